@@ -1,0 +1,1 @@
+"""The daemon that finds short paths in the Cayley graphs of permutation puzzles."""

@@ -1,0 +1,57 @@
+"""The one memory budget that all searches and tables share."""
+
+import threading
+from collections.abc import Callable
+
+from cayleyd.errors import OutOfMemory
+
+
+class Memory:
+    """Counts the bytes that leases hold, and has cold tables evicted to make room."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.used = 0
+        self.evict: Callable[[], bool] = lambda: False
+        """Drops one cold table, and says whether there was one."""
+        self._lock = threading.RLock()  # a collected lease may give back in the middle of `_take`
+
+    @property
+    def free(self) -> int:
+        return self.limit - self.used
+
+    def lease(self, size: int = 0) -> "Lease":
+        lease = Lease(self)
+        lease.resize(size)
+        return lease
+
+    def _take(self, size: int) -> bool:
+        with self._lock:
+            if size > self.free:
+                return False
+            self.used += size
+            return True
+
+
+class Lease:
+    """Bytes set aside for one owner. They return to the budget when the lease is dropped."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self.size = 0
+
+    def resize(self, size: int) -> None:
+        memory = self._memory
+        while not memory._take(size - self.size):
+            if size > memory.limit or not memory.evict():
+                raise OutOfMemory(f"the memory budget of {memory.limit >> 20:,} MiB was reached")
+        self.size = size
+
+    def __enter__(self) -> "Lease":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.resize(0)
+
+    def __del__(self) -> None:
+        self.resize(0)

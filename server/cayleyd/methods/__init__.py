@@ -1,0 +1,1 @@
+"""The solving methods, each behind the interface in `method.py`."""

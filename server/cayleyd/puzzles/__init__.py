@@ -1,0 +1,1 @@
+"""Definitions, families, orbits and pieces, group order and membership."""

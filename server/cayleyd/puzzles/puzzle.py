@@ -1,0 +1,85 @@
+"""A puzzle: named permutations of a row of cells."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cayleyd import limits
+from cayleyd.arrays import Permutation, State, Word
+from cayleyd.errors import BadInput
+from cayleyd.native.moves import MoveSet, replay
+
+
+@dataclass(frozen=True, eq=False)
+class Puzzle:
+    name: str
+    move_names: tuple[str, ...]
+    generators: Permutation
+    """One row a move."""
+    goal: tuple[str, ...] | None = None
+    """The puzzle's own solved labels: a file's `central_state`, a cube's or wreath's colours."""
+    family: str = ""
+    """Such as `topspin`. Empty for a user's own generators."""
+    sizes: tuple[int, ...] = ()
+    """The numbers in a family member's name."""
+
+    @property
+    def cells(self) -> int:
+        return int(self.generators.shape[1])
+
+    @property
+    def moves(self) -> int:
+        return len(self.move_names)
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the generators in their order, whatever they are called."""
+        digest = hashlib.sha256(self.cells.to_bytes(2, "little"))
+        digest.update(self.generators.data)
+        return digest.hexdigest()
+
+    @cached_property
+    def backward(self) -> Permutation:
+        """The permutations that undo the generators. They need not be moves of the puzzle."""
+        backward = np.empty_like(self.generators)
+        cells = np.arange(self.cells, dtype=np.uint16)
+        for undo, generator in zip(backward, self.generators, strict=True):
+            undo[generator] = cells
+        return backward
+
+    @cached_property
+    def inverses(self) -> Word:
+        """For each move, a move that undoes it, or -1 where the puzzle has none."""
+        moves = {row.tobytes(): move for move, row in reversed(list(enumerate(self.generators)))}
+        return np.array([moves.get(undo.tobytes(), -1) for undo in self.backward], np.int32)
+
+    @cached_property
+    def undirected(self) -> bool:
+        """Whether every move is undone by a move."""
+        return bool((self.inverses >= 0).all())
+
+    @cached_property
+    def move_set(self) -> MoveSet:
+        """The generators compiled for states with any labels."""
+        return MoveSet(self.generators, self.cells)
+
+    @cached_property
+    def _moves_by_name(self) -> dict[str, int]:
+        return {name: move for move, name in enumerate(self.move_names)}
+
+    def word(self, names: Iterable[str]) -> Word:
+        try:
+            word = np.fromiter((self._moves_by_name[name] for name in names), np.int32)
+        except KeyError as unknown:
+            raise BadInput(f"{self.name} has no move {unknown}") from None
+        limits.PATH_MOVES.check(len(word))
+        return word
+
+    def spell(self, word: Word) -> list[str]:
+        return [self.move_names[move] for move in word.tolist()]
+
+    def play(self, state: State, word: Word) -> State:
+        return replay(self.move_set, state, word)

@@ -1,0 +1,1 @@
+"""Warm goal balls and pattern tables, under one memory budget and cached on disk."""

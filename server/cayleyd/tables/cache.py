@@ -1,0 +1,124 @@
+"""The tables that stay warm between requests."""
+
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from cayleyd.errors import Exhausted
+from cayleyd.memory import Memory
+from cayleyd.native.budget import Budget
+from cayleyd.tables.disk import Disk
+
+WAIT_SLICE = 0.02
+"""Seconds between looks at the clock while another request builds the table."""
+BACKGROUND_SECONDS = 600
+IDLE_NICENESS = 19
+
+
+class Table(Protocol):
+    """Never changed once it is held. It owns a lease on its memory, which dropping it returns."""
+
+    @property
+    def nbytes(self) -> int: ...
+
+    @property
+    def description(self) -> str: ...
+
+
+TableT = TypeVar("TableT", bound=Table)
+
+
+@dataclass(frozen=True)
+class Key(Generic[TableT]):
+    """Names a table by its type and by all that its contents depend on."""
+
+    kind: type[TableT]
+    identity: Hashable
+
+
+class Tables:
+    """Shares tables between requests, builds each once, and drops the coldest for room."""
+
+    def __init__(self, memory: Memory, disk: Disk) -> None:
+        self.memory = memory
+        self.disk = disk
+        self._held: OrderedDict[Key[Any], Any] = OrderedDict()
+        self._building: dict[Key[Any], threading.Event] = {}
+        self._background: dict[Key[Any], tuple[threading.Thread, Budget]] = {}
+        self._lock = threading.Lock()
+        memory.evict = self._evict
+
+    def held(self) -> list[Table]:
+        with self._lock:
+            return list(self._held.values())
+
+    def peek(self, key: Key[TableT]) -> TableT | None:
+        with self._lock:
+            if key in self._held:
+                self._held.move_to_end(key)
+            return self._held.get(key)
+
+    def put(self, key: Key[TableT], table: TableT) -> None:
+        with self._lock:
+            self._held[key] = table
+            self._held.move_to_end(key)
+
+    def get(self, key: Key[TableT], build: Callable[[Budget], TableT], budget: Budget) -> TableT:
+        """The table, built within `budget` unless it is held or another request is building it."""
+        while True:
+            with self._lock:
+                if key in self._held:
+                    self._held.move_to_end(key)
+                    table: TableT = self._held[key]
+                    return table
+                if (built := self._building.get(key)) is None:
+                    built = self._building[key] = threading.Event()
+                    break
+            built.wait(WAIT_SLICE)
+            budget.check()
+        try:
+            table = build(budget)
+            self.put(key, table)
+            return table
+        finally:
+            with self._lock:
+                del self._building[key]
+            built.set()
+
+    def finish_later(
+        self, key: Key[TableT], build: Callable[[Budget], TableT], threads: int
+    ) -> None:
+        """Builds the table at idle priority. No request waits for it, and a failure is silent."""
+        budget = Budget(BACKGROUND_SECONDS, threads, self.memory)
+
+        def work() -> None:
+            with suppress(OSError):  # only Linux gives a thread a priority of its own
+                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), IDLE_NICENESS)
+            try:
+                with suppress(Exhausted):
+                    self.put(key, build(budget))
+            finally:
+                with self._lock:
+                    del self._background[key]
+
+        with self._lock:
+            if key not in self._held and not self._background:
+                thread = threading.Thread(target=work, name="tables", daemon=True)
+                self._background[key] = thread, budget
+                thread.start()
+
+    def close(self) -> None:
+        with self._lock:
+            running = list(self._background.values())
+        for thread, budget in running:
+            budget.cancel()
+            thread.join()
+
+    def _evict(self) -> bool:
+        with self._lock:
+            coldest = self._held.popitem(last=False) if self._held else None
+        return coldest is not None

@@ -1,0 +1,105 @@
+"""The cache of tables on disk.
+
+A file is named by the SHA-256 of its table's identity, and holds, little-endian:
+
+    8 bytes   the magic `CAYLEYTB`
+    4 bytes   the format version
+    8 bytes   the length of the contents
+    8 bytes   the XXH3 checksum of the name and the contents
+    ...       the contents
+
+A file that fails any of these checks counts as missing, so its table is built again. The cache is
+an aid: when it cannot be written, solving goes on without it.
+"""
+
+import hashlib
+import logging
+import os
+import struct
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import xxhash
+
+from cayleyd.native.budget import Budget
+
+MAGIC = b"CAYLEYTB"
+VERSION = 1
+HEADER = struct.Struct("<8sIQQ")
+SLICE = 32 << 20
+"""Bytes moved between looks at the clock."""
+DEFAULT_LIMIT = 16 << 30
+
+log = logging.getLogger(__name__)
+
+
+class Disk:
+    """With no directory, nothing is kept. Past `limit` bytes, the least recently used files go."""
+
+    def __init__(self, directory: Path | None, limit: int = DEFAULT_LIMIT) -> None:
+        self._directory = directory
+        self._limit = limit
+
+    def has(self, identity: bytes) -> bool:
+        """Whether there is a file to try. Only `load` finds out whether it is sound."""
+        return self._directory is not None and os.access(self._directory / _name(identity), os.R_OK)
+
+    def load(self, identity: bytes, contents: memoryview, budget: Budget) -> bool:
+        """Fills `contents`, and says whether what it now holds is the sound table."""
+        if self._directory is None:
+            return False
+        path = self._directory / _name(identity)
+        checksum = xxhash.xxh3_64(path.name.encode())
+        try:
+            with path.open("rb") as file:
+                header = file.read(HEADER.size)
+                for part in _slices(contents):
+                    budget.check()
+                    if file.readinto(part) != len(part):
+                        return False
+                    checksum.update(part)
+        except OSError:
+            return False
+        with suppress(OSError):
+            os.utime(path)
+        return header == HEADER.pack(MAGIC, VERSION, len(contents), checksum.intdigest())
+
+    def save(self, identity: bytes, contents: memoryview, budget: Budget) -> None:
+        if self._directory is None or len(contents) > self._limit:
+            return
+        name = _name(identity)
+        checksum = xxhash.xxh3_64(name.encode())
+        try:
+            self._directory.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self._directory) as scratch:
+                with Path(scratch, name).open("wb") as file:
+                    file.seek(HEADER.size)
+                    for part in _slices(contents):
+                        if budget.expired:
+                            return
+                        checksum.update(part)
+                        file.write(part)
+                    file.seek(0)
+                    file.write(HEADER.pack(MAGIC, VERSION, len(contents), checksum.intdigest()))
+                Path(scratch, name).replace(self._directory / name)
+            self._trim(self._directory)
+        except OSError as error:
+            log.warning("a table could not be cached: %s", error)
+
+    def _trim(self, directory: Path) -> None:
+        files = [(path.stat(), path) for path in directory.rglob("*.table")]
+        excess = sum(status.st_size for status, _ in files) - self._limit
+        for status, path in sorted(files, key=lambda file: file[0].st_mtime):
+            if excess <= 0:
+                return
+            path.unlink(missing_ok=True)
+            excess -= status.st_size
+
+
+def _name(identity: bytes) -> str:
+    return f"{hashlib.sha256(identity).hexdigest()}.table"
+
+
+def _slices(contents: memoryview) -> list[memoryview]:
+    return [contents[at : at + SLICE] for at in range(0, len(contents), SLICE)]

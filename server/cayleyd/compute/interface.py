@@ -1,0 +1,5 @@
+"""The interface of a device."""
+
+
+class Compute:
+    name: str = "cpu"

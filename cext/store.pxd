@@ -14,8 +14,9 @@ cdef class Store:
     cdef object memory
     cdef Buffer key_buffer, slot_buffer, claim_buffer, arrival_buffer
 
-    # Makes room for `capacity` keys in all, arriving in batches of up to `batch`.
-    cdef int reserve(self, int64_t capacity, int64_t batch, Budget budget) except -1
+    # Makes room for `capacity` keys in all, arriving in batches of up to `batch`. It takes the
+    # GIL only when it has to allocate.
+    cdef int reserve(self, int64_t capacity, int64_t batch, Budget budget) except -1 nogil
     # Adds a batch that `reserve` made room for, counting all its keys, and says how many were new.
     cdef int64_t insert(self, const uint64_t* batch, int64_t size, Budget budget) noexcept nogil
     # A key's number, or -1. Any number of threads may look up while none inserts.

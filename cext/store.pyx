@@ -160,6 +160,26 @@ cdef int resize_table(Store store, int bits, const uint64_t* old, Budget budget)
     return 0
 
 
+cdef inline int bits_for(int64_t capacity) noexcept nogil:
+    cdef int bits = 6
+    while 8 * capacity > 5LL << bits and bits < 32:  # fuller tables make probes long
+        bits += 1
+    return bits
+
+
+cdef int enlarge(Store store, int64_t capacity, int64_t batch, Budget budget) except -1:
+    if capacity > MOST_KEYS:
+        raise OutOfMemory(f"a store holds at most {MOST_KEYS:,} states")
+    store.key_buffer.reserve(8 * store.words * capacity)
+    store.keys = <uint64_t*>store.key_buffer.data
+    store.claim_buffer.reserve(8 * batch)
+    store.arrival_buffer.reserve(4 * batch)
+    store.arrivals = <uint32_t*>store.arrival_buffer.data
+    if bits_for(capacity) > store.bits:
+        resize_table(store, bits_for(capacity), store.slots, budget)
+    return 0
+
+
 cdef int copy_words(void* target, const void* source, int64_t size, Budget budget) except -1:
     cdef int64_t first
     for first in prange(0, size, SLICE, nogil=True, num_threads=budget.team(size, SLICE)):
@@ -179,19 +199,14 @@ cdef class Store:
         self.claim_buffer, self.arrival_buffer = Buffer(memory), Buffer(memory)
         self.slots = <uint64_t*>self.slot_buffer.data
 
-    cdef int reserve(self, int64_t capacity, int64_t batch, Budget budget) except -1:
-        if capacity > MOST_KEYS:
-            raise OutOfMemory(f"a store holds at most {MOST_KEYS:,} states")
-        self.key_buffer.reserve(8 * self.words * capacity)
-        self.keys = <uint64_t*>self.key_buffer.data
-        self.claim_buffer.reserve(8 * batch)
-        self.arrival_buffer.reserve(4 * batch)
-        self.arrivals = <uint32_t*>self.arrival_buffer.data
-        cdef int bits = self.bits
-        while 8 * capacity > 5LL << bits and bits < 32:  # fuller tables make probes long
-            bits += 1
-        if bits > self.bits:
-            resize_table(self, bits, self.slots, budget)
+    cdef int reserve(self, int64_t capacity, int64_t batch, Budget budget) except -1 nogil:
+        if (
+            <size_t>(8 * self.words * capacity) > self.key_buffer.size
+            or <size_t>(8 * batch) > min(self.claim_buffer.size, 2 * self.arrival_buffer.size)
+            or bits_for(capacity) > self.bits
+        ):
+            with gil:
+                enlarge(self, capacity, batch, budget)
         return 0
 
     cdef int64_t insert(self, const uint64_t* batch, int64_t size, Budget budget) noexcept nogil:

@@ -27,6 +27,8 @@ class Record:
     method: str = ""
     lower_bound: int = 0
     unreachable: str = ""
+    limit: str = ""
+    """The last limit that cut a search short."""
 
     @property
     def settled(self) -> bool:
@@ -46,6 +48,8 @@ class Search:
     tables: Tables
     compute: Compute
     record: Record
+    hurry: bool = False
+    """Whether any valid path will do for now, as in a batch's first round."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -62,3 +66,7 @@ class Method(Generic[OptionsT]):
     """Says why the method does not apply to a problem, if it does not."""
     vulkan: bool = False
     """Whether its work can run on a Vulkan device."""
+    glances: bool = False
+    """Whether a millisecond of exact search comes first, ahead even of the group theory."""
+    anytime: bool = False
+    """Whether running it again, with more time, is likely to find a shorter path."""

@@ -27,6 +27,17 @@ class Problem:
     def distinct(self) -> bool:
         return self.labels == self.puzzle.cells
 
+    @cached_property
+    def canonical(self) -> "Problem":
+        """The same problem with labels numbered as they first appear in the goal.
+
+        Goals that differ only in the names of their labels then share their tables.
+        """
+        _, first_cells = np.unique(self.goal, return_index=True)
+        renamed = np.zeros(self.labels, np.uint16)
+        renamed[self.goal[np.sort(first_cells)]] = np.arange(len(first_cells))
+        return Problem(self.puzzle, renamed[self.start], renamed[self.goal], self.wildcards)
+
     def wrong_cells(self, word: Word) -> int:
         """How many cells differ from the goal once `word` is played from the start."""
         return int(np.count_nonzero(self.puzzle.play(self.start, word) != self.goal))

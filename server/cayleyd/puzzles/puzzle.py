@@ -64,7 +64,18 @@ class Puzzle:
     @cached_property
     def move_set(self) -> MoveSet:
         """The generators compiled for states with any labels."""
-        return MoveSet(self.generators, self.cells)
+        return self.compiled(self.cells)
+
+    def compiled(self, labels: int, backward: bool = False) -> MoveSet:
+        """The generators, or their undoing, compiled for states with that many labels."""
+        key = max(1, labels - 1).bit_length(), backward
+        if key not in self._compiled:
+            self._compiled[key] = MoveSet(self.backward if backward else self.generators, labels)
+        return self._compiled[key]
+
+    @cached_property
+    def _compiled(self) -> dict[tuple[int, bool], MoveSet]:
+        return {}
 
     @cached_property
     def _moves_by_name(self) -> dict[str, int]:

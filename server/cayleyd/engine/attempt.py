@@ -1,0 +1,95 @@
+"""One run of one method on one problem, from its request to its outcome."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.compute import Compute, Devices
+from cayleyd.errors import BadInput, Exhausted
+from cayleyd.events import Bound, Event, Outcome, Result, Solution, Unreachable
+from cayleyd.methods import exact, registry
+from cayleyd.methods.method import Method, Options, Record, Search
+from cayleyd.methods.portfolio import recorded
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.reachability import obstacle
+
+OBSTACLE_SHARE = 0.25
+OBSTACLE_SECONDS = 2.0
+"""The most time that goes into ruling a problem out before it is searched."""
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str = "auto"
+    seed: int = 0
+    device: str = "auto"
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A request that has been checked: its method, with its options and its device."""
+
+    method: Method[Any]
+    options: Options
+    compute: Compute
+    seed: int
+
+    @staticmethod
+    def of(request: Request, devices: Devices) -> "Solver":
+        method = registry.named(request.method)
+        options = registry.read_options(method, request.options)
+        if request.seed < 0:
+            raise BadInput(f"the seed must not be negative, but is {request.seed}")
+        compute = devices.choose(request.device)
+        if compute.name != "cpu" and not method.vulkan:
+            raise BadInput(f"method {method.name} does not run on the device {compute.name}")
+        return Solver(method, options, compute, request.seed)
+
+    def admit(self, problem: Problem) -> None:
+        if objection := self.method.objection(problem):
+            raise BadInput(f"method {self.method.name} does not apply: {objection}")
+
+    def attempt(self, search: Search) -> Iterator[Event]:
+        """Runs until the problem is settled, the method ends or a limit is met."""
+        try:
+            yield from recorded(self._events(search), search)
+        except Exhausted as limit:
+            search.record.limit = str(limit)
+        except MemoryError:
+            search.record.limit = "the system ran out of memory"
+
+    def _events(self, search: Search) -> Iterator[Event]:
+        if search.problem.solved_by(nothing := np.empty(0, np.int32)):
+            yield Solution(nothing, self.method.name)
+        yield Bound(1)
+        if self.method.glances:
+            yield from exact.glance(search)
+        if search.record.path is None:
+            budget = search.budget
+            seconds = min(OBSTACLE_SECONDS, OBSTACLE_SHARE * budget.remaining)
+            if reason := obstacle(search.problem, budget.share(seconds)):
+                yield Unreachable(reason)
+        yield from self.method.run(search, self.options)
+
+    def result(self, record: Record, seconds: float) -> Result:
+        if record.path is not None:
+            outcome, reason = Outcome.OPTIMAL if record.settled else Outcome.SOLVED, ""
+        elif record.unreachable:
+            outcome, reason = Outcome.UNREACHABLE, record.unreachable
+        else:
+            outcome, reason = Outcome.GAVE_UP, record.limit or "the method found no path"
+        method = record.method or self.method.name
+        return Result(
+            outcome, record.path, record.lower_bound, method, self.compute.name, seconds, reason
+        )
+
+
+def starting_from(problem: Problem, path: Word) -> Record:
+    """The record of a path that a user brought."""
+    if (wrong := problem.wrong_cells(path)) > problem.wildcards:
+        raise BadInput(f"the path does not solve the puzzle: {wrong} cells are left wrong")
+    return Record(path, "given")

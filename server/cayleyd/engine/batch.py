@@ -1,0 +1,186 @@
+"""Shares one budget among the rows of a batch.
+
+Rows are visited in rounds. The first rounds only look for a path, so no row waits unsolved while
+another is polished. Each later round is longer than the last, and is divided among the rows that
+are not yet settled by the moves that each is likely to save.
+"""
+
+import logging
+import math
+import queue
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.engine.attempt import Solver
+from cayleyd.events import Progress, Result, Solution
+from cayleyd.methods.method import Record, Search
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.tables.cache import Tables
+
+POLISH_SHARES = (0.12, 0.3, 1.0)
+"""Of the time that is left, what each round of polishing takes. Early rounds measure where time
+pays. The last repeats while settled rows leave time over."""
+FIRST_PATH_SHARES = 8
+"""A first path may take this many even shares of the time, since most rows need far less."""
+SHORTEST_VISIT = 0.002
+SIDE_BY_SIDE = 8
+"""With this many rows a thread, each row gets one thread, which wastes least on waiting."""
+SAVING_PRIOR = 0.004
+"""The part of a path that more time is assumed to save, beside what was measured."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Row:
+    problem: Problem
+    known: Word | None = None
+    """A path from an earlier run. It is ignored unless it solves the problem."""
+
+
+@dataclass(frozen=True)
+class RowResult:
+    index: int
+    result: Result
+
+
+@dataclass
+class _Entry:
+    index: int
+    problem: Problem
+    record: Record
+    visits: int = 0
+    seconds: float = 0.0
+    saved: int = 0
+    """Moves saved by the last visit."""
+    done: bool = False
+    """Whether the method has nothing more to try."""
+
+    @property
+    def open(self) -> bool:
+        return not (self.done or self.record.settled)
+
+    @property
+    def length(self) -> int:
+        return 0 if self.record.path is None else len(self.record.path)
+
+
+class Batch:
+    def __init__(self, rows: Sequence[Row], solver: Solver, tables: Tables, budget: Budget) -> None:
+        self._solver, self._tables = solver, tables
+        self._budget = budget.share(math.inf)
+        self._entries = [_Entry(i, row.problem, _record(row)) for i, row in enumerate(rows)]
+        for row in rows:
+            solver.admit(row.problem)
+
+    def run(self) -> Iterator[RowResult | Progress]:
+        while unsolved := [e for e in self._entries if e.open and e.record.path is None]:
+            if self._budget.remaining < SHORTEST_VISIT:
+                break
+            yield from self._round("first paths", unsolved, [1.0] * len(unsolved), 1.0, hurry=True)
+        shares = deque(POLISH_SHARES)
+        while solved := [e for e in self._entries if e.open and e.record.path is not None]:
+            if self._budget.remaining < 10 * SHORTEST_VISIT:
+                break
+            share = shares.popleft() if shares and self._solver.method.anytime else 1.0
+            weights = _likely_savings(solved, measured=len(shares) < len(POLISH_SHARES) - 2)
+            yield from self._round("shorter paths", solved, weights, share, hurry=False)
+        for entry in self._entries:
+            if not entry.visits:
+                entry.record.limit = "the time budget ran out"
+                yield self._report(entry)
+
+    def _round(
+        self, phase: str, entries: list[_Entry], weights: list[float], share: float, hurry: bool
+    ) -> Iterator[RowResult | Progress]:
+        """Visits each entry once. Time that a visit leaves unused goes to the later ones."""
+        threads = self._budget.threads
+        workers = threads if len(entries) >= SIDE_BY_SIDE * threads else 1
+        clock = self._budget.share(share * self._budget.remaining)
+        eager = FIRST_PATH_SHARES if hurry and self._solver.method.anytime else 1
+        portions = np.array(weights) / np.cumsum(weights[::-1])[::-1]
+        waiting = deque(zip(entries, np.minimum(1, portions * workers * eager), strict=True))
+        news: queue.SimpleQueue[RowResult | None] = queue.SimpleQueue()
+
+        def work() -> None:
+            try:
+                while clock.remaining > 0:
+                    entry, portion = waiting.popleft()
+                    seconds = max(SHORTEST_VISIT, portion * clock.remaining)
+                    budget = self._budget.share(seconds, threads // workers)
+                    self._visit(entry, budget, hurry, news.put)
+            except IndexError:
+                pass  # no entry is waiting
+            finally:
+                news.put(None)
+
+        with ThreadPoolExecutor(workers, "batch") as pool:
+            try:
+                for _ in range(workers):
+                    pool.submit(work)
+                for _ in range(workers):
+                    for result in iter(news.get, None):
+                        yield result
+                        yield Progress(phase, len(entries) - len(waiting), len(entries))
+            except GeneratorExit:
+                self._budget.cancel()
+                raise
+
+    def _visit(
+        self, entry: _Entry, budget: Budget, hurry: bool, report: Callable[[RowResult], None]
+    ) -> None:
+        before, solver = entry.length, self._solver
+        seed = [solver.seed, entry.visits] if entry.visits else solver.seed
+        random = np.random.default_rng(seed)
+        search = Search(entry.problem, budget, random, self._tables, solver.compute, entry.record)
+        try:
+            for event in solver.attempt(replace(search, hurry=hurry)):
+                if isinstance(event, Solution):
+                    if hurry and solver.method.anytime:
+                        break
+                    report(self._report(entry))
+        except Exception as fault:  # one row's fault must not cost the others their paths
+            log.exception("row %d failed", entry.index)
+            entry.record.limit, entry.done = f"internal error: {fault}", True
+        else:
+            polishes = solver.method.anytime and entry.record.path is not None
+            entry.done = not (budget.expired or polishes) or (
+                entry.record.path is not None and not solver.method.anytime
+            )
+        entry.visits += 1
+        entry.seconds += budget.elapsed
+        entry.saved = max(0, before - entry.length)
+        report(self._report(entry))
+
+    def _report(self, entry: _Entry) -> RowResult:
+        return RowResult(entry.index, self._solver.result(entry.record, entry.seconds))
+
+
+def _record(row: Row) -> Record:
+    known = row.known is not None and row.problem.solved_by(row.known)
+    return Record(row.known, "given") if known else Record()
+
+
+def _likely_savings(entries: list[_Entry], measured: bool) -> list[float]:
+    """A weight for each entry: its length, times the part that its puzzle's rows last lost.
+
+    Lengths fall about evenly with each doubling of time, so time is best shared in proportion to
+    that fall. One row's luck says little, which is why the rows of a puzzle are pooled.
+    """
+    saved: dict[Puzzle, int] = defaultdict(int)
+    length: dict[Puzzle, int] = defaultdict(int)
+    for entry in entries:
+        saved[entry.problem.puzzle] += entry.saved if measured else 0
+        length[entry.problem.puzzle] += entry.length
+    weights = []
+    for entry in entries:
+        rate = SAVING_PRIOR + min(0.1, saved[entry.problem.puzzle] / length[entry.problem.puzzle])
+        weights.append(rate * (entry.length if measured else math.sqrt(entry.length)))
+    return weights

@@ -1,0 +1,156 @@
+"""The engine: all that the daemon can do, with the tables and devices that it keeps warm."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from cayleyd import limits
+from cayleyd.arrays import State, Word
+from cayleyd.compute import Devices
+from cayleyd.engine.attempt import Request, Solver, starting_from
+from cayleyd.engine.batch import Batch, Row, RowResult
+from cayleyd.engine.growth import Growth, growth
+from cayleyd.errors import BadInput
+from cayleyd.events import Event, Progress, Result, Unreachable
+from cayleyd.memory import Memory
+from cayleyd.methods import registry
+from cayleyd.methods.method import Record, Search
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles import group, pieces, scramble
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.tables.cache import Tables
+from cayleyd.tables.disk import Disk
+
+MEMORY_SHARE = 0.45
+"""Of the machine's memory, what the budget is by default."""
+SCRAMBLE_CELLS = 1 << 20
+"""Scrambles are made, and sent, this many cells or moves at a time."""
+
+
+@dataclass(frozen=True)
+class Info:
+    cells: int
+    moves: int
+    orbits: tuple[int, ...]
+    """The number of cells in each."""
+    order: int | None
+    """None if it could not be established in the time."""
+
+
+@dataclass(frozen=True)
+class TableStatus:
+    description: str
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class Status:
+    threads: int
+    memory_used: int
+    memory_limit: int
+    tables: tuple[TableStatus, ...]
+    devices: tuple[str, ...]
+
+
+class Engine:
+    """Any number of threads may use one engine at once."""
+
+    def __init__(
+        self, cache: Path | None = None, memory: int | None = None, threads: int | None = None
+    ) -> None:
+        self._threads = threads or _usable_cores()
+        self._memory = Memory(memory or int(MEMORY_SHARE * psutil.virtual_memory().total))
+        self._tables = Tables(self._memory, Disk(cache))
+        self._devices = Devices()
+
+    def close(self) -> None:
+        self._tables.close()
+        self._devices.close()
+
+    def budget(self, seconds: float) -> Budget:
+        if not seconds > 0:
+            raise BadInput(f"the time must be positive, but is {seconds}")
+        return Budget(seconds, self._threads, self._memory)
+
+    def solve(self, problem: Problem, request: Request, budget: Budget) -> Iterator[Event | Result]:
+        if request.method.lower() == "shorten":
+            raise BadInput("method shorten needs a path to start from")
+        return self._run(problem, Record(), request, budget)
+
+    def shorten(
+        self, problem: Problem, path: Word, request: Request, budget: Budget
+    ) -> Iterator[Event | Result]:
+        if request.method.lower() == "auto":
+            request = replace(request, method="shorten")
+        return self._run(problem, starting_from(problem, path), request, budget)
+
+    def _run(
+        self, problem: Problem, record: Record, request: Request, budget: Budget
+    ) -> Iterator[Event | Result]:
+        solver = Solver.of(request, self._devices)
+        solver.admit(problem)
+        random = np.random.default_rng(request.seed)
+        search = Search(problem, budget, random, self._tables, solver.compute, record)
+        yield from (event for event in solver.attempt(search) if not isinstance(event, Unreachable))
+        yield solver.result(record, budget.elapsed)
+
+    def batch(
+        self, rows: Sequence[Row], request: Request, budget: Budget
+    ) -> Iterator[RowResult | Progress]:
+        """Reports a row whenever it improves. Each row is reported, and its last report stands."""
+        limits.BATCH_ROWS.check(len(rows))
+        return Batch(rows, Solver.of(request, self._devices), self._tables, budget).run()
+
+    def scramble(
+        self,
+        puzzle: Puzzle,
+        goal: State,
+        length: int | None,
+        count: int,
+        seed: int,
+        budget: Budget,
+    ) -> Iterator[State]:
+        """Walks of `length` moves from `goal`, or uniformly random states if it is None."""
+        for name, value in ("length", length or 0), ("count", count), ("seed", seed):
+            if value < 0:
+                raise BadInput(f"the {name} must not be negative, but is {value}")
+        limits.PATH_MOVES.check(length or 0)
+        limits.BATCH_ROWS.check(count)
+        random = np.random.default_rng(seed)
+        at_once = max(1, SCRAMBLE_CELLS // max(puzzle.cells, length or 0))
+        for done in range(0, count, at_once):
+            budget.check()
+            if length is None:
+                yield scramble.uniform(puzzle, goal, min(at_once, count - done), random, budget)
+            else:
+                yield scramble.walks(puzzle, goal, length, min(at_once, count - done), random)
+
+    def growth(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress | Growth]:
+        return growth(puzzle, goal, budget)
+
+    def info(self, puzzle: Puzzle, budget: Budget) -> Info:
+        orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
+        return Info(puzzle.cells, puzzle.moves, orbits, group.order(puzzle, budget))
+
+    def warm(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress]:
+        """Builds the tables that `auto` would use for this goal."""
+        yield Progress("nothing to build")
+
+    def methods(self) -> list[registry.MethodInfo]:
+        return [registry.describe(method) for method in registry.METHODS.values()]
+
+    def status(self) -> Status:
+        tables = tuple(TableStatus(t.description, t.nbytes) for t in self._tables.held())
+        devices = tuple(self._devices.describe())
+        return Status(self._threads, self._memory.used, self._memory.limit, tables, devices)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,74 @@
+"""Shortening by hops.
+
+All states within some depth of the path form a corridor, and the shortest path through it takes
+the best combination of hops. Where moves have inverses, a hop can be twice that depth, since it
+leaves by one state's surroundings and arrives by another's.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cayleyd.arrays import State, Word
+from cayleyd.native import words
+from cayleyd.native.budget import Budget
+from cayleyd.native.corridor import shortest_within
+from cayleyd.native.layers import Layers, Near
+from cayleyd.puzzles.problem import Problem
+
+CORRIDOR_WORDS = 1 << 23
+"""The size of one corridor. A path whose corridor would be larger is taken a stretch at a time,
+which gives up hops between stretches."""
+SHORTEST_STRETCH = 24
+
+
+def hop(problem: Problem, path: Word, depth: int, budget: Budget) -> Iterator[Word]:
+    """Yields ever shorter paths. `depth` is cut to what a corridor can hold."""
+    depth, stretch = _fit(problem, depth, budget)
+    state, done = problem.start, 0
+    while done < len(path):
+        end = min(len(path), done + stretch)
+        better = _through_corridor(problem, state, path[done:end], end == len(path), depth, budget)
+        saved = end - done - len(better)
+        if saved:
+            path = np.concatenate([path[:done], better, path[end:]])
+            yield path
+        if end - saved == len(path):
+            return
+        onward = done + max(len(better) - SHORTEST_STRETCH // 2, 0)  # stretches overlap
+        state, done = problem.puzzle.play(state, path[done:onward]), onward
+
+
+def deepest(problem: Problem, budget: Budget) -> int:
+    """The greatest depth that `hop` can honour."""
+    return _fit(problem, CORRIDOR_WORDS, budget)[0]
+
+
+def _fit(problem: Problem, depth: int, budget: Budget) -> tuple[int, int]:
+    """The depth, and the length of a stretch, for which a corridor stays within its size."""
+    around = _surroundings(problem, problem.start, np.empty(0, np.int32), budget)
+    room = CORRIDOR_WORDS // around.moves.words
+    while around.depth < depth and not around.exhausted:
+        if (len(around) + around.waiting * problem.puzzle.moves) * SHORTEST_STRETCH > 2 * room:
+            break
+        around.grow(budget)
+    return around.depth, max(SHORTEST_STRETCH, room // len(around))
+
+
+def _surroundings(problem: Problem, state: State, word: Word, budget: Budget) -> Layers:
+    moves = problem.puzzle.compiled(problem.labels)
+    back = problem.puzzle.compiled(problem.labels, backward=True)
+    return Layers(moves, back, words.walk(moves, state, word), budget)
+
+
+def _through_corridor(
+    problem: Problem, state: State, stretch: Word, last: bool, depth: int, budget: Budget
+) -> Word:
+    corridor = _surroundings(problem, state, stretch, budget)
+    for _ in range(depth):
+        corridor.grow(budget)
+    if last:
+        goal = Near(corridor.moves, problem.goal, problem.wildcards)
+    else:
+        goal = Near(corridor.moves, problem.puzzle.play(state, stretch), 0)
+    return shortest_within(corridor.moves, corridor.store, goal, budget)

@@ -1,0 +1,142 @@
+"""Goal balls: all states within some depth of a goal, kept warm for the next request."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from cayleyd.arrays import Keys
+from cayleyd.native.budget import Budget
+from cayleyd.native.layers import Layers, Target
+from cayleyd.native.moves import MoveSet
+from cayleyd.native.store import Store
+from cayleyd.puzzles.problem import Problem
+from cayleyd.tables.cache import Key, Tables
+
+MOST_GOAL_WORDS = 1 << 24
+"""With more wildcard goals than this many words hold, a search runs from the start alone."""
+
+
+@dataclass(frozen=True)
+class GoalBall:
+    puzzle_name: str
+    layers: Layers
+
+    @property
+    def nbytes(self) -> int:
+        return self.layers.store.nbytes
+
+    @property
+    def description(self) -> str:
+        layers = self.layers
+        return f"goal ball of {self.puzzle_name}: depth {layers.depth}, {len(layers):,} states"
+
+
+class Ball:
+    """One search's hold on a goal ball. A shared ball is copied before it is grown."""
+
+    def __init__(self, layers: Layers, shared: bool = False) -> None:
+        self.layers = layers
+        self.shared = shared
+
+    def grow(self, budget: Budget, target: Target | None = None) -> int | None:
+        if self.shared:
+            self.layers, self.shared = self.layers.copy(budget), False
+        return self.layers.grow(budget, target)
+
+    def fill(self, states: int, budget: Budget) -> None:
+        """Adds each layer that is expected to keep the ball within that many states."""
+        while not self.layers.exhausted and len(self.layers) + next_size(self.layers) <= states:
+            self.grow(budget)
+
+
+def next_size(layers: Layers) -> int:
+    """About how many states are still to come in the next layer."""
+    sizes = layers.sizes
+    rate = sizes[-1] / sizes[-2] if len(sizes) > 1 else layers.moves.count
+    return math.ceil(layers.waiting * rate)
+
+
+def around_goal(problem: Problem, budget: Budget) -> Layers:
+    """Layers that grow backward from every state that counts as solved."""
+    back = problem.puzzle.compiled(problem.labels, backward=True)
+    return Layers(back, problem.puzzle.compiled(problem.labels), _goals(problem, budget), budget)
+
+
+def around_start(problem: Problem, budget: Budget) -> Layers:
+    moves = problem.puzzle.compiled(problem.labels)
+    back = problem.puzzle.compiled(problem.labels, backward=True)
+    return Layers(moves, back, moves.pack(problem.start[None]), budget)
+
+
+@contextmanager
+def goal_ball(problem: Problem, tables: Tables, budget: Budget) -> Iterator[Ball]:
+    """The warm ball of a canonical problem. Whatever it grows by is kept for later requests."""
+    key = _key(problem)
+    held = tables.peek(key)
+    ball = Ball(held.layers, shared=True) if held else Ball(around_goal(problem, budget))
+    del held
+    try:
+        yield ball
+    finally:
+        rival = tables.peek(key)
+        if rival is None or len(rival.layers) < len(ball.layers):
+            tables.put(key, GoalBall(problem.puzzle.name, ball.layers))
+
+
+def is_warm(problem: Problem, tables: Tables) -> bool:
+    return tables.peek(_key(problem)) is not None
+
+
+def _key(problem: Problem) -> Key[GoalBall]:
+    wildcards = problem.wildcards if problem.wildcards > 1 else 0  # one cell is never wrong alone
+    return Key(GoalBall, (problem.puzzle.digest, problem.goal.tobytes(), wildcards))
+
+
+def goal_work(problem: Problem) -> float:
+    """An upper estimate of the words of keys that it takes to list the solved states."""
+    cells, words = problem.puzzle.cells, problem.puzzle.compiled(problem.labels).words
+    if problem.wildcards <= 1:
+        return words
+    if problem.wildcards > 16:
+        return math.inf
+    goals = sum(
+        math.comb(cells, wrong) * min(math.factorial(wrong), (problem.labels - 1) ** wrong)
+        for wrong in range(problem.wildcards + 1)
+    )
+    return float(goals * cells * (1 if problem.wildcards == 2 else cells))
+
+
+def _goals(problem: Problem, budget: Budget) -> Keys:
+    """The arrangements of the goal with at most `wildcards` wrong cells.
+
+    Each is one swap away from another with fewer wrong cells, so swaps alone find them all.
+    """
+    moves = problem.puzzle.compiled(problem.labels)
+    fresh = moves.pack(problem.goal[None])
+    if problem.wildcards <= 1 or problem.labels == 1:
+        return fresh
+    swaps = _swaps(problem)
+    goals = Store(moves.words, budget.memory)
+    goals.add(fresh, budget)
+    at_once = max(1, (1 << 20) // (swaps.count * moves.cells))
+    for _ in range(problem.wildcards - 1):
+        before = len(goals)
+        for first in range(0, len(fresh), at_once):
+            budget.check()
+            children = swaps.children(fresh[first : first + at_once])
+            wrong = np.count_nonzero(moves.unpack(children) != problem.goal, axis=1)
+            goals.add(children[wrong <= problem.wildcards], budget)
+        fresh = goals.take(np.arange(before, len(goals)))
+    return goals.take(np.arange(len(goals)))
+
+
+def _swaps(problem: Problem) -> MoveSet:
+    cells = problem.puzzle.cells
+    pairs = np.array(list(itertools.combinations(range(cells), 2)))
+    swaps = np.tile(np.arange(cells, dtype=np.uint16), (len(pairs), 1))
+    np.put_along_axis(swaps, pairs, pairs[:, ::-1], axis=1)
+    return MoveSet(swaps, problem.labels)

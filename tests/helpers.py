@@ -1,0 +1,75 @@
+"""What tests of the engine share, and the slow, obvious searches that fast ones are held to."""
+
+from functools import cache
+
+import numpy as np
+
+from cayleyd.engine import Engine, Request
+from cayleyd.puzzles.definition import define
+from cayleyd.puzzles.problem import Problem
+
+
+@cache
+def shared_engine():
+    return Engine(memory=2 << 30)
+
+
+def events(problem, method="auto", seconds=10, *, engine=None, seed=0, device="auto", **options):
+    engine = engine or shared_engine()
+    request = Request(method, seed, device, {name: str(value) for name, value in options.items()})
+    return list(engine.solve(problem, request, engine.budget(seconds)))
+
+
+def solve(problem, method="auto", seconds=10, **settings):
+    return events(problem, method, seconds, **settings)[-1]
+
+
+def scrambled(puzzle, seed, length=1000, goal=None, wildcards=0):
+    goal = np.arange(puzzle.cells) if goal is None else np.unique(goal, return_inverse=True)[1]
+    goal = goal.astype(np.uint16)
+    walk = np.random.default_rng(seed).integers(puzzle.moves, size=length, dtype=np.int32)
+    start = goal
+    for move in walk:  # backward, so that the goal can be reached with no inverses too
+        start = start[puzzle.backward[move]]
+    return Problem(puzzle, start, goal, wildcards)
+
+
+def small_problem(seed):
+    """A random problem on at most 7 cells. It may be directed, coloured, wild or unreachable."""
+    random = np.random.default_rng(seed)
+    cells = int(random.integers(3, 8))
+    generators = {}
+    for name in "abc"[: random.integers(1, 4)]:
+        moved = random.permutation(cells)[: random.integers(2, cells + 1)]
+        generator = np.arange(cells)
+        generator[moved] = random.permutation(moved)
+        generators[name] = generator.tolist()
+    if random.random() < 0.5:
+        generators |= {f"-{name}": np.argsort(p).tolist() for name, p in generators.items()}
+    labels = random.permutation(cells) if random.random() < 0.5 else random.integers(3, size=cells)
+    goal = np.unique(labels, return_inverse=True)[1].astype(np.uint16)
+    wildcards = int(random.choice([0, 0, 0, 1, 2, 3, 4]))
+    return Problem(define(f"random {seed}", generators), random.permutation(goal), goal, wildcards)
+
+
+def plain_distances(puzzle, start):
+    """The distance from `start` to every state that it reaches."""
+    generators = puzzle.generators.tolist()
+    distances = {tuple(start.tolist()): 0}
+    waiting = list(distances)
+    for state in waiting:
+        for generator in generators:
+            child = tuple(state[cell] for cell in generator)
+            if child not in distances:
+                distances[child] = distances[state] + 1
+                waiting.append(child)
+    return distances
+
+
+def plain_distance(problem):
+    """The length of a shortest path, or None."""
+    goal = problem.goal.tolist()
+    for state, distance in plain_distances(problem.puzzle, problem.start).items():
+        if sum(a != b for a, b in zip(state, goal, strict=True)) <= problem.wildcards:
+            return distance
+    return None

@@ -1,5 +1,125 @@
-"""The interface of a device."""
+"""What every device can do. Given the same input, all devices give the same output."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Indices, Keys, Permutation, State, Word
+from cayleyd.native.budget import Budget
+from cayleyd.native.moves import MoveSet
+from cayleyd.puzzles.puzzle import Puzzle
+
+Distances: TypeAlias = NDArray[np.uint32]
+
+Codes: TypeAlias = NDArray[np.uint64]
+"""A distance in the high half and a column in the low half, so that ties go to the first."""
+
+MetricName: TypeAlias = Literal["manhattan", "hamming", "breakpoints"]
+METRICS: tuple[MetricName, ...] = get_args(MetricName)
+
+_RING_FAMILIES = ("topspin", "lrx")
 
 
-class Compute:
-    name: str = "cpu"
+@dataclass(frozen=True)
+class Metric:
+    """A distance between states.
+
+    Breakpoints are the unordered pairs of neighbouring labels in one state that are left over once
+    each is matched with an equal pair in the other. With repeated labels, a pair that one state
+    has three times and the other once makes two.
+    """
+
+    name: MetricName
+    ring: bool = False
+    """Whether the last cell is a neighbour of the first."""
+    permutations: bool = False
+    """A promise that every state holds each label once, which allows a quicker count."""
+
+    @classmethod
+    def on(cls, puzzle: Puzzle, name: MetricName, permutations: bool) -> "Metric":
+        return cls(name, puzzle.family in _RING_FAMILIES, permutations)
+
+    @property
+    def code(self) -> int:
+        """The number by which kernels and shaders know it."""
+        return METRICS.index(self.name)
+
+    def pairs(self, cells: int) -> int:
+        """How many pairs of neighbours a state has."""
+        return cells if self.ring and cells > 2 else cells - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The states whose labels are below `labels`, and some moves on them."""
+
+    permutations: Permutation
+    labels: int
+
+    @cached_property
+    def moves(self) -> MoveSet:
+        return MoveSet(self.permutations, self.labels)
+
+    @property
+    def width(self) -> int:
+        """The bits that a cell takes in a key."""
+        return 16 if self.labels > 256 else max(1, (self.labels - 1).bit_length())
+
+
+class Batch(Protocol):
+    """States that lie on the device that made them, and that only it may be handed."""
+
+    @property
+    def space(self) -> Space: ...
+
+    @property
+    def keys(self) -> Keys:
+        """The states on the host. They cross at most once."""
+
+
+class Nearest(NamedTuple):
+    """For each query, its closest states: closest first, and in the batch's order among equals."""
+
+    columns: Indices
+    distances: Distances
+
+    @classmethod
+    def decode(cls, codes: Codes) -> "Nearest":
+        return cls((codes & 0xFFFFFFFF).astype(np.int64), (codes >> 32).astype(np.uint32))
+
+
+class Compute(ABC):
+    """A device. Any thread may call it. Batches count against the budget's memory."""
+
+    name: str
+
+    @abstractmethod
+    def upload(self, space: Space, keys: Keys, budget: Budget) -> Batch: ...
+
+    @abstractmethod
+    def children(self, batch: Batch, budget: Budget) -> Batch:
+        """State `i * moves + move` is `move` applied to state `i`."""
+
+    @abstractmethod
+    def cycles(
+        self, space: Space, origin: State, words: Word, counts: Indices, budget: Budget
+    ) -> Batch:
+        """The first `counts[i]` states that repeating `words[i]` shows, the origin among them."""
+
+    @abstractmethod
+    def matrix(self, metric: Metric, queries: State, batch: Batch, budget: Budget) -> Distances:
+        """A row for each query, and a column for each state."""
+
+    @abstractmethod
+    def paired(self, metric: Metric, queries: State, batch: Batch, budget: Budget) -> Distances:
+        """From each query to the state of the same number."""
+
+    @abstractmethod
+    def nearest(
+        self, metric: Metric, queries: State, batch: Batch, count: int, budget: Budget
+    ) -> Nearest:
+        """The `count` closest states, or all of them if the batch has no more."""

@@ -2,7 +2,20 @@
 
 from cayleyd.engine.attempt import Request
 from cayleyd.engine.batch import Row, RowResult
+from cayleyd.engine.distances import Comparison, DistanceBlock, Kind
 from cayleyd.engine.facade import Engine, Info, Status, TableStatus
 from cayleyd.engine.growth import Growth
 
-__all__ = ["Engine", "Growth", "Info", "Request", "Row", "RowResult", "Status", "TableStatus"]
+__all__ = [
+    "Comparison",
+    "DistanceBlock",
+    "Engine",
+    "Growth",
+    "Info",
+    "Kind",
+    "Request",
+    "Row",
+    "RowResult",
+    "Status",
+    "TableStatus",
+]

@@ -13,6 +13,7 @@ from cayleyd.arrays import State, Word
 from cayleyd.compute import Devices
 from cayleyd.engine.attempt import Request, Solver, starting_from
 from cayleyd.engine.batch import Batch, Row, RowResult
+from cayleyd.engine.distances import Comparison, DistanceBlock, distances
 from cayleyd.engine.growth import Growth, growth
 from cayleyd.errors import BadInput
 from cayleyd.events import Event, Progress, Result, Unreachable
@@ -129,6 +130,15 @@ class Engine:
                 yield scramble.uniform(puzzle, goal, min(at_once, count - done), random, budget)
             else:
                 yield scramble.walks(puzzle, goal, length, min(at_once, count - done), random)
+
+    def distances(self, asked: Comparison, device: str, budget: Budget) -> Iterator[DistanceBlock]:
+        return distances(asked, self._devices.choose(device), self._prove, budget)
+
+    def _prove(self, problem: Problem, budget: Budget) -> Result:
+        method = "optimal" if "optimal" in registry.METHODS else "bidirectional"
+        *_, result = self.solve(problem, Request(method), budget)
+        assert isinstance(result, Result)
+        return result
 
     def growth(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress | Growth]:
         return growth(puzzle, goal, budget)

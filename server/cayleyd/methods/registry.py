@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from cayleyd.errors import BadInput
-from cayleyd.methods import auto, exact
+from cayleyd.methods import auto, exact, hub, ici
 from cayleyd.methods.method import Method, Options
 
 METHODS: dict[str, Method[Any]] = {
@@ -16,6 +16,8 @@ METHODS: dict[str, Method[Any]] = {
         auto.METHOD,
         exact.BFS,
         exact.BIDIRECTIONAL,
+        ici.METHOD,
+        hub.METHOD,
     )
 }
 

@@ -1,0 +1,227 @@
+"""Distances between two lists of states: all pairs, row against row, or each row's closest."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd import limits
+from cayleyd.arrays import Indices, State
+from cayleyd.compute.interface import METRICS, Compute, Distances, Metric, MetricName, Space
+from cayleyd.errors import BadInput
+from cayleyd.events import Outcome, Result
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+
+BLOCK = 65_536
+"""The most entries in a block."""
+BAND = 16 * BLOCK
+"""The entries that are measured at once: more would keep a GPU busier, and delay the first."""
+EVEN_SHARES = 4
+"""A proof may take this many even shares of the time, since it warms tables for the next."""
+
+Kinds: TypeAlias = NDArray[np.uint8]
+Prover: TypeAlias = Callable[[Problem, Budget], Result]
+
+
+class Kind(IntEnum):
+    EXACT = 0
+    AT_LEAST = 1
+    UNREACHABLE = 2
+
+
+@dataclass(frozen=True)
+class DistanceBlock:
+    """Entries in the order of their rows, and within a row by column, or else closest first."""
+
+    rows: NDArray[np.uint32]
+    columns: NDArray[np.uint32]
+    values: Distances
+    kinds: Kinds
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`a` and `b` hold a state a row, each label as its position in `labels`."""
+
+    puzzle: Puzzle
+    a: State
+    b: State
+    labels: Sequence[str]
+    metric: str
+    paired: bool = False
+    nearest: int = 0
+    """How many of `b` to report for each of `a`. Zero for all of them, in their own order."""
+
+    def __post_init__(self) -> None:
+        if self.metric not in (*METRICS, "exact"):
+            raise BadInput(
+                f"unknown metric {self.metric!r}; choose from {', '.join(METRICS)}, exact"
+            )
+        if self.nearest < 0:
+            raise BadInput(f"nearest must be positive, but is {self.nearest}")
+        if self.paired and self.nearest:
+            raise BadInput("choose either paired or nearest, not both")
+        for which, states in ("first", self.a), ("second", self.b):
+            if not len(states):
+                raise BadInput(f"the {which} list holds no states")
+            limits.BATCH_ROWS.check(len(states))
+            if states.shape[1] != self.puzzle.cells:
+                raise BadInput(
+                    f"{self.puzzle.name} has {self.puzzle.cells} cells,"
+                    f" but the states of the {which} list have {states.shape[1]}"
+                )
+        if self.paired and len(self.a) != len(self.b):
+            raise BadInput(
+                f"pairs need two lists of one length, but they hold {len(self.a):,}"
+                f" and {len(self.b):,} states"
+            )
+
+    def bands(self, width: int, entries: int) -> Iterator[Indices]:
+        """The rows of `a`, in runs that have about `entries` entries if a row has `width`."""
+        step = max(1, entries // width)
+        for first in range(0, len(self.a), step):
+            yield np.arange(first, min(first + step, len(self.a)))
+
+
+def distances(
+    asked: Comparison, compute: Compute, prove: Prover, budget: Budget
+) -> Iterator[DistanceBlock]:
+    """`exact` ends with lower bounds where the budget ends, and other metrics raise `OutOfTime`."""
+    for name in METRICS:
+        if name == asked.metric:
+            return _measured(asked, name, compute, budget)
+    if compute.name != "cpu":
+        raise BadInput(f"the metric exact does not run on the device {compute.name}")
+    _require_same_labels(asked)
+    return _proved(asked, prove, budget)
+
+
+def _measured(
+    asked: Comparison, name: MetricName, compute: Compute, budget: Budget
+) -> Iterator[DistanceBlock]:
+    a, b, cells = asked.a, asked.b, asked.puzzle.cells
+    space = Space(np.empty((0, cells), np.uint16), len(asked.labels))
+    quick = name == "breakpoints" and space.labels == cells and _distinct(a) and _distinct(b)
+    metric = Metric.on(asked.puzzle, name, permutations=quick)
+    if asked.paired:
+        for rows in asked.bands(cells, 16 * BAND):
+            batch = compute.upload(space, space.moves.pack(b[rows]), budget)
+            values = compute.paired(metric, a[rows], batch, budget)
+            yield from _blocks(rows, rows[:, None], values[:, None])
+        return
+    with budget.memory.lease(8 * space.moves.words * len(b)):
+        batch = compute.upload(space, space.moves.pack(b), budget)
+        for rows in asked.bands(max(cells, min(asked.nearest or len(b), len(b))), BAND):
+            if asked.nearest:
+                near = compute.nearest(metric, a[rows], batch, asked.nearest, budget)
+                yield from _blocks(rows, near.columns, near.distances)
+            else:
+                values = compute.matrix(metric, a[rows], batch, budget)
+                yield from _blocks(rows, np.arange(len(b)), values)
+
+
+def _distinct(states: State) -> bool:
+    return bool((np.sort(states) == np.arange(states.shape[1])).all())
+
+
+def _blocks(
+    rows: Indices, columns: Indices, values: Distances, kinds: Kinds | None = None
+) -> Iterator[DistanceBlock]:
+    """Cuts up a table of `values` that has a line for each of `rows`."""
+    kinds = np.zeros(values.shape, np.uint8) if kinds is None else kinds
+    whole = rows[:, None].astype(np.uint32), columns.astype(np.uint32), values, kinds
+    flat = [np.broadcast_to(part, values.shape).ravel() for part in whole]
+    for first in range(0, values.size, BLOCK):
+        yield DistanceBlock(*(part[first : first + BLOCK] for part in flat))
+
+
+def _require_same_labels(asked: Comparison) -> None:
+    a, b = np.sort(asked.a), np.sort(asked.b)
+    if asked.paired:
+        pairs = [(row, row) for row in np.flatnonzero((a != b).any(axis=1))[:1]]
+    else:
+        pairs = [(0, column) for column in np.flatnonzero((b != a[0]).any(axis=1))[:1]]
+        pairs += [(row, 0) for row in np.flatnonzero((a != b[0]).any(axis=1))[:1]]
+    for row, column in pairs:
+        here, there = (np.bincount(s, minlength=len(asked.labels)) for s in (a[row], b[column]))
+        label = np.flatnonzero(here != there)[0]
+        raise BadInput(
+            f"the count of label {asked.labels[label]!r} is {here[label]} in state {row + 1} of"
+            f" the first list, but {there[label]} in state {column + 1} of the second"
+        )
+
+
+def _proved(asked: Comparison, prove: Prover, budget: Budget) -> Iterator[DistanceBlock]:
+    width = 1 if asked.paired else len(asked.b)
+    for rows in asked.bands(width * asked.puzzle.cells, 16 * BAND):
+        if budget.cancelled:
+            budget.check()
+        columns = rows[:, None] if asked.paired else np.tile(np.arange(width), (len(rows), 1))
+        values = _plain_bounds(asked.puzzle, asked.a[rows, None], asked.b[columns])
+        kinds = np.where(values > 0, Kind.AT_LEAST, Kind.EXACT).astype(np.uint8)
+        share = budget.share(budget.remaining * len(rows) / (len(asked.a) - rows[0]))
+        _settle(asked, rows, columns, values, kinds, prove, share)
+        if asked.nearest:
+            order = np.lexsort((kinds, values, kinds == Kind.UNREACHABLE))[:, : asked.nearest]
+            columns = np.take_along_axis(columns, order, 1)
+            values, kinds = (
+                np.take_along_axis(values, order, 1),
+                np.take_along_axis(kinds, order, 1),
+            )
+        yield from _blocks(rows, columns, values, kinds)
+
+
+def _plain_bounds(puzzle: Puzzle, starts: State, goals: State) -> Distances:
+    """No move mends more cells than it moves."""
+    reach = (puzzle.generators != np.arange(puzzle.cells)).sum(axis=1).max(initial=1)
+    bounds: Distances = (((starts != goals).sum(axis=-1) + reach - 1) // reach).astype(np.uint32)
+    return bounds
+
+
+def _settle(
+    asked: Comparison,
+    rows: Indices,
+    columns: Indices,
+    values: Distances,
+    kinds: Kinds,
+    prove: Prover,
+    budget: Budget,
+) -> None:
+    """Turns bounds into distances, in passes, so that hard pairs get the time that is left."""
+    waiting = np.argwhere(kinds == Kind.AT_LEAST)
+    while len(waiting) and not budget.expired:
+        again = []
+        for done, (row, place) in enumerate(waiting):
+            if budget.expired:
+                return
+            if asked.nearest and _outranked(values[row], kinds[row], place, asked.nearest):
+                continue
+            left = len(waiting) - done
+            share = budget.share(budget.remaining * EVEN_SHARES / (left + EVEN_SHARES - 1))
+            start, goal = asked.a[rows[row]], asked.b[columns[row, place]]
+            result = prove(_problem(asked.puzzle, start, goal), share)
+            if result.outcome is Outcome.UNREACHABLE:
+                values[row, place], kinds[row, place] = 0, Kind.UNREACHABLE
+                continue
+            values[row, place] = max(values[row, place], result.lower_bound)
+            if result.path is not None and len(result.path) <= values[row, place]:
+                values[row, place], kinds[row, place] = len(result.path), Kind.EXACT
+            elif share.expired:
+                again.append((row, place))
+        waiting = np.array(again)
+
+
+def _outranked(values: Distances, kinds: Kinds, place: int, count: int) -> bool:
+    """Whether `count` states of the row are already proved closer than the one at `place`."""
+    return int(np.count_nonzero((kinds == Kind.EXACT) & (values < values[place]))) >= count
+
+
+def _problem(puzzle: Puzzle, start: State, goal: State) -> Problem:
+    used = np.unique(goal)
+    start, goal = (used.searchsorted(state).astype(np.uint16) for state in (start, goal))
+    return Problem(puzzle, start, goal)

@@ -1,0 +1,114 @@
+"""The rounds of cycle intersection, from two ends to a path."""
+
+import itertools
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from cayleyd import events, limits
+from cayleyd.arrays import Keys, State, Word
+from cayleyd.compute.interface import Metric
+from cayleyd.errors import Exhausted
+from cayleyd.events import Event, Intersection, Round, Solution
+from cayleyd.methods.ici.settings import Settings
+from cayleyd.methods.ici.side import End, Side
+from cayleyd.methods.ici.trail import Route
+from cayleyd.methods.method import Search
+from cayleyd.native import metrics
+from cayleyd.native.budget import Budget
+from cayleyd.native.sieve import Sieve
+from cayleyd.native.store import Store
+from cayleyd.puzzles.problem import Problem
+from cayleyd.shorten.tidy import tidy
+
+
+def objection(problem: Problem) -> str | None:
+    return None if problem.puzzle.moves else "the puzzle has no moves"
+
+
+def metric_of(problem: Problem, settings: Settings) -> Metric:
+    return Metric.on(problem.puzzle, settings.distance, problem.distinct)
+
+
+def connect(
+    search: Search, settings: Settings, start: End, goal: End
+) -> Generator[Event, None, Word]:
+    """Reports rounds until the sides intersect, and returns the whole path."""
+    forward, backward = Side(search, settings, start), Side(search, settings, goal)
+    metric = metric_of(search.problem, settings)
+    if np.array_equal(start.state, goal.state):
+        yield _intersection(0, forward.route, backward.route)
+        return _join(forward.route, backward.route)
+
+    def target(other: Side) -> State:
+        return other.bridge if settings.steering == "bridges" else other.end.state
+
+    def report(number: int) -> Round:
+        return Round(
+            number,
+            _summary(forward, target(backward), metric, search.budget),
+            _summary(backward, target(forward), metric, search.budget),
+        )
+
+    for number in range(1, settings.rounds + 1) if settings.rounds else itertools.count(1):
+        forward.expand()
+        backward.expand()
+        shared = _shared(forward, backward, search.budget)
+        if len(shared):
+            tried = search.random.choice(shared, min(settings.ptr, len(shared)), replace=False)
+            ways = [(forward.route_to(key), backward.route_to(key)) for key in tried[:, None]]
+            best = int(np.argmin([there.length + back.length for there, back in ways]))
+            forward.advance(tried[[best]])
+            backward.advance(tried[[best]])
+            yield report(number)
+            yield from (_intersection(number, *way) for way in ways)
+            return _join(*ways[best])
+        forward.advance(forward.choose_bridge(metric, target(backward)))
+        backward.advance(backward.choose_bridge(metric, target(forward)))
+        yield report(number)
+    raise Exhausted(f"the sides did not intersect within the limit of {settings.rounds:,} rounds")
+
+
+def finish(search: Search, settings: Settings, path: Word, method: str) -> Iterator[Event]:
+    yield Solution(path, method)
+    if settings.shorten:
+        yield from tidy(search.problem, path, method, search.budget, depth=settings.hop_depth)
+
+
+def _shared(forward: Side, backward: Side, budget: Budget) -> Keys:
+    """The distinct states that one side has just swept and that the other has seen."""
+    ours, theirs = forward.batch.keys, backward.batch.keys
+    found = [_common(ours, theirs, budget), backward.stored(ours), forward.stored(theirs)]
+    keys = np.concatenate(found)
+    return keys[Store(keys.shape[1], budget.memory).add(keys, budget)] if len(keys) else keys
+
+
+def _common(ours: Keys, theirs: Keys, budget: Budget) -> Keys:
+    """Sieves each by the other first, so that only the few that pass enter a store."""
+    theirs = _sift(theirs, ours, budget)
+    store = Store(ours.shape[1], budget.memory)
+    store.add(_sift(ours, theirs, budget), budget)
+    return theirs[store.find(theirs, budget) >= 0]
+
+
+def _sift(keys: Keys, among: Keys, budget: Budget) -> Keys:
+    sieve = Sieve(len(among), budget.memory)
+    sieve.add(among, budget)
+    return keys[sieve.passed(keys, budget)]
+
+
+def _summary(side: Side, target: State, metric: Metric, budget: Budget) -> events.Side:
+    moves = side.end.space.moves
+    (distance,) = metrics.paired(moves, metric, target[None], moves.pack(side.bridge[None]), budget)
+    return events.Side(len(side.store), int(distance), side.route.counts)
+
+
+def _intersection(number: int, there: Route, back: Route) -> Intersection:
+    return Intersection(number, there.length + back.length, there.counts, back.counts)
+
+
+def _join(there: Route, back: Route) -> Word:
+    length, limit = there.length + back.length, limits.PATH_MOVES.value
+    if length > limit:
+        raise Exhausted(f"the path of {length:,} moves is past the limit of {limit:,}")
+    return np.concatenate([there.word(), back.word()[::-1]])

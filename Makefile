@@ -1,0 +1,39 @@
+# Run in an environment made by `make install`, or name another: make test PYTHON=.venv/bin/python
+PYTHON ?= python3
+BIN := $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
+PROTOS := $(wildcard proto/cayley/v1/*.proto)
+
+# Writes the stubs under the folder $(1).
+protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy \
+	--python_out=$(1) --mypy_out=quiet:$(1) $(PROTOS) && \
+	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
+	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
+
+.PHONY: check install stubs check-stubs lint format test
+
+check: check-stubs lint test
+
+install:
+	$(PYTHON) -m pip install -e '.[dev]'
+
+stubs:
+	rm -f client/cayley/v1/*_pb2*
+	$(call protoc,client)
+
+check-stubs:
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,$$fresh) && \
+	diff -rq -x __init__.py -x __pycache__ "$$fresh/cayley/v1" client/cayley/v1 || \
+	{ echo "The gRPC stubs are stale: run make stubs" >&2; exit 1; }
+
+lint:
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m mypy
+	$(BIN)/lint-imports
+
+format:
+	$(PYTHON) -m ruff check --fix
+	$(PYTHON) -m ruff format
+
+test:
+	$(PYTHON) -m pytest

@@ -1,0 +1,157 @@
+"""What commands print: results on standard output, and live progress on standard error."""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Self
+
+from cayley.celestial import Point
+from cayley.events import (
+    Bound,
+    Event,
+    Growth,
+    Intersection,
+    Job,
+    Progress,
+    Result,
+    Round,
+    RowResult,
+    Side,
+    Solution,
+)
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+QUIET_SECONDS = 0.2
+"""Quicker commands show no progress, and so need not load what draws it."""
+LOG_SECONDS = 30.0
+"""The longest pause between lines of progress, where standard error is no terminal."""
+
+
+class ExitStatus(IntEnum):
+    DONE = 0
+    GAVE_UP = 1
+    BAD_INPUT = 2
+    UNREACHABLE = 3
+    SERVER_TROUBLE = 4
+    INTERRUPTED = 130
+
+
+def plain(text: str) -> str:
+    """Spells out control characters, so that a label or a name cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+
+
+def say(line: str) -> None:
+    print(plain(line))
+
+
+def warn(line: str) -> None:
+    print(plain(line), file=sys.stderr)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def size(count: int) -> str:
+    return f"{count / 2**20:,.1f} MiB"
+
+
+def say_columns(rows: Iterable[tuple[str, str]], indent: str = "") -> None:
+    listed = list(rows)
+    width = max((len(name) for name, _ in listed), default=0)
+    for name, text in listed:
+        say(f"{indent}{name:{width}}  {text}".rstrip())
+
+
+def say_json(fields: dict[str, object]) -> None:
+    print(json.dumps(fields), flush=True)
+
+
+def as_json(event: Event) -> dict[str, object]:
+    match event:
+        case Job():
+            return {"event": "job", "id": event.id}
+        case Progress():
+            return {"event": "progress", **_fields(event, "phase done total")}
+        case Bound(length):
+            return {**as_json(Progress("lower bound", length, 0)), "lower_bound": length}
+        case Round(number, start, goal):
+            return {"event": "round", "number": number, "start": _side(start), "goal": _side(goal)}
+        case Intersection():
+            start_at = {"counts": event.start_counts, "celestial": _point(event.start_celestial)}
+            goal_at = {"counts": event.goal_counts, "celestial": _point(event.goal_celestial)}
+            met = _fields(event, "round length")
+            return {"event": "intersection", **met, "start": start_at, "goal": goal_at}
+        case Solution():
+            return {"event": "solution", **_fields(event, "moves length method seconds")}
+        case Result():
+            names = "outcome moves length lower_bound method device seconds reason"
+            return {"event": "result", **_fields(event, names)}
+        case RowResult(index, result):
+            return {**as_json(result), "index": index}
+        case Growth():
+            return {"event": "result", **_fields(event, "layers complete reason")}
+
+
+def _fields(holder: object, names: str) -> dict[str, object]:
+    return {name: getattr(holder, name) for name in names.split()}
+
+
+def _side(side: Side) -> dict[str, object]:
+    return {**_fields(side, "states distance counts"), "celestial": _point(side.celestial)}
+
+
+def _point(point: Point) -> dict[str, object]:
+    return {**point._asdict(), "z": [point.z.real, point.z.imag]}
+
+
+def described(event: Progress | Round) -> str:
+    if isinstance(event, Round):
+        return f"round {event.number}, {event.start.states + event.goal.states:,} states"
+    if event.total:
+        return f"{event.phase} {event.done:,} of {event.total:,}"
+    return f"{event.phase} {event.done:,}" if event.done else event.phase
+
+
+class Live:
+    """One line of progress: redrawn on a terminal, and elsewhere printed now and then."""
+
+    def __init__(self, enabled: bool = True) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._began = time.monotonic()
+        self._due = QUIET_SECONDS if enabled else math.inf
+        self._status: Status | None = None
+
+    def show(self, *parts: str) -> None:
+        if (elapsed := time.monotonic() - self._began) < self._due:
+            return
+        line = plain("; ".join(filter(None, parts)))
+        if self._terminal:
+            self._draw(line)
+        else:
+            self._due = elapsed + min(1 + elapsed, LOG_SECONDS)
+            warn(f"{elapsed:.0f} s: {line}")
+
+    def _draw(self, line: str) -> None:
+        from rich.console import Console
+        from rich.text import Text
+
+        if self._status is None:
+            self._status = Console(stderr=True).status(Text(line), refresh_per_second=8)
+            self._status.start()
+        self._status.update(Text(line))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._status:
+            self._status.stop()

@@ -1,0 +1,170 @@
+"""The commands that ask about a puzzle."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cayley.cli import parsing as p
+from cayley.cli.output import (
+    ExitStatus,
+    Live,
+    as_json,
+    described,
+    say,
+    say_columns,
+    say_json,
+    warn,
+)
+from cayley.client import Client
+from cayley.events import Growth, Progress
+from cayley.formats.text import read_states
+from cayley.reports import DistanceKind, Distances
+
+MOVES_SHOWN = 40
+SPELLINGS = {
+    DistanceKind.EXACT.value: "{}",
+    DistanceKind.AT_LEAST.value: ">={}",
+    DistanceKind.UNREACHABLE.value: "unreachable",
+}
+
+
+def scramble(
+    puzzle: p.Puzzle,
+    length: Annotated[
+        int | None,
+        Option(metavar="N", help="Moves in a random walk. By default, uniformly random."),
+    ] = None,
+    count: Annotated[int, Option(metavar="N", help="How many states.")] = 1,
+    seed: Annotated[int | None, Option(metavar="N", help="By default, a fresh one.")] = None,
+    goal: p.Goal = None,
+    time: p.Time = None,
+    server: p.Server = None,
+) -> None:
+    """Print random states that can be solved, one a line.
+
+    Example: cayley scramble topspin_20/4 --count 5 --seed 1
+    """
+    with Client(server) as client:
+        for state in client.scramble_stream(
+            puzzle, length=length, count=count, seed=seed, goal=p.goal_of(goal), time=time
+        ):
+            say(" ".join(state))
+
+
+def distance(
+    puzzle: p.Puzzle,
+    file_a: Annotated[Path, Argument(metavar="FILE_A", help="One state a line.")],
+    file_b: Annotated[Path, Argument(metavar="FILE_B", help="One state a line.")],
+    metric: Annotated[str, Option(metavar="manhattan|breakpoints|hamming|exact")],
+    paired: Annotated[bool, Option("--paired", help="Only row against row.")] = False,
+    nearest: Annotated[
+        int | None, Option(metavar="K", min=1, help="Only the K closest, as row,column,distance.")
+    ] = None,
+    device: p.Device = "auto",
+    time: p.Time = None,
+    server: p.Server = None,
+) -> None:
+    """Print the distances between two lists of states, as CSV.
+
+    Example: cayley distance lrx_8 a.txt b.txt --metric exact --paired
+    """
+    a, b = read_states(file_a), read_states(file_b)
+    with Client(server) as client:
+        parts = client.distance_stream(
+            puzzle,
+            a,
+            b,
+            metric=metric,
+            paired=paired,
+            nearest=nearest or 0,
+            device=device,
+            time=time,
+        )
+        sys.stdout.writelines(
+            _listed(parts) if nearest else _matrix(parts, 1 if paired else len(b))
+        )
+
+
+def _spelled(part: Distances) -> list[str]:
+    if not any(part.kinds):
+        return list(map(str, part.values))
+    pairs = zip(part.kinds, part.values, strict=True)
+    return [SPELLINGS[kind].format(value) for kind, value in pairs]
+
+
+def _listed(parts: Iterable[Distances]) -> Iterator[str]:
+    for part in parts:
+        for row, column, value in zip(part.rows, part.columns, _spelled(part), strict=True):
+            yield f"{row},{column},{value}\n"
+
+
+def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
+    held: list[str] = []
+    for part in parts:
+        held += _spelled(part)
+        whole = len(held) - len(held) % width
+        yield "".join(",".join(held[at : at + width]) + "\n" for at in range(0, whole, width))
+        del held[:whole]
+
+
+def growth(
+    puzzle: p.Puzzle,
+    goal: p.Goal = None,
+    time: p.Time = None,
+    json: p.Json = False,
+    server: p.Server = None,
+) -> ExitStatus:
+    """Count the states at each distance from the goal.
+
+    Example: cayley growth lrx_6 --goal "0 0 0 1 1 1"
+    """
+    counts = Growth([], complete=False, reason="no answer")
+    with Client(server) as client:
+        events = client.growth_stream(puzzle, goal=p.goal_of(goal), time=time)
+        with closing(events), Live(enabled=not json) as live:
+            for event in events:
+                if json:
+                    say_json(as_json(event))
+                if isinstance(event, Progress):
+                    live.show(described(event))
+                elif isinstance(event, Growth):
+                    counts = event
+    if not json:
+        say("distance,states")
+        for depth, states in enumerate(counts.layers):
+            say(f"{depth},{states}")
+        if not counts.complete:
+            warn(f"gave_up: {counts.reason}, so these are only the first layers")
+    return ExitStatus.DONE if counts.complete else ExitStatus.GAVE_UP
+
+
+def info(
+    puzzle: p.Puzzle, time: p.Time = None, json: p.Json = False, server: p.Server = None
+) -> None:
+    """Print a puzzle's cells, moves, orbits and group order.
+
+    Example: cayley info cube_3
+    """
+    with Client(server) as client:
+        facts = client.info(puzzle, time=time)
+    sys.set_int_max_str_digits(0)
+    if json:
+        say_json({"event": "result", **facts._asdict()})
+        return
+    moves = " ".join(facts.moves[:MOVES_SHOWN]) + " ..." * (len(facts.moves) > MOVES_SHOWN)
+    alike = groupby(sorted(facts.orbits, reverse=True))
+    orbits = ", ".join(f"{len(list(run))} of size {cells}" for cells, run in alike)
+    say_columns(
+        [
+            ("puzzle", facts.name),
+            ("cells", str(facts.cells)),
+            ("moves", f"{len(facts.moves)}: {moves}"),
+            ("orbits", f"{len(facts.orbits)}: {orbits}"),
+            ("order", str(facts.order or "could not be established in the time")),
+        ]
+    )

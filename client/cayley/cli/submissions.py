@@ -1,0 +1,244 @@
+"""The commands that make, check and combine submissions."""
+
+import time as clock
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cayley.cli import parsing as p
+from cayley.cli.output import (
+    ExitStatus,
+    Live,
+    as_json,
+    counted,
+    described,
+    say,
+    say_json,
+    warn,
+)
+from cayley.client import Client
+from cayley.errors import BadInput
+from cayley.events import Event, Outcome, Progress, Result, RowResult
+from cayley.formats.problems import ProblemSet, read_problems
+from cayley.formats.submissions import Entry, read_submission, write_submission
+from cayley.puzzles import Row
+from cayley.submission import Saver, faults, shortest
+
+Problems = Annotated[
+    Path, Argument(metavar="FILE", help="A problem set in the Santa or a CayleyPy dialect.")
+]
+Output = Annotated[
+    Path,
+    Option("--output", "-o", metavar="SUBMISSION", help="Its valid rows are never lengthened."),
+]
+RowPuzzle = Annotated[
+    str | None,
+    Option(metavar="PUZZLE", help="A puzzle, or a family such as pancake, if FILE names none."),
+]
+
+UNSOLVED_SHOWN = 20
+SETUP_SHARE = 0.2
+"""The most of `--time` that reading files and starting a daemon may take from the search."""
+
+
+def batch(
+    file: Problems,
+    output: Output,
+    puzzle: RowPuzzle = None,
+    ids: Annotated[str | None, Option(metavar="0-29,40", help="Only these rows.")] = None,
+    method: p.Method = "auto",
+    time: Annotated[
+        float | None, Option(metavar="TOTAL", help="By default 1 s a row, but at least a minute.")
+    ] = None,
+    seed: p.Seed = 0,
+    device: p.Device = "auto",
+    option: p.MethodOptions = None,
+    json: p.Json = False,
+    server: p.Server = None,
+) -> ExitStatus:
+    """Solve a problem set, going on from the rows that the submission has.
+
+    Example: cayley batch puzzles.csv -o submission.csv --time 300
+    """
+    began = clock.monotonic()
+    problems, options = read_problems(file, puzzle), p.options_of(option)
+    chosen = {problems.key(row): row for row in problems.select(ids)}
+    only_shortens = method.lower() == "shorten"
+    if only_shortens and not output.exists():
+        raise BadInput(f"--method shorten needs a submission, and there is no {output}")
+    with Client(server) as client:
+        entries = _resumed(client, problems, output, chosen)
+        rows = [_with_path(row, entries[key]) for key, row in chosen.items()]
+        rows = [row for row in rows if row.moves is not None or not only_shortens]
+        if time is not None and time > 0:
+            time -= min(clock.monotonic() - began, SETUP_SHARE * time)
+        events = client.batch_stream(
+            rows, method=method, time=time, seed=seed, device=device, options=options
+        )
+        saver = Saver(output, problems, entries)
+        results, interrupted = _follow(events, rows, problems, saver, json)
+    lengths = {row.id: saver.entries[key].length for key, row in chosen.items()}
+    _summarise(lengths, results, clock.monotonic() - began, json)
+    if interrupted:
+        return ExitStatus.INTERRUPTED
+    return ExitStatus.GAVE_UP if None in lengths.values() else ExitStatus.DONE
+
+
+def _with_path(row: Row, entry: Entry) -> Row:
+    return row if entry.path is None else replace(row, moves=entry)
+
+
+def _resumed(
+    client: Client, problems: ProblemSet, output: Path, chosen: dict[str, Row]
+) -> dict[str, Entry]:
+    """An entry for each chosen row, valid or unsolved, beside the file's rows for the others."""
+    old = _existing(output, problems)
+    repeats = Counter(entry.key for entry in old if entry.key in problems.by_key)
+    judged = [entry for entry in old if entry.key in chosen or repeats[entry.key] > 1]
+    others = [entry for entry in old if entry.key not in chosen and repeats[entry.key] <= 1]
+    valid = _valid(client, problems, output, judged)
+    return shortest([*valid, *others, *(Entry(key, None) for key in chosen)])
+
+
+def _existing(output: Path, problems: ProblemSet) -> list[Entry]:
+    return read_submission(output, problems) if output.is_file() and output.stat().st_size else []
+
+
+def _valid(client: Client, problems: ProblemSet, path: Path, entries: list[Entry]) -> list[Entry]:
+    """Names the entries that it rejects."""
+    judged = list(zip(entries, faults(client, problems, entries), strict=True))
+    for entry, fault in judged:
+        if fault:
+            warn(f"rejected {_place(path, problems, entry)}: {fault}")
+    return [entry for entry, fault in judged if not fault]
+
+
+def _place(path: Path, problems: ProblemSet, entry: Entry) -> str:
+    return f"{path}, line {entry.line}" + (f", id {entry.key}" if problems.dialect.id else "")
+
+
+def _follow(
+    events: Generator[Event], rows: Sequence[Row], problems: ProblemSet, saver: Saver, json: bool
+) -> tuple[dict[str, Result], bool]:
+    """Saves paths as they come. Gives each row's last result, and whether the user cut in."""
+    results: dict[str, Result] = {}
+    lengths: dict[int, int] = {}
+    total, phase = 0, ""
+    with closing(events):
+        job = next(events)  # the file is not touched until the daemon has accepted every row
+        if json:
+            say_json(as_json(job))
+        try:
+            with saver, Live(enabled=not json) as live:
+                for event in events:
+                    if isinstance(event, Progress):
+                        phase = described(event)
+                    elif isinstance(event, RowResult):
+                        row, moves = rows[event.index], event.result.moves
+                        results[row.id] = replace(event.result, moves=None)
+                        if moves is not None:
+                            saver.offer(Entry(problems.key(row), ".".join(moves)))
+                            total += len(moves) - lengths.get(event.index, 0)
+                            lengths[event.index] = len(moves)
+                    if json:
+                        say_json(_as_json(event, rows))
+                    live.show(f"{len(lengths):,} of {len(rows):,} solved, {total:,} moves", phase)
+        except KeyboardInterrupt:
+            return results, True
+    return results, False
+
+
+def _as_json(event: Event, rows: Sequence[Row]) -> dict[str, object]:
+    if not isinstance(event, RowResult):
+        return as_json(event)
+    fields = {**as_json(event.result), "id": rows[event.index].id}
+    del fields["moves"]  # they are in the submission
+    return fields
+
+
+def _summarise(
+    lengths: dict[str, int | None], results: dict[str, Result], seconds: float, json: bool
+) -> None:
+    unsolved = [id for id, length in lengths.items() if length is None]
+    solved, total = len(lengths) - len(unsolved), sum(filter(None, lengths.values()))
+    optimal = sum(result.outcome is Outcome.OPTIMAL for result in results.values())
+    if json:
+        tally = {"rows": len(lengths), "solved": solved, "optimal": optimal, "length": total}
+        say_json({"event": "result", **tally, "unsolved": unsolved, "seconds": seconds})
+        return
+    for id in unsolved[:UNSOLVED_SHOWN]:
+        result = results.get(id)
+        warn(f"id {id}: " + (f"{result.outcome}: {result.reason}" if result else "no path"))
+    if len(unsolved) > UNSOLVED_SHOWN:
+        warn(f"and {len(unsolved) - UNSOLVED_SHOWN} more rows are unsolved")
+    moves = counted(total, "move")
+    say(f"{solved} of {len(lengths)} solved, {optimal} optimal, {moves}, in {seconds:.1f} s")
+
+
+def verify(
+    file: Problems,
+    submission: Annotated[Path, Argument(metavar="SUBMISSION", help="It may leave rows out.")],
+    puzzle: RowPuzzle = None,
+    server: p.Server = None,
+) -> ExitStatus:
+    """Replay a submission, and name its wrong rows.
+
+    Example: cayley verify test.csv submission.csv --puzzle pancake
+    """
+    problems = read_problems(file, puzzle)
+    entries = read_submission(submission, problems)
+    with Client(server) as client:
+        found = faults(client, problems, entries)
+    right, lines = [], dict[str, int]()
+    for entry, fault in zip(entries, found, strict=True):
+        if problems.dialect.id and lines.setdefault(entry.key, entry.line) != entry.line:
+            fault = f"line {lines[entry.key]} has this id too"
+        if fault:
+            say(f"{_place(submission, problems, entry)}: {fault}")
+        else:
+            right.append(entry)
+    wrong = len(entries) - len(right)
+    solved = _say_total(problems, right, f"{wrong} wrong")
+    return ExitStatus.DONE if solved and not wrong else ExitStatus.GAVE_UP
+
+
+def _say_total(problems: ProblemSet, entries: Iterable[Entry], remark: str) -> int:
+    """Gives how many rows are solved."""
+    best = shortest(entries)
+    found = (best.get(problems.key(row)) for row in problems.rows)
+    lengths = [entry.length for entry in found if entry and entry.length is not None]
+    say(f"{len(lengths)} of {len(problems.rows)} solved, {remark}, {counted(sum(lengths), 'move')}")
+    return len(lengths)
+
+
+def merge(
+    file: Problems,
+    submissions: Annotated[list[Path], Argument(metavar="SUBMISSION...")],
+    output: Output,
+    puzzle: RowPuzzle = None,
+    server: p.Server = None,
+) -> ExitStatus:
+    """Keep the shortest valid path of each row, and name the rows that are rejected.
+
+    Example: cayley merge puzzles.csv monday.csv tuesday.csv -o best.csv
+    """
+    problems = read_problems(file, puzzle)
+    sources = {path: read_submission(path, problems) for path in submissions}
+    old = _existing(output, problems)
+    strangers = [entry for entry in old if entry.key not in problems.by_key]
+    if not any(output.resolve() == path.resolve() for path in submissions):
+        sources = {output: [entry for entry in old if entry.key in problems.by_key], **sources}
+    with Client(server) as client:
+        valid = [
+            it for path, held in sources.items() for it in _valid(client, problems, path, held)
+        ]
+    unsolved = (Entry(key, None) for key in problems.by_key)
+    write_submission(output, problems, shortest([*valid, *unsolved, *strangers]))
+    rejected = sum(map(len, sources.values())) - len(valid)
+    solved = _say_total(problems, valid, f"{rejected} rejected")
+    return ExitStatus.DONE if solved else ExitStatus.GAVE_UP

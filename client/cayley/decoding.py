@@ -1,0 +1,150 @@
+"""Turns messages into what a caller gets."""
+
+import struct
+from collections.abc import Iterator
+
+import grpc
+
+from cayley import events, reports
+from cayley.errors import BadInput, CayleyError, Exhausted, ServerError
+from cayley.v1 import daemon_pb2, events_pb2, requests_pb2
+
+REASON_KEY = "cayley-reason"
+
+ERRORS: dict[str, type[CayleyError]] = {
+    "REASON_BAD_INPUT": BadInput,
+    "REASON_PAST_LIMIT": BadInput,
+    "REASON_DEVICE": BadInput,
+    "REASON_OUT_OF_TIME": Exhausted,
+    "REASON_OUT_OF_MEMORY": Exhausted,
+}
+
+OUTCOMES = {
+    events_pb2.Outcome.Value(f"OUTCOME_{outcome.name}"): outcome for outcome in events.Outcome
+}
+
+
+def error(failure: grpc.RpcError, address: str) -> CayleyError:
+    trailers = (values for key, *values in failure.trailing_metadata() or () if key == REASON_KEY)
+    reason = str(next(trailers, [""])[0])
+    message = failure.details() or failure.code().name
+    if not reason:
+        message = f"no answer from the daemon at {address}: {message}"
+    kind = BadInput if failure.code() is grpc.StatusCode.INVALID_ARGUMENT else ServerError
+    return ERRORS.get(reason, kind)(message, reason)
+
+
+class EventReader:
+    """Reads one stream, and joins the paths that come in parts."""
+
+    def __init__(self) -> None:
+        self._leading: list[str] = []
+
+    def __call__(self, data: bytes) -> Iterator[events.Event]:
+        for message in events_pb2.Events.FromString(data).events:
+            if (event := self._event(message)) is not None:
+                yield event
+
+    def _event(self, event: events_pb2.Event) -> events.Event | None:
+        match event.WhichOneof("kind"):
+            case "job":
+                return events.Job(event.job.id)
+            case "progress":
+                progress = event.progress
+                return events.Progress(progress.phase, progress.done, progress.total)
+            case "round":
+                ended = event.round
+                return events.Round(ended.number, _side(ended.start), _side(ended.goal))
+            case "intersection":
+                met = event.intersection
+                counts = _counts(met.start_counts), _counts(met.goal_counts)
+                return events.Intersection(met.round, met.length, *counts)
+            case "solution":
+                found = event.solution
+                return events.Solution(self._moves(found), found.method, found.seconds)
+            case "bound":
+                return events.Bound(event.bound.length)
+            case "result":
+                return self._result(event.result)
+            case "row_result":
+                row = event.row_result
+                return events.RowResult(row.index, self._result(row.result))
+            case "growth":
+                growth = event.growth
+                return events.Growth(list(growth.layers), growth.complete, growth.reason)
+            case "path_part":
+                self._leading.extend(event.path_part.moves)
+        return None
+
+    def _result(self, result: events_pb2.Result) -> events.Result:
+        return events.Result(
+            OUTCOMES[result.outcome],
+            self._moves(result) if result.HasField("path") else None,
+            result.lower_bound,
+            result.method,
+            result.device,
+            result.seconds,
+            result.reason,
+        )
+
+    def _moves(self, holder: events_pb2.Solution | events_pb2.Result) -> list[str]:
+        moves, self._leading = self._leading, []
+        moves.extend(holder.path.moves)
+        return moves
+
+
+def _counts(counts: events_pb2.Counts) -> events.Counts:
+    return counts.left, counts.right, counts.flip
+
+
+def _side(side: events_pb2.Side) -> events.Side:
+    return events.Side(side.states, side.distance, _counts(side.counts))
+
+
+def faults(data: bytes) -> Iterator[str | None]:
+    return (fault or None for fault in requests_pb2.VerifyResponse.FromString(data).faults)
+
+
+def states(data: bytes) -> Iterator[list[str]]:
+    part = requests_pb2.ScrambleResponse.FromString(data).states
+    labels = list(part.labels)
+    for ranks in struct.iter_unpack(f"<{part.cells}H", part.packed):
+        yield [labels[rank] for rank in ranks]
+
+
+def distances(data: bytes) -> Iterator[reports.Distances]:
+    part = requests_pb2.MeasureResponse.FromString(data)
+    yield reports.Distances(part.rows[:], part.columns[:], part.values[:], [*part.kinds])
+
+
+def info(data: bytes) -> Iterator[reports.Info]:
+    from decimal import Decimal  # kept off the start-up path
+
+    reply = requests_pb2.InfoResponse.FromString(data)
+    order = int(Decimal(reply.order)) if reply.order else None  # `int` stops at 4,300 digits
+    yield reports.Info(reply.name, reply.cells, reply.moves[:], reply.orbits[:], order)
+
+
+def methods(data: bytes) -> Iterator[reports.Method]:
+    for method in daemon_pb2.ListMethodsResponse.FromString(data).methods:
+        options = [reports.Option(it.name, it.default, it.description) for it in method.options]
+        yield reports.Method(method.name, method.summary, options)
+
+
+def status(data: bytes) -> Iterator[reports.Status]:
+    reply = daemon_pb2.StatusResponse.FromString(data)
+    yield reports.Status(
+        reply.version,
+        reply.pid,
+        reply.uptime_seconds,
+        reply.jobs,
+        reply.threads,
+        reply.memory_used,
+        reply.memory_limit,
+        [reports.Table(table.description, table.size) for table in reply.tables],
+        reply.devices[:],
+    )
+
+
+def stopping(data: bytes) -> Iterator[bool]:
+    yield daemon_pb2.StopResponse.FromString(data).stopping

@@ -1,0 +1,21 @@
+"""The ways in which a call fails. Giving up and being unreachable are outcomes, not errors."""
+
+
+class CayleyError(Exception):
+    """The message is one line for people. `reason` is a name from `errors.proto`, or empty."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class BadInput(CayleyError, ValueError):
+    """The request or a file is wrong, is past a limit, or asks for a device that is not there."""
+
+
+class Exhausted(CayleyError):
+    """Time or memory ran out in work that has no partial outcome."""
+
+
+class ServerError(CayleyError):
+    """The daemon cannot be started or reached, or it failed."""

@@ -1,0 +1,132 @@
+"""What a job reports while it runs, and how it ends."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeAlias
+
+from cayley import celestial
+
+Counts: TypeAlias = tuple[int, int, int]
+"""The running counts (nL, nR, nX) along a word."""
+
+
+@dataclass(slots=True)
+class Job:
+    """The first event of every stream."""
+
+    id: str
+
+
+@dataclass(slots=True)
+class Progress:
+    """A glimpse of the work. `total` is zero where the end is not known."""
+
+    phase: str
+    done: int
+    total: int
+
+
+@dataclass(slots=True)
+class Side:
+    """One side of a cycle intersection search: its states, and where its bridge stands."""
+
+    states: int
+    distance: int
+    counts: Counts
+
+    @property
+    def celestial(self) -> celestial.Point:
+        return celestial.from_counts(*self.counts)
+
+
+@dataclass(slots=True)
+class Round:
+    """A round of cycle intersection has ended."""
+
+    number: int
+    start: Side
+    goal: Side
+
+
+@dataclass(slots=True)
+class Intersection:
+    """A state that both sides have seen, and the length of the path through it."""
+
+    round: int
+    length: int
+    start_counts: Counts
+    goal_counts: Counts
+
+    @property
+    def start_celestial(self) -> celestial.Point:
+        return celestial.from_counts(*self.start_counts)
+
+    @property
+    def goal_celestial(self) -> celestial.Point:
+        return celestial.from_counts(*self.goal_counts)
+
+
+@dataclass(slots=True)
+class Solution:
+    """A valid path, shorter than every one before it."""
+
+    moves: list[str]
+    method: str
+    seconds: float
+
+    @property
+    def length(self) -> int:
+        return len(self.moves)
+
+
+@dataclass(slots=True)
+class Bound:
+    """A proof that no path is shorter than `length`."""
+
+    length: int
+
+
+class Outcome(StrEnum):
+    OPTIMAL = "optimal"
+    SOLVED = "solved"
+    UNREACHABLE = "unreachable"
+    GAVE_UP = "gave_up"
+
+
+@dataclass(slots=True)
+class Result:
+    """How a search ended. `moves` is None where there is no path, and `reason` says why."""
+
+    outcome: Outcome
+    moves: list[str] | None
+    lower_bound: int
+    method: str
+    device: str
+    seconds: float
+    reason: str = ""
+
+    @property
+    def length(self) -> int | None:
+        return None if self.moves is None else len(self.moves)
+
+
+@dataclass(slots=True)
+class RowResult:
+    """The best so far for the row at `index` of a batch. A row's last one stands."""
+
+    index: int
+    result: Result
+
+
+@dataclass(slots=True)
+class Growth:
+    """How many states lie at each distance. If it is not complete, `reason` names the limit."""
+
+    layers: list[int]
+    complete: bool
+    reason: str
+
+
+Event: TypeAlias = (
+    Job | Progress | Round | Intersection | Solution | Bound | Result | RowResult | Growth
+)

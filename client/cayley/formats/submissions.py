@@ -1,0 +1,96 @@
+"""Submissions: read as people save them, and written atomically in their problem set's dialect."""
+
+import csv
+import os
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cayley.errors import BadInput
+from cayley.formats.dialects import UNSOLVED
+from cayley.formats.problems import ProblemSet, state_key
+from cayley.formats.table import read_table
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A row of a submission. Iterating gives its moves."""
+
+    key: str
+    """As `ProblemSet.key` gives it."""
+    path: str | None
+    """Moves joined by `.`, or None for `UNSOLVED`."""
+    line: int = 0
+    state: str = ""
+    """As the row repeats it, in the dialects that do."""
+
+    def __iter__(self) -> Iterator[str]:
+        return map(str.strip, self.path.split(".") if self.path else ())
+
+    @property
+    def length(self) -> int | None:
+        return None if self.path is None else self.path.count(".") + bool(self.path)
+
+    def beats(self, other: "Entry | None") -> bool:
+        if other is None:
+            return True
+        mine, theirs = self.length, other.length
+        return mine is not None and (theirs is None or mine < theirs)
+
+
+def read_submission(path: str | Path, problems: ProblemSet) -> list[Entry]:
+    dialect = problems.dialect
+    key, moves = dialect.id or dialect.state, dialect.submission[-1]
+    with read_table(Path(path), (key, moves)) as table:
+        return [
+            Entry(
+                fields[key] if dialect.id else state_key(fields[key]),
+                None if fields[moves].upper() == UNSOLVED else fields[moves],
+                line,
+                fields.get(dialect.state, ""),
+            )
+            for line, fields in table
+        ]
+
+
+def write_submission(path: str | Path, problems: ProblemSet, entries: Mapping[str, Entry]) -> None:
+    """Replaces the file in one step, so that a crash or a full disk leaves the old one whole."""
+    final = Path(os.path.realpath(path))
+    if final.exists() and not final.is_file():
+        raise BadInput(f"cannot write {path}: it is not a plain file")
+    draft = final.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(_lines(problems, entries))
+            file.flush()
+            os.fsync(file.fileno())
+        if final.exists():
+            shutil.copymode(final, draft)
+        draft.replace(final)
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def _lines(problems: ProblemSet, entries: Mapping[str, Entry]) -> Iterator[list[str]]:
+    dialect = problems.dialect
+    yield list(dialect.submission)
+    for entry, state in _in_order(problems, entries):
+        if entry.path is not None or dialect.marks_unsolved:
+            leading = [entry.key if it == dialect.id else state for it in dialect.submission[:-1]]
+            yield [*leading, UNSOLVED if entry.path is None else entry.path]
+
+
+def _in_order(problems: ProblemSet, entries: Mapping[str, Entry]) -> Iterator[tuple[Entry, str]]:
+    """Each entry with its state: in the problem set's order, and then any that it lacks."""
+    strangers = dict(entries)
+    for row in problems.rows:
+        if entry := entries.get(key := problems.key(row)):
+            strangers.pop(key, None)
+            yield entry, str(row.state)
+    for entry in strangers.values():
+        yield entry, entry.state

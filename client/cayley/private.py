@@ -1,0 +1,131 @@
+"""The private daemon, which starts on first use, once, and is replaced when it is stale."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import grpc
+
+from cayley import calls, transport
+from cayley.errors import ServerError
+from cayley.home import Home, build, listening, lock_path, target, try_lock
+
+PATIENCE = 60
+"""Seconds to wait for a daemon to start or to go. A loaded machine needs many."""
+POLL = 0.01
+IDLE_SECONDS = 900
+"""How long its tables outlast its last call, unless `CAYLEY_IDLE` says otherwise."""
+
+
+def daemon_command(*arguments: str) -> list[str]:
+    if build() is None:
+        raise ServerError(
+            "only the client is installed: name a daemon with --server or CAYLEY_SERVER, "
+            "or install the package cayleyd in place of cayley-client"
+        )
+    return [sys.executable, "-P", "-m", "cayleyd", *arguments]
+
+
+class PrivateDaemon:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        with self._using_home():
+            self._socket = home.socket()
+        self.address = f"unix:{self._socket}"
+
+    def identity(self) -> tuple[int, int] | None:
+        """Changes when another daemon takes the socket. None where nobody listens."""
+        with suppress(OSError):
+            if listening(self._socket):
+                status = self._socket.stat()
+                return status.st_ino, status.st_ctime_ns
+        return None
+
+    def ensure(self) -> tuple[int, int] | None:
+        """Has a daemon listening, and gives its identity."""
+        if (identity := self.identity()) and not self._stale():
+            return identity
+        with self._turn():
+            if self.identity() and (not self._stale() or not self._ask_to_stop(if_idle=True)):
+                return self.identity()
+            self._wait(self._gone, "did not make way")
+            self._start()
+        return self.identity()
+
+    def stop(self) -> bool:
+        """Waits until it has gone, and says whether one was running."""
+        with self._turn():
+            running = self.identity() is not None and self._ask_to_stop(if_idle=False)
+            self._wait(self._gone, "did not stop")
+        return running
+
+    def _stale(self) -> bool:
+        """A daemon that the user started by hand records no build, and is never replaced."""
+        with suppress(OSError):
+            running, installed = lock_path(self._socket).read_text(errors="replace"), build()
+            return bool(running and installed and running != installed)
+        return False
+
+    def _ask_to_stop(self, *, if_idle: bool) -> bool:
+        call = calls.stop(if_idle=if_idle)
+        with grpc.insecure_channel(target(self.address), transport.CHANNEL_OPTIONS) as channel:
+            try:
+                return call.gather(transport.send(channel, self.address, call))
+            except ServerError:
+                if self.identity():
+                    raise
+                return True
+
+    def _gone(self) -> bool:
+        with lock_path(self._socket).open("ab") as lock:
+            return try_lock(lock)
+
+    def _start(self) -> None:
+        home = self._home
+        command = daemon_command("--idle", os.environ.get("CAYLEY_IDLE") or str(IDLE_SECONDS))
+        if home.log.exists():
+            home.log.replace(home.log.with_suffix(".log.old"))
+        with home.log.open("wb") as log:
+            process = subprocess.Popen(
+                command,
+                env={**os.environ, "CAYLEY_HOME": str(home.state) if home.named else ""},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        reaper = threading.Thread(target=process.wait, name="cayleyd", daemon=True)
+        reaper.start()
+        self._wait(lambda: bool(self.identity()) or not reaper.is_alive(), "did not start")
+        if not self.identity():
+            cause = home.log.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise ServerError(f"the daemon did not start: {cause} (see {home.log})")
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Lets one process at a time start or stop the daemon."""
+        with self._using_home(), Path(self._home.state, "start.lock").open("ab") as lock:
+            self._wait(lambda: try_lock(lock), "is still being started")
+            yield
+
+    @contextmanager
+    def _using_home(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ServerError(
+                f"cannot use {self._home.state} as CAYLEY_HOME: {error.strerror}"
+            ) from None
+
+    def _wait(self, condition: Callable[[], bool], complaint: str) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            if time.monotonic() > deadline:
+                raise ServerError(f"the daemon {complaint}: see {self._home.log}")
+            time.sleep(POLL)

@@ -1,0 +1,67 @@
+"""The answers to questions about puzzles and about the daemon."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Info(NamedTuple):
+    name: str
+    cells: int
+    moves: list[str]
+    orbits: list[int]
+    """The size of each set of cells that the moves mix."""
+    order: int | None
+    """Of the group. None where it could not be established in the time."""
+
+
+class DistanceKind(IntEnum):
+    EXACT = 0
+    AT_LEAST = 1
+    UNREACHABLE = 2
+
+
+class Distance(NamedTuple):
+    """How far it is to the state at `column` of the second list."""
+
+    column: int
+    value: int
+    kind: DistanceKind
+
+
+class Distances(NamedTuple):
+    """Many distances in four lists of one length, in the order of the first list's rows."""
+
+    rows: list[int]
+    columns: list[int]
+    values: list[int]
+    kinds: list[int]
+
+
+class Option(NamedTuple):
+    name: str
+    default: str
+    description: str
+
+
+class Method(NamedTuple):
+    name: str
+    summary: str
+    options: list[Option]
+
+
+class Table(NamedTuple):
+    description: str
+    size: int
+    """In bytes."""
+
+
+class Status(NamedTuple):
+    version: str
+    pid: int
+    uptime_seconds: float
+    jobs: int
+    threads: int
+    memory_used: int
+    memory_limit: int
+    tables: list[Table]
+    devices: list[str]

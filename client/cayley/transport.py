@@ -1,0 +1,58 @@
+"""Sends a call down a channel, blocking or not.
+
+On the wire a unary call is a stream of one message, so every call is made as a stream.
+"""
+
+from collections.abc import AsyncGenerator, Generator
+from typing import Any, TypeAlias
+
+import grpc
+
+from cayley import decoding
+from cayley.calls import Call, Item
+
+Metadata: TypeAlias = tuple[tuple[str, str], ...]
+
+CHANNEL_OPTIONS = (
+    ("grpc.max_receive_message_length", -1),
+    # A connection shared between channels would keep its back-off when a daemon is restarted.
+    ("grpc.use_local_subchannel_pool", 1),
+    # Traffic is not encrypted, so it must not leave through a proxy named in the environment.
+    ("grpc.enable_http_proxy", 0),
+)
+
+
+def _begin(channel: grpc.Channel | grpc.aio.Channel, call: Call[Any, Any], meta: Metadata) -> Any:
+    requests = (request.SerializeToString() for request in call.requests)
+    if len(call.requests) == 1:  # spares gRPC the thread that feeds a stream
+        return channel.unary_stream(call.route, None, None)(next(requests), metadata=meta)
+    return channel.stream_stream(call.route, None, None)(requests, metadata=meta)
+
+
+def send(
+    channel: grpc.Channel, address: str, call: Call[Item, Any], metadata: Metadata = ()
+) -> Generator[Item]:
+    """Closing the generator cancels the call."""
+    responses = _begin(channel, call, metadata)
+    try:
+        for data in responses:
+            yield from call.read(data)
+    except grpc.RpcError as failure:
+        raise decoding.error(failure, address) from None
+    finally:
+        responses.cancel()
+
+
+async def send_async(
+    channel: grpc.aio.Channel, address: str, call: Call[Item, Any], metadata: Metadata = ()
+) -> AsyncGenerator[Item]:
+    """Closing the generator, or cancelling its task, cancels the call."""
+    responses = _begin(channel, call, metadata)
+    try:
+        async for data in responses:
+            for item in call.read(data):
+                yield item
+    except grpc.RpcError as failure:
+        raise decoding.error(failure, address) from None
+    finally:
+        responses.cancel()

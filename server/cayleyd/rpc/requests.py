@@ -1,0 +1,102 @@
+"""Turns requests into what the engine takes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from cayley.v1 import puzzle_pb2, requests_pb2
+from cayleyd import limits
+from cayleyd.arrays import State, Word
+from cayleyd.engine import Comparison, Request
+from cayleyd.errors import BadInput
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.labels import pose, ranked, solved_labels
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.rpc.definitions import Given, given, labels, unpacked
+
+HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
+
+
+def request(settings: requests_pb2.Settings) -> Request:
+    method, device = settings.method or "auto", settings.device or "auto"
+    return Request(method, settings.seed, device, dict(settings.options))
+
+
+def problem(message: puzzle_pb2.Problem) -> Problem:
+    return _posed(given(message.puzzle), message)
+
+
+def _posed(chosen: Given, message: puzzle_pb2.Problem | puzzle_pb2.Row) -> Problem:
+    goal = labels(message.goal) if message.HasField("goal") else chosen.goal
+    return pose(chosen.puzzle, labels(message.start), goal, message.wildcards)
+
+
+def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
+    limits.PATH_MOVES.check(len(path.moves))
+    return puzzle.word(path.moves)
+
+
+def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
+    """The puzzle, and its solved state as a table of labels and each cell's index into it."""
+    chosen = given(message.puzzle)
+    goal = labels(message.goal) if message.HasField("goal") else chosen.goal
+    return chosen.puzzle, *ranked(solved_labels(chosen.puzzle, goal))
+
+
+def gathered(parts: Iterable[puzzle_pb2.Rows]) -> puzzle_pb2.Rows:
+    whole = puzzle_pb2.Rows()
+    for part in parts:
+        limits.BATCH_ROWS.check(len(whole.rows) + len(part.rows))
+        whole.MergeFrom(part)
+    return whole
+
+
+def rows(message: puzzle_pb2.Rows, budget: Budget) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
+    puzzles: dict[int, Given] = {}
+    for index, row in enumerate(message.rows):
+        if budget.cancelled:
+            budget.check()
+        with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
+            if row.puzzle >= len(message.puzzles):
+                raise BadInput(f"there is no puzzle {row.puzzle} among {len(message.puzzles)}")
+            if row.puzzle not in puzzles:
+                puzzles[row.puzzle] = given(message.puzzles[row.puzzle])
+            posed = _posed(puzzles[row.puzzle], row)
+        yield posed, row
+
+
+@contextmanager
+def _naming(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as refusal:
+        raise type(refusal)(f"{subject}: {refusal}") from None
+
+
+def comparison(message: requests_pb2.MeasureRequest) -> Comparison:
+    puzzle = given(message.puzzle).puzzle
+    first, second = _cells(puzzle, message.a, "first"), _cells(puzzle, message.b, "second")
+    cells = first + second
+    if (different := len(set(cells))) > limits.CELLS.value:
+        raise BadInput(f"the states have {different:,} different labels")
+    table, ranks = ranked(cells)
+    a, b = (part.reshape(-1, puzzle.cells) for part in np.split(ranks, [len(first)]))
+    return Comparison(puzzle, a, b, table, message.metric.lower(), message.paired, message.nearest)
+
+
+def _cells(puzzle: Puzzle, parts: Sequence[puzzle_pb2.States], which: str) -> list[str]:
+    cells: list[str] = []
+    for part in parts:
+        found = unpacked(part)
+        if (size := part.cells or len(found)) != puzzle.cells:
+            raise BadInput(
+                f"state {len(cells) // puzzle.cells + 1:,} of the {which} list has {size:,} "
+                f"labels, but {puzzle.name} has {puzzle.cells:,} cells"
+            )
+        if len(found) % size:
+            raise BadInput(f"{len(found):,} labels are no whole number of states of {size:,}")
+        cells += found
+        limits.BATCH_ROWS.check(len(cells) // size)
+    return cells

@@ -9,9 +9,9 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install stubs check-stubs lint format test
+.PHONY: check install stubs check-stubs shaders check-shaders lint format test
 
-check: check-stubs lint test
+check: check-stubs check-shaders lint test
 
 install:
 	$(PYTHON) -m pip install -e '.[dev]'
@@ -24,6 +24,18 @@ check-stubs:
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,$$fresh) && \
 	diff -rq -x __init__.py -x __pycache__ "$$fresh/cayley/v1" client/cayley/v1 || \
 	{ echo "The gRPC stubs are stale: run make stubs" >&2; exit 1; }
+
+# Compilers differ in their output, so freshness is judged by the hashes that the last build wrote.
+shader_hashes = cd shaders && sha256sum *.comp *.glsl *.spv | LC_ALL=C sort -k2
+
+shaders:
+	rm -f shaders/*.spv
+	cd shaders && for source in *.comp; do \
+	glslc -O -Werror --target-env=vulkan1.0 "$$source" -o "$${source%.comp}.spv" || exit 1; done
+	$(shader_hashes) > MANIFEST
+
+check-shaders:
+	@$(shader_hashes) | diff - MANIFEST || { echo "The SPIR-V is stale: run make shaders" >&2; exit 1; }
 
 lint:
 	$(PYTHON) -m ruff check

@@ -117,11 +117,13 @@ cdef class Laps:
         cdef int64_t laps = 0, period = 1
         cdef int cell, turn, tries
         cdef Seat here, there
-        if memcmp(self.row(step), self.row(other), self.moves.stride) == 0:
+        cdef const uint8_t* ours = self.row(step)
+        cdef const uint8_t* theirs = self.row(other)
+        if memcmp(ours, theirs, self.moves.stride) == 0:
             return 0
         for cell in range(self.moves.cells):
-            here = self.seats[self.label(self.row(step), cell)]
-            there = self.seats[self.label(self.row(other), cell)]
+            here = self.seats[self.label(ours, cell)]
+            there = self.seats[self.label(theirs, cell)]
             if here.loop != there.loop:
                 return -1
             turn = here.place - there.place + (here.length if here.place < there.place else 0)
@@ -157,6 +159,15 @@ cdef class Laps:
         """After how many laps `step` shows the first state of `other`, of the same orbit."""
         cdef int64_t laps = self.leads[other] - self.leads[step]
         return laps + self.order if laps < 0 else laps
+
+    cdef int64_t moves_home(self, int64_t limit) noexcept nogil:
+        cdef int64_t lead, moves = min(limit, self.order * self.length)
+        cdef int step
+        for step in range(1, self.length):
+            lead = self.lead(0, step)
+            if lead >= 0:
+                moves = min(moves, lead * self.length + step)
+        return moves
 
     cdef Size size(self, int64_t limit) noexcept nogil:
         cdef Size size = Size(min(limit, self.order * self.length), 0)
@@ -198,7 +209,7 @@ cdef class Walker:
         self.rows.resize(3 * moves.stride)
         moves.load(&origin[0], self.rows.data())
 
-    cdef Size size(self, const int32_t* word, int length, int64_t limit) except * nogil:
+    cdef Size size(self, const int32_t* word, int length, int64_t limit, bint unique) except * nogil:
         cdef int stride = self.moves.stride, count
         cdef uint8_t* row = self.rows.data() + stride
         cdef uint64_t* keys = <uint64_t*>self.keys.data
@@ -209,10 +220,13 @@ cdef class Walker:
         while moves < limit and not home and not self.budget.over():
             count = 0
             while count < SLICE and moves < limit and not home:
-                self.moves.pack_row(row, keys + count * self.moves.words)
+                if unique:
+                    self.moves.pack_row(row, keys + count * self.moves.words)
                 self.moves.play(word[moves % length], row, row + stride)
                 home = memcmp(row, self.rows.data(), stride) == 0
                 count, moves = count + 1, moves + 1
+            if not unique:
+                continue
             if moves > room:
                 room = 2 * moves
                 with gil:
@@ -230,29 +244,44 @@ cdef int require_fit(MoveSet moves, origin, words) except -1:
     return 0
 
 
-def cycle_sizes(
-    MoveSet moves not None, const uint16_t[::1] origin, const int32_t[:, ::1] words, int limit,
-    Budget budget not None,
-):
-    require_fit(moves, origin, words)
-    sizes = np.empty((2, words.shape[0]), np.int64)
-    cdef int64_t[:, ::1] found = sizes
-    cdef int i, length = words.shape[1]
-    cdef bint distinct = np.bincount(origin, minlength=moves.cells).min() == 1
-    cdef Laps laps = Laps(moves, origin, length, budget.memory)
-    cdef Walker walker = Walker(moves, origin, budget)
-    cdef Size size
-    with nogil:
-        for i in range(words.shape[0]):
-            if distinct and laps.play(&words[i, 0]):
-                size = laps.size(limit)
-            else:
-                size = walker.size(&words[i, 0], length, limit)
-            found[0, i], found[1, i] = size.moves, size.unique
-            if budget.over():
-                break
-    budget.check()
-    return sizes[0], sizes[1]
+@cython.final
+cdef class Cycles:
+    cdef MoveSet move_set
+    cdef Budget budget
+    cdef object origin
+    cdef int64_t limit
+
+    def __init__(self, MoveSet moves not None, origin, int limit, Budget budget not None):
+        self.move_set, self.origin, self.limit, self.budget = moves, origin, limit, budget
+
+    def moves(self, words):
+        return self.measure(words, False)[0]
+
+    def sizes(self, words):
+        return tuple(self.measure(words, True))
+
+    cdef measure(self, const int32_t[:, ::1] words, bint unique):
+        require_fit(self.move_set, self.origin, words)
+        sizes = np.zeros((2, words.shape[0]), np.int64)
+        cdef int64_t[:, ::1] found = sizes
+        cdef int i, length = words.shape[1]
+        cdef bint distinct = np.bincount(self.origin, minlength=self.move_set.cells).min() == 1
+        cdef Laps laps = Laps(self.move_set, self.origin, length, self.budget.memory)
+        cdef Walker walker = Walker(self.move_set, self.origin, self.budget)
+        cdef Size size
+        with nogil:
+            for i in range(words.shape[0]):
+                if not (distinct and laps.play(&words[i, 0])):
+                    size = walker.size(&words[i, 0], length, self.limit, unique)
+                elif unique:
+                    size = laps.size(self.limit)
+                else:
+                    size = Size(laps.moves_home(self.limit), 0)
+                found[0, i], found[1, i] = size.moves, size.unique
+                if self.budget.over():
+                    break
+        self.budget.check()
+        return sizes
 
 
 cdef void trace(

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.compute.interface import Batch, Compute, Distances, Metric, Nearest, Space
 from cayleyd.native import metrics
-from cayleyd.native.budget import Budget, Buffer
+from cayleyd.native.budget import Budget
 from cayleyd.native.cycles import cycle_states
 
 _SLICE = 1 << 20  # key words written between looks at the clock
@@ -27,8 +25,7 @@ class Cpu(Compute):
 
     def children(self, batch: Batch, budget: Budget) -> Batch:
         moves, keys = batch.space.moves, batch.keys
-        room = Buffer(budget.memory, keys.nbytes * moves.count)
-        children = np.frombuffer(room, np.uint64).reshape(-1, moves.words)
+        children = batch.space.blank(len(keys) * moves.count, budget.memory)
         step = max(1, _SLICE // (moves.count * moves.words))
         for first in range(0, len(keys), step):
             budget.check()

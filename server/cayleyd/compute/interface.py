@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args
+from typing import Literal, NamedTuple, Protocol, TypeAlias, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.arrays import Indices, Keys, Permutation, State, Word
-from cayleyd.native.budget import Budget
+from cayleyd.arrays import Indices, Keys, State, Word
+from cayleyd.memory import Memory
+from cayleyd.native.budget import Budget, Buffer
 from cayleyd.native.moves import MoveSet
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -21,7 +21,14 @@ Codes: TypeAlias = NDArray[np.uint64]
 MetricName: TypeAlias = Literal["manhattan", "hamming", "breakpoints"]
 METRICS: tuple[MetricName, ...] = get_args(MetricName)
 
-_RING_FAMILIES = ("topspin", "lrx")
+
+def is_ring(puzzle: Puzzle) -> bool:
+    """Whether some move turns the whole row by one cell, so that its two ends are neighbours."""
+    turn = np.roll(np.arange(puzzle.cells), 1)
+    likely = puzzle.generators[np.isin(puzzle.generators[:, 0], (1, puzzle.cells - 1))]
+    return any(
+        (move == turn).all() or (turn[move] == np.arange(len(move))).all() for move in likely
+    )
 
 
 @dataclass(frozen=True)
@@ -39,10 +46,6 @@ class Metric:
     permutations: bool = False
     """A promise that every state holds each label once, which allows a quicker count."""
 
-    @classmethod
-    def on(cls, puzzle: Puzzle, name: MetricName, permutations: bool) -> "Metric":
-        return cls(name, puzzle.family in _RING_FAMILIES, permutations)
-
     @property
     def code(self) -> int:
         """The number by which kernels and shaders know it."""
@@ -55,14 +58,20 @@ class Metric:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The states whose labels are below `labels`, and some moves on them."""
+    """The states whose labels are below `labels`, with a puzzle's moves or else their undoing."""
 
-    permutations: Permutation
+    puzzle: Puzzle
     labels: int
+    backward: bool = False
 
-    @cached_property
+    @property
     def moves(self) -> MoveSet:
-        return MoveSet(self.permutations, self.labels)
+        return self.puzzle.compiled(self.labels, self.backward)
+
+    def blank(self, count: int, memory: Memory) -> Keys:
+        """Room on the host for `count` keys, which counts against `memory` while it lives."""
+        room = cast(memoryview, Buffer(memory, 8 * self.moves.words * count))
+        return np.frombuffer(room, np.uint64).reshape(count, self.moves.words)
 
     @property
     def width(self) -> int:

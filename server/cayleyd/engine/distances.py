@@ -3,14 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd import limits
 from cayleyd.arrays import Indices, State
-from cayleyd.compute.interface import METRICS, Compute, Distances, Metric, MetricName, Space
+from cayleyd.compute.interface import (
+    METRICS,
+    Compute,
+    Distances,
+    Metric,
+    MetricName,
+    Space,
+    is_ring,
+)
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Result
 from cayleyd.native.budget import Budget
@@ -105,9 +113,9 @@ def _measured(
     asked: Comparison, name: MetricName, compute: Compute, budget: Budget
 ) -> Iterator[DistanceBlock]:
     a, b, cells = asked.a, asked.b, asked.puzzle.cells
-    space = Space(np.empty((0, cells), np.uint16), len(asked.labels))
+    space = Space(asked.puzzle, len(asked.labels))
     quick = name == "breakpoints" and space.labels == cells and _distinct(a) and _distinct(b)
-    metric = Metric.on(asked.puzzle, name, permutations=quick)
+    metric = Metric(name, is_ring(asked.puzzle), permutations=quick)
     if asked.paired:
         for rows in asked.bands(cells, 16 * BAND):
             batch = compute.upload(space, space.moves.pack(b[rows]), budget)
@@ -135,7 +143,7 @@ def _blocks(
     """Cuts up a table of `values` that has a line for each of `rows`."""
     kinds = np.zeros(values.shape, np.uint8) if kinds is None else kinds
     whole = rows[:, None].astype(np.uint32), columns.astype(np.uint32), values, kinds
-    flat = [np.broadcast_to(part, values.shape).ravel() for part in whole]
+    flat: list[NDArray[Any]] = [np.broadcast_to(part, values.shape).ravel() for part in whole]
     for first in range(0, values.size, BLOCK):
         yield DistanceBlock(*(part[first : first + BLOCK] for part in flat))
 

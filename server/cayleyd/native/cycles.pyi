@@ -2,10 +2,13 @@ from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
 
-def cycle_sizes(
-    moves: MoveSet, origin: State, words: Word, limit: int, budget: Budget
-) -> tuple[Indices, Indices]:
-    """The moves and the distinct states in each word's cycle, which is cut off at `limit` moves."""
+class Cycles:
+    """The cycles that repeated words trace from `origin`, each cut off at `limit` moves."""
+
+    def __init__(self, moves: MoveSet, origin: State, limit: int, budget: Budget) -> None: ...
+    def moves(self, words: Word) -> Indices: ...
+    def sizes(self, words: Word) -> tuple[Indices, Indices]:
+        """The moves and the distinct states in each."""
 
 def cycle_states(
     moves: MoveSet, origin: State, words: Word, counts: Indices, budget: Budget

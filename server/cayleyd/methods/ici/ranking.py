@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.arrays import Indices
+from cayleyd.arrays import Indices, Word
+from cayleyd.native.cycles import Cycles
 
 RANKINGS: dict[str, Callable[[Indices, Indices], NDArray[Any]]] = {
     "longest": lambda moves, unique: -moves,
@@ -17,6 +18,7 @@ RANKINGS: dict[str, Callable[[Indices, Indices], NDArray[Any]]] = {
     "least_repeated": lambda moves, unique: moves / unique,
 }
 """Sort keys, lowest first, from the moves and the distinct states of each cycle."""
+_BY_MOVES = ("longest", "shortest")
 
 
 def parse_ranking(ranking: str) -> list[str]:
@@ -27,8 +29,18 @@ def parse_ranking(ranking: str) -> list[str]:
     return names
 
 
-def rank(ranking: str, moves: Indices, unique: Indices) -> Indices:
-    """The cycles, best first. Each later ranking breaks the ties of those before it."""
-    keys = [RANKINGS[name](moves, unique) for name in reversed(parse_ranking(ranking))]
-    order: Indices = np.lexsort(keys)
-    return order
+def best_cycles(cycles: Cycles, words: Word, ranking: str, top: int) -> tuple[Word, Indices]:
+    """The `top` best words, and the moves in their cycles. Later rankings break earlier ties."""
+    names = parse_ranking(ranking)
+    if names[0] in _BY_MOVES:
+        # Distinct states cost far more to count, and matter only to the tie at the last place.
+        moves = cycles.moves(words)
+        key = RANKINGS[names[0]](moves, moves)
+        tied = key == np.partition(key, top - 1)[top - 1]
+        unique = moves.copy()
+        if len(names) > 1:
+            unique[tied] = cycles.sizes(words[tied])[1]
+    else:
+        moves, unique = cycles.sizes(words)
+    best = np.lexsort([RANKINGS[name](moves, unique) for name in reversed(names)])[:top]
+    return words[best], moves[best]

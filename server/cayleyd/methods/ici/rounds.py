@@ -7,7 +7,7 @@ import numpy as np
 
 from cayleyd import events, limits
 from cayleyd.arrays import Keys, State, Word
-from cayleyd.compute.interface import Metric
+from cayleyd.compute.interface import Metric, is_ring
 from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Intersection, Round, Solution
 from cayleyd.methods.ici.settings import Settings
@@ -27,7 +27,10 @@ def objection(problem: Problem) -> str | None:
 
 
 def metric_of(problem: Problem, settings: Settings) -> Metric:
-    return Metric.on(problem.puzzle, settings.distance, problem.distinct)
+    ring, name = is_ring(problem.puzzle), settings.distance
+    if name == "auto":
+        name = "breakpoints" if ring else "manhattan"
+    return Metric(name, ring, problem.distinct)
 
 
 def connect(
@@ -63,6 +66,12 @@ def connect(
             yield report(number)
             yield from (_intersection(number, *way) for way in ways)
             return _join(*ways[best])
+        if (solved := _within_wildcards(search, forward)) is not None:
+            forward.advance(solved)
+            yield report(number)
+            stay = goal.compass.extend(None, goal.approach[:0])
+            yield _intersection(number, forward.route, stay)
+            return _join(forward.route, stay)
         forward.advance(forward.choose_bridge(metric, target(backward)))
         backward.advance(backward.choose_bridge(metric, target(forward)))
         yield report(number)
@@ -73,6 +82,18 @@ def finish(search: Search, settings: Settings, path: Word, method: str) -> Itera
     yield Solution(path, method)
     if settings.shorten:
         yield from tidy(search.problem, path, method, search.budget, depth=settings.hop_depth)
+
+
+def _within_wildcards(search: Search, forward: Side) -> Keys | None:
+    """A state of the sweep that counts as solved, though the goal itself may be out of reach."""
+    problem = search.problem
+    if not problem.wildcards:
+        return None
+    goal = problem.goal[None]
+    near = search.compute.nearest(Metric("hamming"), goal, forward.batch, 1, search.budget)
+    return (
+        forward.batch.keys[near.columns[0]] if near.distances[0, 0] <= problem.wildcards else None
+    )
 
 
 def _shared(forward: Side, backward: Side, budget: Budget) -> Keys:

@@ -16,15 +16,22 @@ class Settings(Options, frozen=True, kw_only=True):
         str, Meta(description=f"Which words to keep, parted by commas: {', '.join(RANKINGS)}")
     ] = "longest,most_unique"
     distance: Annotated[
-        Literal["manhattan", "breakpoints"], Meta(description="By which bridges are chosen")
-    ] = "manhattan"
+        Literal["auto", "manhattan", "breakpoints"],
+        Meta(description="By which bridges are chosen; auto is breakpoints on a ring"),
+    ] = "auto"
     steering: Annotated[
         Literal["ends", "bridges"],
         Meta(description="Each side steers for the other's end, or for its latest bridge"),
     ] = "bridges"
     closest: Annotated[
-        int, Meta(ge=1, le=1000, description="A bridge is drawn from this many closest states")
-    ] = 10
+        int,
+        Meta(
+            ge=0,
+            le=1000,
+            description="A bridge is drawn from this many closest states;"
+            " 0 means ten when steering for the ends, and otherwise one",
+        ),
+    ] = 0
     rounds: Annotated[int, Meta(ge=0, description="The most rounds to try; 0 for no limit")] = 0
     ptr: Annotated[
         int, Meta(ge=1, le=1000, description="The most intersections to build paths through")
@@ -39,6 +46,10 @@ class Settings(Options, frozen=True, kw_only=True):
     hop_depth: Annotated[
         int, Meta(ge=0, le=64, description="How far the shortener searches from each state")
     ] = 8
+
+    @property
+    def choices(self) -> int:
+        return self.closest or (10 if self.steering == "ends" else 1)
 
     def __post_init__(self) -> None:
         parse_ranking(self.ranking)

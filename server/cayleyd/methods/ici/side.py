@@ -7,17 +7,18 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.compute.interface import Batch, Metric, Space
-from cayleyd.methods.ici.ranking import rank
+from cayleyd.methods.ici.ranking import best_cycles
 from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.trail import Compass, Route, Sweep
 from cayleyd.methods.method import Search
-from cayleyd.native.cycles import cycle_sizes
+from cayleyd.native.cycles import Cycles
 from cayleyd.native.sieve import Sieve
 from cayleyd.native.store import Store
 from cayleyd.puzzles.problem import Problem
 
 _ROUND_BYTES = 2048  # the Python objects that record a round
-_SPARES = 6  # close states fetched for each one wanted, since a round meets many states twice
+_COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new sieve
+_SPARES = 16  # close states fetched for each one wanted, since a round meets many states twice
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class End:
 def ends(problem: Problem) -> tuple[End, End]:
     puzzle = problem.puzzle
     return (
-        End(Space(puzzle.generators, problem.labels), Compass(puzzle, False), problem.start),
-        End(Space(puzzle.backward, problem.labels), Compass(puzzle, True), problem.goal),
+        End(Space(puzzle, problem.labels), Compass(puzzle, False), problem.start),
+        End(Space(puzzle, problem.labels, True), Compass(puzzle, True), problem.goal),
     )
 
 
@@ -53,17 +54,23 @@ class Side:
         self._sieve = Sieve(0, search.budget.memory)
         self._kept: list[tuple[Sweep, Indices]] = []  # the rows that each round stored
         self._firsts: list[int] = []  # and the number that the first of them got
-        self._bridges = {self._moves.pack(end.state[None]).tobytes()}
+        self._trapped = False  # whether the last sweep met only earlier bridges
+        self._bridges = Store(self._moves.words, search.budget.memory)
+        self._bridges.add(self._moves.pack(end.state[None]), search.budget)
 
     def expand(self) -> None:
         """Draws words, and repeats the best of them from the bridge."""
         search, settings, budget = self._search, self._settings, self._search.budget
-        shape = settings.samples, settings.word_length
+        # A ranking can favour words that never leave a subgroup. Unranked ones lead out of it.
+        shape = settings.top if self._trapped else settings.samples, settings.word_length
         with budget.memory.lease(settings.samples * (4 * settings.word_length + 64)):
             words = search.random.integers(self._moves.count, size=shape, dtype=np.int32)
-            sizes = cycle_sizes(self._moves, self.bridge, words, settings.cycle_limit, budget)
-            best = rank(settings.ranking, *sizes)[: settings.top]
-            words, counts = words[best], sizes[0][best]
+            words, counts = best_cycles(
+                Cycles(self._moves, self.bridge, settings.cycle_limit, budget),
+                words,
+                settings.ranking,
+                settings.top,
+            )
         bounds = np.concatenate([[0], counts.cumsum()])
         lease = budget.memory.lease(_ROUND_BYTES + words.nbytes + 2 * bounds.nbytes)
         self.sweep = Sweep(self.route, words, bounds, counts < settings.cycle_limit, lease)
@@ -87,23 +94,27 @@ class Side:
 
     def choose_bridge(self, metric: Metric, target: State) -> Keys:
         """One of the sweep's closest states to `target`, and no earlier bridge if it has others."""
-        search, keys, wanted = self._search, self.batch.keys, self._settings.closest
-        count = _SPARES * wanted
+        search, keys, wanted = self._search, self.batch.keys, self._settings.choices
+        count = _SPARES * (wanted + 1)
         while True:
             near = search.compute.nearest(metric, target[None], self.batch, count, search.budget)
-            distinct = {keys[row].tobytes(): row for row in near.columns[0].tolist()}
-            rows = [row for key, row in distinct.items() if key not in self._bridges][:wanted]
-            if len(rows) == wanted or count >= min(len(keys), _SPARES**4 * wanted):
+            rows = near.columns[0]
+            rows = rows[
+                Store(self._moves.words, search.budget.memory).add(keys[rows], search.budget)
+            ]
+            fresh = rows[self._bridges.find(keys[rows], search.budget) < 0][:wanted]
+            if len(fresh) == wanted or count >= len(keys):
                 break
             count *= _SPARES
-        rows = rows or list(distinct.values())
+        self._trapped = not len(fresh)
+        rows = rows if self._trapped else fresh
         return keys[[rows[search.random.integers(len(rows))]]]
 
     def advance(self, bridge: Keys) -> None:
         """Ends the round: keeps its states, and moves to the next bridge."""
         self.route = self.route_to(bridge)
         self.bridge = self._moves.unpack(bridge)[0]
-        self._bridges.add(bridge.tobytes())
+        self._bridges.add(bridge, self._search.budget)
         self._firsts.append(len(self.store))
         if self._settings.opd:
             rows = self._rows_of_cycles_through(bridge)
@@ -118,8 +129,9 @@ class Side:
         new = self.store.add(keys, budget).copy()
         if len(self.store) > self._sieve.capacity:
             self._sieve = Sieve(4 * len(self.store), budget.memory)
-            for sweep_first in range(0, len(self.store), 1 << 16):
-                numbers = np.arange(sweep_first, min(sweep_first + (1 << 16), len(self.store)))
+            step = max(1, _COPIED_WORDS // self._moves.words)
+            for first in range(0, len(self.store), step):
+                numbers = np.arange(first, min(first + step, len(self.store)))
                 self._sieve.add(self.store.take(numbers), budget)
         else:
             self._sieve.add(keys, budget)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.memory import Lease
@@ -61,7 +62,7 @@ class Sweep(NamedTuple):
     words: Word
     bounds: Indices
     """The first row of each cycle, and then the number of rows."""
-    closed: Indices
+    closed: NDArray[np.bool_]
     """Whether each cycle came back to the origin before it was cut off."""
     lease: Lease
 

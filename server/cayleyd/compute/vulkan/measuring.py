@@ -1,0 +1,139 @@
+"""Jobs that measure distances from queries to a batch, and that select the closest."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cayleyd.arrays import State
+from cayleyd.compute.interface import Codes, Distances, Metric
+from cayleyd.compute.vulkan.batch import DeviceBatch, Layout
+from cayleyd.compute.vulkan.buffers import DeviceBuffer
+from cayleyd.compute.vulkan.device import Job
+from cayleyd.errors import PastLimit
+from cayleyd.native.budget import Budget
+
+TILE_BYTES = 1 << 24
+"""The distances on the device at once. More would save a few submissions, and cost memory."""
+
+_NEIGHBOURS = 3  # as distances.comp numbers it
+
+
+class Stripe(NamedTuple):
+    """Neighbouring keys of a batch."""
+
+    buffer: DeviceBuffer
+    first_key: int
+    """In `buffer`."""
+    columns: slice
+    """In the batch."""
+    size: int
+
+
+class Survey:
+    """Measures one batch in one metric."""
+
+    def __init__(self, metric: Metric, batch: DeviceBatch, budget: Budget) -> None:
+        self._batch, self._device, self._budget = batch, batch.device, budget
+        self._layout = layout = Layout.of(batch.space)
+        limits, breakpoints = self._device.limits, metric.name == "breakpoints"
+        self._inverted = breakpoints and metric.permutations
+        self._constants = _NEIGHBOURS if self._inverted else metric.code, metric.pairs(layout.cells)
+        self._trips_a_cell = layout.cells if breakpoints and not metric.permutations else 1
+        if self._trips_a_cell > limits.trips:
+            raise PastLimit(
+                f"breakpoints with repeated labels on {layout.cells:,} cells are past the Vulkan"
+                f" device's limit of {limits.trips:,}: use the cpu device"
+            )
+        self._entries = min(TILE_BYTES, limits.binding_bytes) // 8
+        self._queries = max(1, 8 * self._entries // layout.key_bytes)
+
+    def paired(self, queries: State) -> Distances:
+        distances = np.empty(len(queries), np.uint32)
+        for stripe in self._stripes(self._queries):
+            found = self._device.buffer(4 * stripe.size, self._budget)
+            aimed = self._aim(queries[stripe.columns])
+            self._device.run(self._measure(aimed, None, stripe, found, False), self._budget)
+            self._device.download(found, distances[stripe.columns])
+        return distances
+
+    def matrix(self, queries: State) -> Distances:
+        distances = np.empty((len(queries), len(self._batch)), np.uint32)
+        for rows, aimed in self._bands(queries):
+            for stripe in self._stripes(self._entries):
+                tile = np.empty((rows.stop - rows.start, stripe.size), np.uint32)
+                found = self._device.buffer(tile.nbytes, self._budget)
+                self._device.run(
+                    self._measure(aimed, len(tile), stripe, found, False), self._budget
+                )
+                self._device.download(found, tile)
+                distances[rows, stripe.columns] = tile
+        return distances
+
+    def nearest(self, queries: State, count: int) -> Codes:
+        """Only each stripe's closest cross to the host."""
+        codes = np.empty((len(queries), min(count, len(self._batch))), np.uint64)
+        for rows, aimed in self._bands(queries):
+            heads = [
+                self._closest(aimed, rows.stop - rows.start, stripe, count)
+                for stripe in self._stripes(self._entries)
+            ]
+            codes[rows] = np.sort(np.hstack(heads))[:, :count]
+        return codes
+
+    def _closest(self, aimed: DeviceBuffer, rows: int, stripe: Stripe, count: int) -> Codes:
+        entries, spare = (self._device.buffer(8 * rows * stripe.size, self._budget) for _ in "ab")
+        jobs = list(self._measure(aimed, rows, stripe, entries, True))
+        size, run = stripe.size, 1
+        while size > run:
+            kept = min(2 * run, count)
+            whole, rest = divmod(size, 2 * run)
+            merged = whole * kept + min(rest, kept)
+            constants = size, run, merged, kept
+            jobs.append(
+                Job("merge", (entries, spare), constants, rows * size, run.bit_length() + 1)
+            )
+            entries, spare, size, run = spare, entries, merged, kept
+        self._device.run(jobs, self._budget)
+        codes = np.empty((rows, size), np.uint64)
+        self._device.download(entries, codes)
+        return codes + np.uint64(stripe.columns.start)
+
+    def _measure(
+        self,
+        aimed: DeviceBuffer,
+        rows: int | None,
+        stripe: Stripe,
+        found: DeviceBuffer,
+        coded: bool,
+    ) -> Iterator[Job]:
+        """With no `rows`, each query is paired with one key."""
+        cells, buffers = self._layout.cells, (aimed, stripe.buffer, found)
+        shape = *self._layout, *self._constants, stripe.first_key, stripe.size if rows else 0, coded
+        step = min(cells, self._device.limits.trips // self._trips_a_cell)
+        for first in range(0, cells, step):
+            constants = *shape, first, min(first + step, cells)
+            threads = (rows or 1) * stripe.size
+            yield Job("distances", buffers, constants, threads, step * self._trips_a_cell)
+
+    def _aim(self, queries: State) -> DeviceBuffer:
+        if self._inverted:
+            queries = queries.argsort(kind="stable").astype(np.uint16)
+        return self._device.upload(self._batch.space.moves.pack(queries), self._budget)
+
+    def _bands(self, queries: State) -> Iterator[tuple[slice, DeviceBuffer]]:
+        """Runs of queries whose distances to a stripe fill a tile."""
+        if not len(self._batch):
+            return
+        step = max(1, min(self._queries, self._entries // len(self._batch)))
+        for first in range(0, len(queries), step):
+            rows = slice(first, min(first + step, len(queries)))
+            yield rows, self._aim(queries[rows])
+
+    def _stripes(self, most: int) -> Iterator[Stripe]:
+        column = 0
+        for part in self._batch.parts:
+            for first in range(0, part.size, most):
+                size = min(most, part.size - first)
+                yield Stripe(part.buffer, first, slice(column, column + size), size)
+                column += size

@@ -1,0 +1,64 @@
+import logging
+import logging.handlers
+from dataclasses import replace
+
+import pytest
+
+from cayleyd.compute.cpu import Cpu
+from cayleyd.memory import Memory
+from cayleyd.native.budget import Budget
+
+
+@pytest.fixture
+def budget():
+    return Budget(60, 2, Memory(1 << 30))
+
+
+@pytest.fixture(scope="session")
+def complaints():
+    """What the validation layer has said."""
+    handler = logging.handlers.BufferingHandler(10**6)
+    logger = logging.getLogger("cayleyd.compute.vulkan")
+    logger.addHandler(handler)
+    yield handler.buffer
+    logger.removeHandler(handler)
+
+
+@pytest.fixture(scope="session")
+def open_device(complaints):
+    from cayleyd.compute.vulkan import Device
+
+    device = Device(validate=True)
+    yield device
+    device.close()
+    assert [record.getMessage() for record in complaints] == []
+
+
+@pytest.fixture
+def vulkan(open_device, complaints):
+    """Makes a device with other limits. Any validation message fails the test."""
+    from cayleyd.compute.vulkan import Vulkan
+
+    own = open_device.limits
+
+    def limited(**limits):
+        open_device.limits = replace(own, **limits)
+        return Vulkan(open_device)
+
+    yield limited
+    open_device.limits = own
+    messages = [record.getMessage() for record in complaints]
+    complaints.clear()
+    assert messages == []
+
+
+@pytest.fixture(params=["cpu", "vulkan", "staged", "cramped"])
+def compute(request):
+    if request.param == "cpu":
+        return Cpu()
+    limits = {
+        "vulkan": {},
+        "staged": {"staged": True, "staging_bytes": 4000},
+        "cramped": {"binding_bytes": 1 << 15, "groups": 3, "work": 1 << 16, "trips": 300},
+    }
+    return request.getfixturevalue("vulkan")(**limits[request.param])

@@ -63,7 +63,7 @@ class Group:
         signs = np.zeros((2, len(self.giants), 2), np.uint16)
         for index, giant in enumerate(self.giants):
             shuffles.append(matching(start[giant[:, 0]], goal[giant[:, 0]]))
-            spares.append(_twins(goal[giant[:, 0]]))
+            spares.append(twins(goal[giant[:, 0]]))
             if spares[-1] is None:  # with two like pieces, either parity would do
                 signs[0, index, int(is_odd(shuffles[-1]))] = signs[1, index, 0] = 1
         ends = [
@@ -88,7 +88,7 @@ class Group:
             start, goal = problem.start[giant[:, 0]], problem.goal[giant[:, 0]]
             shuffles.append(matching(start, goal))
             wrong = start[shuffles[-1]] != goal
-            spares.append(_twins(goal) or _pair(np.argsort(~wrong, kind="stable")))
+            spares.append(twins(goal) or _pair(np.argsort(~wrong, kind="stable")))
         return self._lift(image, shuffles, spares)
 
     def _lift(
@@ -135,7 +135,8 @@ def _occurrences(labels: Indices | State) -> Indices:
     return numbered
 
 
-def _twins(labels: Indices | State) -> tuple[int, int] | None:
+def twins(labels: Indices | State) -> tuple[int, int] | None:
+    """Two cells with the same label, if there are any."""
     order = labels.argsort(kind="stable")
     repeats = np.flatnonzero(labels[order[1:]] == labels[order[:-1]])
     return _pair(order[repeats[0] :]) if len(repeats) else None

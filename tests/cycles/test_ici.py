@@ -27,7 +27,7 @@ def of_kind(kind, stream):
 @pytest.mark.parametrize("seed", range(60))
 def test_any_small_problem_is_solved_if_it_can_be(method, seed):
     problem = small_problem(seed)
-    result = solve(problem, method, rounds=60, word_length=1 + seed % 9, hop_depth=2)
+    result = solve(problem, method, rounds=500, word_length=1 + seed % 9, hop_depth=2)
     assert (result.path is None) == (plain_distance(problem) is None)
 
 

@@ -30,7 +30,7 @@ class _Connection(Generic[Channel]):
         """Speaks to `address`, else the private daemon of `home`, else `CAYLEY_SERVER`, else the
         user's private daemon. A private daemon is started whenever a call finds none."""
         address = address or (None if home else os.environ.get("CAYLEY_SERVER"))
-        self._private = None
+        self._private: PrivateDaemon | None = None
         if not address:
             self._private = PrivateDaemon(Home(home))
             address = self._private.address

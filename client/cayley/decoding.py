@@ -1,7 +1,8 @@
 """Turns messages into what a caller gets."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 import grpc
 
@@ -25,8 +26,8 @@ OUTCOMES = {
 
 
 def error(failure: grpc.RpcError, address: str) -> CayleyError:
-    trailers = (values for key, *values in failure.trailing_metadata() or () if key == REASON_KEY)
-    reason = str(next(trailers, [""])[0])
+    trailers = cast(Iterable[tuple[str, str]], failure.trailing_metadata() or ())
+    reason = next((value for key, value in trailers if key == REASON_KEY), "")
     message = failure.details() or failure.code().name
     if not reason:
         message = f"no answer from the daemon at {address}: {message}"

@@ -22,11 +22,11 @@ CHANNEL_OPTIONS = (
 )
 
 
-def _begin(channel: grpc.Channel | grpc.aio.Channel, call: Call[Any, Any], meta: Metadata) -> Any:
+def _begin(channel: Any, call: Call[Any, Any], meta: Metadata) -> Any:
     requests = (request.SerializeToString() for request in call.requests)
     if len(call.requests) == 1:  # spares gRPC the thread that feeds a stream
-        return channel.unary_stream(call.route, None, None)(next(requests), metadata=meta)
-    return channel.stream_stream(call.route, None, None)(requests, metadata=meta)
+        return channel.unary_stream(call.route)(next(requests), metadata=meta)
+    return channel.stream_stream(call.route)(requests, metadata=meta)
 
 
 def send(

@@ -1,14 +1,13 @@
-"""The command `cayley`."""
+"""The command `cayley`. It is built on Click, which loads in a tenth of Typer's time."""
 
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
-from cayley.cli import daemon, questions, searches, submissions
+from cayley.cli import daemon, parsing, questions, searches, submissions
 from cayley.cli.output import ExitStatus, warn
-from cayley.cli.parsing import Command, Server
 from cayley.errors import BadInput, CayleyError, Exhausted
 from cayley.version import __version__
 
@@ -29,46 +28,45 @@ COMMANDS = (
     daemon.stop,
 )
 
-app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in COMMANDS:
-    app.command(cls=Command)(command)
 
-
-@app.callback(invoke_without_command=True)
-def cayley(
-    context: typer.Context,
-    server: Server = None,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="cayley %(version)s")
+@parsing.server
+@click.pass_context
+def cayley(context: click.Context, server: str | None) -> None:
     """Finds short paths in permutation puzzles.
 
     Exit status: 0 done, 1 gave up or wrong submission, 2 bad input, 3 unreachable,
     4 server trouble.
     """
-    context.default_map = {command.__name__: {"server": server} for command in COMMANDS}
-    if version or context.invoked_subcommand is None:
-        print(f"cayley {__version__}" if version else context.get_help())
-        raise typer.Exit(ExitStatus.DONE if version else ExitStatus.BAD_INPUT)
+    context.default_map = {name: {"server": server} for name in cayley.commands}
 
 
 def main() -> NoReturn:
     for ending in signal.SIGTERM, signal.SIGHUP:  # like Ctrl-C, these keep the best so far
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
     try:
-        sys.exit(app(prog_name="cayley", standalone_mode=False))
-    except typer.TyperException as error:
-        _fail(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
-    except BadInput as error:
-        _fail(str(error), ExitStatus.BAD_INPUT)
+        return cayley(arguments, "cayley", standalone_mode=False) or ExitStatus.DONE
+    except click.Abort:
+        return ExitStatus.INTERRUPTED
+    except click.exceptions.NoArgsIsHelpError as help_page:
+        help_page.show()
+        return ExitStatus.BAD_INPUT
+    except click.ClickException as error:
+        return _fail(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
+    except (BadInput, OSError, UnicodeError) as error:
+        return _fail(str(error), ExitStatus.BAD_INPUT)
     except Exhausted as error:
-        _fail(str(error), ExitStatus.GAVE_UP)
+        return _fail(str(error), ExitStatus.GAVE_UP)
     except CayleyError as error:
-        _fail(str(error), ExitStatus.SERVER_TROUBLE)
-    except (OSError, UnicodeError) as error:
-        _fail(str(error), ExitStatus.BAD_INPUT)
+        return _fail(str(error), ExitStatus.SERVER_TROUBLE)
 
 
-def _fail(message: str, status: ExitStatus) -> NoReturn:
+def _fail(message: str, status: ExitStatus) -> ExitStatus:
     warn(f"error: {message}")
-    sys.exit(status)
+    return status

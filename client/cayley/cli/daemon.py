@@ -2,9 +2,9 @@
 
 import os
 from contextlib import closing
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+from click import IntRange, option
 
 from cayley.cli import parsing as p
 from cayley.cli.output import Live, as_json, described, say, say_columns, say_json, size
@@ -14,28 +14,28 @@ from cayley.private import daemon_command
 from cayley.reports import Status
 
 
-def serve(
-    listen: Annotated[
-        str | None,
-        Option(metavar="ADDRESS", help="host:port or unix:PATH. By default, the private socket."),
-    ] = None,
-    memory: Annotated[
-        str | None, Option(metavar="SIZE", help="The budget of all searches and tables, as 8G.")
-    ] = None,
-    threads: Annotated[
-        int | None, Option(metavar="N", min=1, max=4096, help="By default, one a core.")
-    ] = None,
-) -> None:
+@p.command(
+    option(
+        "--listen",
+        metavar="ADDRESS",
+        help="host:port or unix:PATH. By default, the private socket.",
+    ),
+    option(
+        "--memory", type=p.size, metavar="SIZE", help="For all searches and tables, such as 8G."
+    ),
+    option("--threads", type=IntRange(1, 1024), metavar="N", help="By default, one a core."),
+)
+def serve(**settings: str | int | None) -> None:
     """Run a daemon in the foreground.
 
     Example: cayley serve --listen localhost:7311 --memory 8G
     """
-    settings = {"listen": listen, "memory": memory and p.bytes_of(memory), "threads": threads}
     command = daemon_command(*(f"--{name}={value}" for name, value in settings.items() if value))
     os.execv(command[0], command)
 
 
-def status(json: p.Json = False, server: p.Server = None) -> None:
+@p.command(p.json, p.server)
+def status(json: bool, server: str | None) -> None:
     """Show what the daemon is doing and which tables it holds."""
     with Client(server) as client:
         now = client.status()
@@ -64,25 +64,21 @@ def _say_tables(now: Status) -> None:
         say(f"{size(table.size):>14}  {table.description}")
 
 
-def stop(server: p.Server = None) -> None:
+@p.command(p.server)
+def stop(server: str | None) -> None:
     """Stop the daemon. Its running jobs end with their best so far."""
     with Client(server) as client:
         say("stopped" if client.stop() else "no daemon is running")
 
 
-def warm(
-    puzzle: p.Puzzle,
-    goal: p.Goal = None,
-    time: p.Time = None,
-    json: p.Json = False,
-    server: p.Server = None,
-) -> None:
-    """Build a puzzle's tables ahead of its first solve, and list the tables held.
+@p.command(p.puzzle, p.goal, p.time("600"), p.json, p.server)
+def warm(json: bool, server: str | None, **request: Any) -> None:
+    """Build a puzzle's tables ahead of its first solve.
 
     Example: cayley warm topspin_20/4
     """
     with Client(server) as client:
-        events = client.warm_stream(puzzle, goal=p.goal_of(goal), time=time)
+        events = client.warm_stream(**request)
         with closing(events), Live(enabled=not json) as live:
             for event in events:
                 if json:
@@ -93,11 +89,12 @@ def warm(
     if json:
         say_json({"event": "result", "tables": [table._asdict() for table in now.tables]})
     else:
-        say(f"{puzzle} is warm. The daemon holds {size(sum(it.size for it in now.tables))}.")
+        say(f"the daemon holds {size(sum(it.size for it in now.tables))} of tables")
         _say_tables(now)
 
 
-def methods(json: p.Json = False, server: p.Server = None) -> None:
+@p.command(p.json, p.server)
+def methods(json: bool, server: str | None) -> None:
     """List the solving methods, and the options that -O sets."""
     with Client(server) as client:
         listed = client.methods()

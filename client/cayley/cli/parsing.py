@@ -1,55 +1,31 @@
-"""The arguments that commands share, and how their text is read."""
+"""The parameters that commands share, and how their text is read."""
 
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
-from typer import Argument, Option
-from typer.core import TyperCommand, TyperOption
+import click
+from click import argument, option
 
 from cayley.errors import BadInput
 from cayley.formats.text import read_text
 
-Puzzle = Annotated[
-    str,
-    Argument(metavar="PUZZLE", help="A name such as topspin_20/4 or cube_3, or a definition file."),
-]
-State = Annotated[
-    str,
-    Argument(metavar="STATE", help="Labels parted by spaces, commas or semicolons, or @file."),
-]
-Goal = Annotated[str | None, Option(metavar="STATE", help="The solved labels, or @file.")]
-Wildcards = Annotated[int, Option(metavar="N", help="How many cells may be left wrong.")]
-Method = Annotated[str, Option(metavar="NAME", help="One of those that `cayley methods` lists.")]
-Time = Annotated[float | None, Option(metavar="SECONDS", help="The whole wall-clock budget.")]
-Seed = Annotated[int, Option(metavar="N", help="Fixes the random choices.")]
-Device = Annotated[str, Option(metavar="auto|cpu|vulkan", help="Where the work runs.")]
-MethodOptions = Annotated[
-    list[str] | None,
-    Option("--option", "-O", metavar="KEY=VALUE", help="Sets an option of the method."),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
-Server = Annotated[
-    str | None,
-    Option(
-        metavar="ADDRESS",
-        help="host:port or unix:PATH. By default CAYLEY_SERVER, or else a private daemon.",
-    ),
-]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
 
 
-class Command(TyperCommand):
+class Command(click.Command):
     """Takes a word such as `-f0.r1` for an argument, and not for a cluster of options."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         valued = {
             name
-            for option in self.params
-            if isinstance(option, TyperOption) and not option.is_flag
-            for name in option.opts
+            for known in self.params
+            if isinstance(known, click.Option) and not known.is_flag
+            for name in known.opts
         }
         options: list[str] = []
         arguments: list[str] = []
@@ -57,10 +33,10 @@ class Command(TyperCommand):
         for word in words:
             if word == "--":
                 arguments += words
-            elif word in valued:
-                if (value := next(words, None)) is None:
-                    raise BadInput(f"{word} needs a value")
+            elif word in valued and (value := next(words, None)) is not None:
                 options += [word, value]
+            elif word in valued:
+                return super().parse_args(ctx, [*options, word])  # Click names what is missing
             elif word.startswith("--") or re.fullmatch(r"-O[\w-]+=.*", word):
                 options.append(word)
             else:
@@ -68,18 +44,34 @@ class Command(TyperCommand):
         return super().parse_args(ctx, [*options, "--", *arguments])
 
 
-def text_of(argument: str) -> str:
-    """The argument, or the content of the file that it names after an `@`."""
-    return read_text(Path(argument[1:]).expanduser()) if argument.startswith("@") else argument
+def command(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Any]], Command]:
+    return lambda function: click.command(cls=Command)(_together(*parameters)(function))
 
 
-def goal_of(argument: str | None) -> str | None:
-    return None if argument is None else text_of(argument)
+def _together(*parameters: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def declare(function: Function) -> Function:
+        for parameter in reversed(parameters):
+            function = parameter(function)
+        return function
+
+    return declare
 
 
-def options_of(pairs: list[str] | None) -> dict[str, str]:
+def text(word: str) -> str:
+    """The word, or the content of the file that it names after an `@`."""
+    return read_text(Path(word[1:])) if word.startswith("@") else word
+
+
+def size(word: str) -> int:
+    parts = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) *([kmgt])(?:i?b)?", word.strip().lower())
+    if not parts or not float(parts[1]):
+        raise BadInput(f"a size is written like 512M or 8G, not {word!r}")
+    return math.ceil(float(parts[1]) * (1 << UNITS[parts[2]]))
+
+
+def _method_options(_: click.Context, __: click.Parameter, pairs: list[str]) -> dict[str, str]:
     options = {}
-    for pair in pairs or ():
+    for pair in pairs:
         key, equals, value = map(str.strip, pair.partition("="))
         if not (key and equals):
             raise BadInput(f"an option is written KEY=VALUE, not {pair!r}")
@@ -87,8 +79,37 @@ def options_of(pairs: list[str] | None) -> dict[str, str]:
     return options
 
 
-def bytes_of(size: str) -> int:
-    parts = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) *([kmgt])(?:i?b)?", size.strip().lower())
-    if not parts or not float(parts[1]):
-        raise BadInput(f"a size is written like 512M or 8G, not {size!r}")
-    return math.ceil(float(parts[1]) * 2 ** UNITS[parts[2]])
+def time(default: str) -> Callable[[Function], Function]:
+    meaning = f"The whole wall-clock budget. By default {default}."
+    return option("--time", type=float, metavar="SECONDS", help=meaning)
+
+
+puzzle = argument("puzzle")
+goal = option("--goal", type=text, metavar="STATE", help="The solved labels, or @file.")
+device = option("--device", default="auto", metavar="auto|cpu|vulkan", help="Where the work runs.")
+json = option("--json", is_flag=True, help="Print one JSON object a line.")
+server = option(
+    "--server",
+    metavar="ADDRESS",
+    help="host:port or unix:PATH. By default CAYLEY_SERVER, or else a private daemon.",
+)
+problem = _together(
+    puzzle,
+    argument("state", type=text),
+    goal,
+    option("--wildcards", default=0, metavar="N", help="How many cells may be left wrong."),
+)
+settings = _together(
+    option("--method", default="auto", metavar="NAME", help="One that `cayley methods` lists."),
+    option(
+        "--option",
+        "-O",
+        "options",
+        multiple=True,
+        callback=_method_options,
+        metavar="KEY=VALUE",
+        help="Sets an option of the method.",
+    ),
+    option("--seed", default=0, metavar="N", help="Fixes the random choices."),
+    device,
+)

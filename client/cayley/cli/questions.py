@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+from click import IntRange, argument, option
 
 from cayley.cli import parsing as p
 from cayley.cli.output import (
@@ -33,58 +33,58 @@ SPELLINGS = {
 }
 
 
-def scramble(
-    puzzle: p.Puzzle,
-    length: Annotated[
-        int | None,
-        Option(metavar="N", help="Moves in a random walk. By default, uniformly random."),
-    ] = None,
-    count: Annotated[int, Option(metavar="N", help="How many states.")] = 1,
-    seed: Annotated[int | None, Option(metavar="N", help="By default, a fresh one.")] = None,
-    goal: p.Goal = None,
-    time: p.Time = None,
-    server: p.Server = None,
-) -> None:
+@p.command(
+    p.puzzle,
+    option(
+        "--length", type=int, metavar="N", help="Moves in a walk. By default, uniformly random."
+    ),
+    option("--count", default=1, metavar="N", help="How many states."),
+    option("--seed", type=int, metavar="N", help="By default, a fresh one."),
+    p.goal,
+    p.time("600"),
+    p.server,
+)
+def scramble(server: str | None, **request: Any) -> None:
     """Print random states that can be solved, one a line.
 
     Example: cayley scramble topspin_20/4 --count 5 --seed 1
     """
     with Client(server) as client:
-        for state in client.scramble_stream(
-            puzzle, length=length, count=count, seed=seed, goal=p.goal_of(goal), time=time
-        ):
+        for state in client.scramble_stream(**request):
             say(" ".join(state))
 
 
+@p.command(
+    p.puzzle,
+    argument("file_a", type=Path),
+    argument("file_b", type=Path),
+    option("--metric", required=True, metavar="manhattan|breakpoints|hamming|exact"),
+    option("--paired", is_flag=True, help="Only row against row."),
+    option(
+        "--nearest",
+        type=IntRange(1),
+        metavar="K",
+        help="Each row's K closest, as row,column,distance.",
+    ),
+    p.device,
+    p.time("10 for exact"),
+    p.server,
+)
 def distance(
-    puzzle: p.Puzzle,
-    file_a: Annotated[Path, Argument(metavar="FILE_A", help="One state a line.")],
-    file_b: Annotated[Path, Argument(metavar="FILE_B", help="One state a line.")],
-    metric: Annotated[str, Option(metavar="manhattan|breakpoints|hamming|exact")],
-    paired: Annotated[bool, Option("--paired", help="Only row against row.")] = False,
-    nearest: Annotated[
-        int | None, Option(metavar="K", min=1, help="Only the K closest, as row,column,distance.")
-    ] = None,
-    device: p.Device = "auto",
-    time: p.Time = None,
-    server: p.Server = None,
+    file_a: Path,
+    file_b: Path,
+    paired: bool,
+    nearest: int | None,
+    server: str | None,
+    **request: Any,
 ) -> None:
-    """Print the distances between two lists of states, as CSV.
+    """Print the distances between two files of states, as CSV.
 
     Example: cayley distance lrx_8 a.txt b.txt --metric exact --paired
     """
     a, b = read_states(file_a), read_states(file_b)
     with Client(server) as client:
-        parts = client.distance_stream(
-            puzzle,
-            a,
-            b,
-            metric=metric,
-            paired=paired,
-            nearest=nearest or 0,
-            device=device,
-            time=time,
-        )
+        parts = client.distance_stream(a=a, b=b, paired=paired, nearest=nearest or 0, **request)
         sys.stdout.writelines(
             _listed(parts) if nearest else _matrix(parts, 1 if paired else len(b))
         )
@@ -112,20 +112,15 @@ def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
         del held[:whole]
 
 
-def growth(
-    puzzle: p.Puzzle,
-    goal: p.Goal = None,
-    time: p.Time = None,
-    json: p.Json = False,
-    server: p.Server = None,
-) -> ExitStatus:
+@p.command(p.puzzle, p.goal, p.time("3600"), p.json, p.server)
+def growth(json: bool, server: str | None, **request: Any) -> ExitStatus:
     """Count the states at each distance from the goal.
 
     Example: cayley growth lrx_6 --goal "0 0 0 1 1 1"
     """
     counts = Growth([], complete=False, reason="no answer")
     with Client(server) as client:
-        events = client.growth_stream(puzzle, goal=p.goal_of(goal), time=time)
+        events = client.growth_stream(**request)
         with closing(events), Live(enabled=not json) as live:
             for event in events:
                 if json:
@@ -143,9 +138,8 @@ def growth(
     return ExitStatus.DONE if counts.complete else ExitStatus.GAVE_UP
 
 
-def info(
-    puzzle: p.Puzzle, time: p.Time = None, json: p.Json = False, server: p.Server = None
-) -> None:
+@p.command(p.puzzle, p.time("10"), p.json, p.server)
+def info(puzzle: str, time: float | None, json: bool, server: str | None) -> None:
     """Print a puzzle's cells, moves, orbits and group order.
 
     Example: cayley info cube_3

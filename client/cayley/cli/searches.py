@@ -3,9 +3,9 @@
 import time as clock
 from collections.abc import Generator
 from contextlib import closing
-from typing import Annotated
+from typing import Any
 
-from typer import Argument
+from click import argument
 
 from cayley.cli import parsing as p
 from cayley.cli.output import ExitStatus, Live, as_json, counted, described, say, say_json
@@ -15,70 +15,29 @@ from cayley.events import Bound, Event, Outcome, Progress, Result, Round, Soluti
 STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
 
-def solve(
-    puzzle: p.Puzzle,
-    state: p.State,
-    goal: p.Goal = None,
-    wildcards: p.Wildcards = 0,
-    method: p.Method = "auto",
-    time: p.Time = 10.0,
-    seed: p.Seed = 0,
-    device: p.Device = "auto",
-    option: p.MethodOptions = None,
-    json: p.Json = False,
-    server: p.Server = None,
-) -> ExitStatus:
+@p.command(p.problem, p.time("10"), p.settings, p.json, p.server)
+def solve(json: bool, server: str | None, **request: Any) -> ExitStatus:
     """Find a short path from a state to its goal.
+
+    PUZZLE is a name such as topspin_20/4 or cube_3, or a definition file. STATE is labels parted
+    by spaces, commas or semicolons, or @file.
 
     Example: cayley solve topspin_8/4 "3 1 4 0 5 2 7 6"
     """
     with Client(server) as client:
-        events = client.solve_stream(
-            puzzle,
-            p.text_of(state),
-            goal=p.goal_of(goal),
-            wildcards=wildcards,
-            method=method,
-            time=time,
-            seed=seed,
-            device=device,
-            options=p.options_of(option),
-        )
-        return _follow(events, json)
+        return _follow(client.solve_stream(**request), json)
 
 
-def shorten(
-    puzzle: p.Puzzle,
-    state: p.State,
-    moves: Annotated[str, Argument(metavar="MOVES", help="Names joined by '.', or @file.")],
-    goal: p.Goal = None,
-    wildcards: p.Wildcards = 0,
-    method: p.Method = "auto",
-    time: p.Time = 10.0,
-    seed: p.Seed = 0,
-    device: p.Device = "auto",
-    option: p.MethodOptions = None,
-    json: p.Json = False,
-    server: p.Server = None,
-) -> ExitStatus:
+@p.command(p.problem, argument("moves", type=p.text), p.time("10"), p.settings, p.json, p.server)
+def shorten(json: bool, server: str | None, **request: Any) -> ExitStatus:
     """Shorten a path that solves a state.
+
+    MOVES is names joined by '.', or @file.
 
     Example: cayley shorten lrx_5 "1 0 2 3 4" L.R.X.X.X
     """
     with Client(server) as client:
-        events = client.shorten_stream(
-            puzzle,
-            p.text_of(state),
-            p.text_of(moves),
-            goal=p.goal_of(goal),
-            wildcards=wildcards,
-            method=method,
-            time=time,
-            seed=seed,
-            device=device,
-            options=p.options_of(option),
-        )
-        return _follow(events, json)
+        return _follow(client.shorten_stream(**request), json)
 
 
 def _follow(events: Generator[Event], json: bool) -> ExitStatus:

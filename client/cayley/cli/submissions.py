@@ -2,13 +2,14 @@
 
 import time as clock
 from collections import Counter
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+from click import argument, option
 
 from cayley.cli import parsing as p
 from cayley.cli.output import (
@@ -25,64 +26,74 @@ from cayley.client import Client
 from cayley.errors import BadInput
 from cayley.events import Event, Outcome, Progress, Result, RowResult
 from cayley.formats.problems import ProblemSet, read_problems
-from cayley.formats.submissions import Entry, read_submission, write_submission
+from cayley.formats.submissions import Entry, back_up, read_submission, write_submission
 from cayley.puzzles import Row
 from cayley.submission import Saver, faults, shortest
 
-Problems = Annotated[
-    Path, Argument(metavar="FILE", help="A problem set in the Santa or a CayleyPy dialect.")
-]
-Output = Annotated[
-    Path,
-    Option("--output", "-o", metavar="SUBMISSION", help="Its valid rows are never lengthened."),
-]
-RowPuzzle = Annotated[
-    str | None,
-    Option(metavar="PUZZLE", help="A puzzle, or a family such as pancake, if FILE names none."),
-]
+FILE = argument("file", type=Path)
+OUTPUT = option(
+    "--output",
+    "-o",
+    type=Path,
+    required=True,
+    metavar="SUBMISSION",
+    help="Its valid rows are replaced only by shorter ones.",
+)
+PUZZLE = option(
+    "--puzzle", metavar="PUZZLE", help="A puzzle, or a family such as pancake, if FILE names none."
+)
 
 UNSOLVED_SHOWN = 20
 SETUP_SHARE = 0.2
 """The most of `--time` that reading files and starting a daemon may take from the search."""
 
 
+@p.command(
+    FILE,
+    OUTPUT,
+    PUZZLE,
+    option("--ids", metavar="0-29,40", help="Only these rows."),
+    p.time("1 a row, but at least 60"),
+    p.settings,
+    p.json,
+    p.server,
+)
 def batch(
-    file: Problems,
-    output: Output,
-    puzzle: RowPuzzle = None,
-    ids: Annotated[str | None, Option(metavar="0-29,40", help="Only these rows.")] = None,
-    method: p.Method = "auto",
-    time: Annotated[
-        float | None, Option(metavar="TOTAL", help="By default 1 s a row, but at least a minute.")
-    ] = None,
-    seed: p.Seed = 0,
-    device: p.Device = "auto",
-    option: p.MethodOptions = None,
-    json: p.Json = False,
-    server: p.Server = None,
+    file: Path,
+    output: Path,
+    puzzle: str | None,
+    ids: str | None,
+    time: float | None,
+    json: bool,
+    server: str | None,
+    **settings: Any,
 ) -> ExitStatus:
-    """Solve a problem set, going on from the rows that the submission has.
+    """Solve a problem set, or go on with its submission.
+
+    FILE is in the Santa dialect or in one of CayleyPy's, and the submission is in the same.
 
     Example: cayley batch puzzles.csv -o submission.csv --time 300
     """
     began = clock.monotonic()
-    problems, options = read_problems(file, puzzle), p.options_of(option)
-    chosen = {problems.key(row): row for row in problems.select(ids)}
-    only_shortens = method.lower() == "shorten"
+    problems = read_problems(file, puzzle)
+    chosen = [(problems.key(row), row) for row in problems.select(ids)]
+    only_shortens = settings["method"].lower() == "shorten"
     if only_shortens and not output.exists():
         raise BadInput(f"--method shorten needs a submission, and there is no {output}")
     with Client(server) as client:
-        entries = _resumed(client, problems, output, chosen)
-        rows = [_with_path(row, entries[key]) for key, row in chosen.items()]
+        entries, loses_rows = _resumed(client, problems, output, {key for key, _ in chosen})
+        rows = [_with_path(row, entries[key]) for key, row in chosen]
         rows = [row for row in rows if row.moves is not None or not only_shortens]
         if time is not None and time > 0:
             time -= min(clock.monotonic() - began, SETUP_SHARE * time)
-        events = client.batch_stream(
-            rows, method=method, time=time, seed=seed, device=device, options=options
-        )
-        saver = Saver(output, problems, entries)
-        results, interrupted = _follow(events, rows, problems, saver, json)
-    lengths = {row.id: saver.entries[key].length for key, row in chosen.items()}
+        events = client.batch_stream(rows, time=time, **settings)
+        with closing(events):
+            job = next(events)  # the file is not touched until the daemon has accepted every row
+            if loses_rows:
+                _back_up(output)
+            saver = Saver(output, problems, entries)
+            results, interrupted = _follow(chain([job], events), rows, problems, saver, json)
+    lengths = {row.id: saver.entries[key].length for key, row in chosen}
     _summarise(lengths, results, clock.monotonic() - began, json)
     if interrupted:
         return ExitStatus.INTERRUPTED
@@ -94,15 +105,19 @@ def _with_path(row: Row, entry: Entry) -> Row:
 
 
 def _resumed(
-    client: Client, problems: ProblemSet, output: Path, chosen: dict[str, Row]
-) -> dict[str, Entry]:
-    """An entry for each chosen row, valid or unsolved, beside the file's rows for the others."""
+    client: Client, problems: ProblemSet, output: Path, chosen: set[str]
+) -> tuple[dict[str, Entry], bool]:
+    """An entry for each chosen row, valid or unsolved, beside the file's rows for the others.
+
+    Also says whether any row was rejected.
+    """
     old = _existing(output, problems)
     repeats = Counter(entry.key for entry in old if entry.key in problems.by_key)
     judged = [entry for entry in old if entry.key in chosen or repeats[entry.key] > 1]
     others = [entry for entry in old if entry.key not in chosen and repeats[entry.key] <= 1]
     valid = _valid(client, problems, output, judged)
-    return shortest([*valid, *others, *(Entry(key, None) for key in chosen)])
+    unsolved = (Entry(key, None) for key in chosen)
+    return shortest([*valid, *others, *unsolved]), len(valid) < len(judged)
 
 
 def _existing(output: Path, problems: ProblemSet) -> list[Entry]:
@@ -118,38 +133,39 @@ def _valid(client: Client, problems: ProblemSet, path: Path, entries: list[Entry
     return [entry for entry, fault in judged if not fault]
 
 
+def _back_up(output: Path) -> None:
+    """Rejected rows may be right for another puzzle or problem set, so they are not thrown away."""
+    warn(f"{output} is kept as it was in {back_up(output)}")
+
+
 def _place(path: Path, problems: ProblemSet, entry: Entry) -> str:
     return f"{path}, line {entry.line}" + (f", id {entry.key}" if problems.dialect.id else "")
 
 
 def _follow(
-    events: Generator[Event], rows: Sequence[Row], problems: ProblemSet, saver: Saver, json: bool
+    events: Iterable[Event], rows: Sequence[Row], problems: ProblemSet, saver: Saver, json: bool
 ) -> tuple[dict[str, Result], bool]:
     """Saves paths as they come. Gives each row's last result, and whether the user cut in."""
     results: dict[str, Result] = {}
     lengths: dict[int, int] = {}
     total, phase = 0, ""
-    with closing(events):
-        job = next(events)  # the file is not touched until the daemon has accepted every row
-        if json:
-            say_json(as_json(job))
-        try:
-            with saver, Live(enabled=not json) as live:
-                for event in events:
-                    if isinstance(event, Progress):
-                        phase = described(event)
-                    elif isinstance(event, RowResult):
-                        row, moves = rows[event.index], event.result.moves
-                        results[row.id] = replace(event.result, moves=None)
-                        if moves is not None:
-                            saver.offer(Entry(problems.key(row), ".".join(moves)))
-                            total += len(moves) - lengths.get(event.index, 0)
-                            lengths[event.index] = len(moves)
-                    if json:
-                        say_json(_as_json(event, rows))
-                    live.show(f"{len(lengths):,} of {len(rows):,} solved, {total:,} moves", phase)
-        except KeyboardInterrupt:
-            return results, True
+    try:
+        with saver, Live(enabled=not json) as live:
+            for event in events:
+                if isinstance(event, Progress):
+                    phase = described(event)
+                elif isinstance(event, RowResult):
+                    row, moves = rows[event.index], event.result.moves
+                    results[row.id] = replace(event.result, moves=None)
+                    if moves is not None:
+                        saver.offer(Entry(problems.key(row), ".".join(moves)))
+                        total += len(moves) - lengths.get(event.index, 0)
+                        lengths[event.index] = len(moves)
+                if json:
+                    say_json(_as_json(event, rows))
+                live.show(f"{len(lengths):,} of {len(rows):,} solved, {total:,} moves", phase)
+    except KeyboardInterrupt:
+        return results, True
     return results, False
 
 
@@ -180,12 +196,8 @@ def _summarise(
     say(f"{solved} of {len(lengths)} solved, {optimal} optimal, {moves}, in {seconds:.1f} s")
 
 
-def verify(
-    file: Problems,
-    submission: Annotated[Path, Argument(metavar="SUBMISSION", help="It may leave rows out.")],
-    puzzle: RowPuzzle = None,
-    server: p.Server = None,
-) -> ExitStatus:
+@p.command(FILE, argument("submission", type=Path), PUZZLE, p.server)
+def verify(file: Path, submission: Path, puzzle: str | None, server: str | None) -> ExitStatus:
     """Replay a submission, and name its wrong rows.
 
     Example: cayley verify test.csv submission.csv --puzzle pancake
@@ -216,29 +228,27 @@ def _say_total(problems: ProblemSet, entries: Iterable[Entry], remark: str) -> i
     return len(lengths)
 
 
+@p.command(
+    FILE, argument("submissions", type=Path, nargs=-1, required=True), OUTPUT, PUZZLE, p.server
+)
 def merge(
-    file: Problems,
-    submissions: Annotated[list[Path], Argument(metavar="SUBMISSION...")],
-    output: Output,
-    puzzle: RowPuzzle = None,
-    server: p.Server = None,
+    file: Path, submissions: list[Path], output: Path, puzzle: str | None, server: str | None
 ) -> ExitStatus:
-    """Keep the shortest valid path of each row, and name the rows that are rejected.
+    """Keep each row's shortest valid path of several submissions.
 
     Example: cayley merge puzzles.csv monday.csv tuesday.csv -o best.csv
     """
     problems = read_problems(file, puzzle)
     sources = {path: read_submission(path, problems) for path in submissions}
-    old = _existing(output, problems)
-    strangers = [entry for entry in old if entry.key not in problems.by_key]
-    if not any(output.resolve() == path.resolve() for path in submissions):
-        sources = {output: [entry for entry in old if entry.key in problems.by_key], **sources}
+    held = next((path for path in sources if output.exists() and output.samefile(path)), output)
+    sources = {held: _existing(output, problems), **sources}
     with Client(server) as client:
-        valid = [
-            it for path, held in sources.items() for it in _valid(client, problems, path, held)
-        ]
+        valid = {path: _valid(client, problems, path, rows) for path, rows in sources.items()}
+    if len(valid[held]) < len(sources[held]):
+        _back_up(output)
+    kept = [entry for entries in valid.values() for entry in entries]
     unsolved = (Entry(key, None) for key in problems.by_key)
-    write_submission(output, problems, shortest([*valid, *unsolved, *strangers]))
-    rejected = sum(map(len, sources.values())) - len(valid)
-    solved = _say_total(problems, valid, f"{rejected} rejected")
+    write_submission(output, problems, shortest([*kept, *unsolved]))
+    rejected = sum(map(len, sources.values())) - len(kept)
+    solved = _say_total(problems, kept, f"{rejected} rejected")
     return ExitStatus.DONE if solved else ExitStatus.GAVE_UP

@@ -6,6 +6,7 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from cayley.errors import BadInput
@@ -74,6 +75,17 @@ def write_submission(path: str | Path, problems: ProblemSet, entries: Mapping[st
     finally:
         if os.path.lexists(draft):
             draft.unlink()
+
+
+def back_up(path: Path) -> Path:
+    """Copies the file to the first free name of `NAME.1.bak`, `NAME.2.bak` and so on."""
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+    copy = next(name for name in names if not os.path.lexists(name))
+    try:
+        shutil.copy2(path, copy)
+    except OSError as error:
+        raise BadInput(f"cannot write {copy}: {error.strerror}") from None
+    return copy
 
 
 def _lines(problems: ProblemSet, entries: Mapping[str, Entry]) -> Iterator[list[str]]:

@@ -27,7 +27,8 @@ def stream(
 
 
 def _messages(encoded: Iterable[events_pb2.Event]) -> Iterator[events_pb2.Events]:
-    held, size = [], 0
+    held: list[events_pb2.Event] = []
+    size = 0
     for event in encoded:
         if size >= PART_BYTES:
             yield events_pb2.Events(events=held)

@@ -1,0 +1,91 @@
+"""Real daemons for the tests, each with a home of its own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from cayley import Client
+
+
+class Home:
+    """Runs the command `cayley` with this folder as CAYLEY_HOME."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.client = Client(home=folder)
+        self._processes = []
+
+    def start(self, *arguments, **variables):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "cayley", *map(str, arguments)],
+            env={**os.environ, "CAYLEY_HOME": str(self.folder), "CAYLEY_SERVER": "", **variables},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        self._processes.append(process)
+        return process
+
+    def run(self, *arguments, **variables):
+        process = self.start(*arguments, **variables)
+        output, errors = process.communicate()
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
+
+    def close(self):
+        for process in self._processes:
+            with process:
+                process.kill()
+        self.client.stop()
+        self.client.close()
+
+
+@contextmanager
+def new_home():
+    with tempfile.TemporaryDirectory(prefix="cayley-") as folder:
+        home = Home(folder)
+        try:
+            yield home
+        finally:
+            home.close()
+
+
+@pytest.fixture(scope="session")
+def home():
+    """Its daemon is shared by the whole run, and must log no fault."""
+    with new_home() as shared:
+        pid = shared.client.status().pid
+        yield shared
+        assert "Traceback" not in (shared.folder / "daemon.log").read_text()
+        assert shared.client.status().pid == pid
+
+
+@pytest.fixture
+def empty_home():
+    """One where no daemon has been started."""
+    with new_home() as fresh:
+        yield fresh
+
+
+@pytest.fixture(scope="session")
+def client(home):
+    return home.client
+
+
+@pytest.fixture
+def cayley(home, capsys, monkeypatch):
+    """Runs the command in this process, which spares its start-up, against the shared daemon."""
+    from cayley.cli import run
+
+    def command(*arguments):
+        capsys.readouterr()
+        status = run(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    monkeypatch.setenv("CAYLEY_HOME", str(home.folder))
+    monkeypatch.delenv("CAYLEY_SERVER", raising=False)
+    return command

@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 
 from cayleyd.errors import BadInput
-from cayleyd.methods import auto, constructive, exact, hub, ici
+from cayleyd.methods import auto, chain, constructive, exact, hub, ici
 from cayleyd.methods.method import Method, Options
 
 METHODS: dict[str, Method[Any]] = {
     method.name: method
     for method in (
         auto.METHOD,
+        chain.METHOD,
         constructive.METHOD,
         exact.BFS,
         exact.BIDIRECTIONAL,

@@ -21,7 +21,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.native.chain import Chain
 from cayleyd.native.permutations import Mixer, cycle_lengths, parities
 from cayleyd.puzzles.memo import per_puzzle
-from cayleyd.puzzles.pieces import orbit_numbers, orbits, pieces, views
+from cayleyd.puzzles.pieces import orbit_numbers, pieces, views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -195,20 +195,36 @@ def _find_giants(puzzle: Puzzle, budget: Budget) -> list[Indices]:
     ]
 
 
+@dataclass(frozen=True)
+class Quotient:
+    """How permutations act on the core, and then on a pair of cells for each of some giants."""
+
+    core: Indices
+    position: Permutation
+    """Of each of the core's cells within it."""
+    classes: Indices
+    """For one cell of each piece of a giant, that giant's number from 1; for other cells, 0."""
+
+    @staticmethod
+    def of(puzzle: Puzzle, giants: list[Indices]) -> "Quotient":
+        in_core, classes = np.ones(puzzle.cells, np.bool_), np.zeros(puzzle.cells, np.int64)
+        for number, giant in enumerate(giants, 1):
+            in_core[giant], classes[giant[:, 0]] = False, number
+        return Quotient(np.flatnonzero(in_core), (in_core.cumsum() - 1).astype(np.uint16), classes)
+
+    def images(self, permutations: Permutation) -> Permutation:
+        odd = parities(permutations, self.classes, self.classes.max() + 1)[:, 1:].repeat(2, axis=1)
+        pairs = len(self.core) + (np.arange(odd.shape[1], dtype=np.uint16) ^ odd)
+        return np.ascontiguousarray(np.hstack([self.position[permutations[:, self.core]], pairs]))
+
+
 def _factor_out(puzzle: Puzzle, giants: list[Indices]) -> Group:
     """The group as it is if these giants are independent of the core. Its chain is yet empty."""
-    in_core = np.ones(puzzle.cells, np.bool_)
-    for giant in giants:
-        in_core[giant] = False
-    core = np.flatnonzero(in_core)
-    position = (in_core.cumsum() - 1).astype(np.uint16)
-    odd = parities(puzzle.generators, orbit_numbers(puzzle), len(orbits(puzzle)))
-    odd = odd[:, orbit_numbers(puzzle)[[giant[0, 0] for giant in giants]]]
-    pairs = len(core) + (np.arange(2 * len(giants), dtype=np.uint16) ^ odd.repeat(2, axis=1))
-    images = np.ascontiguousarray(np.hstack([position[puzzle.generators[:, core]], pairs]))
+    quotient = Quotient.of(puzzle, giants)
+    images = quotient.images(puzzle.generators)
     mixer = Mixer(images, seed=0)
     images = np.vstack([*(mixer.next(40) for _ in range(3)), images])
-    return Group(puzzle.cells, giants, core, Chain(images, CHAIN_BYTES))
+    return Group(puzzle.cells, giants, quotient.core, Chain(images, CHAIN_BYTES))
 
 
 def _independent_giants(puzzle: Puzzle, group: Group) -> list[Indices]:

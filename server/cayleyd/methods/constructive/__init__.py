@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from cayleyd import limits
 from cayleyd.arrays import Word
-from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Solution
+from cayleyd.methods import chain
+from cayleyd.methods.chain.alphabet import TooLong
 from cayleyd.methods.constructive import stacks
 from cayleyd.methods.constructive.ring import Ring
 from cayleyd.methods.constructive.shapes import Shape, shape_of
@@ -24,7 +25,7 @@ def construct(problem: Problem, budget: Budget, tables: Tables | None = None) ->
     if shape is None or (path := _sort(shape, problem, budget, tables)) is None:
         return None
     if len(path) > limits.PATH_MOVES.value:
-        raise Exhausted(f"the path passed the limit of {limits.PATH_MOVES.value:,} moves")
+        raise TooLong
     return shape.moves[path]
 
 
@@ -47,6 +48,8 @@ def _run(search: Search, options: Options) -> Iterator[Event]:
     path = construct(search.problem, search.budget, search.tables)
     if path is not None:
         yield Solution(path, "constructive")
+    else:  # for two crossing rings, the chain derives a 3-cycle and sorts by its conjugates
+        yield from chain.solve(search, chain.ChainOptions(), "constructive")
 
 
 def _objection(problem: Problem) -> str | None:

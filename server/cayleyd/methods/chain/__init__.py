@@ -1,0 +1,86 @@
+"""A path for any generators, from a stabiliser chain with short words."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from cayleyd.arrays import Permutation, Word
+from cayleyd.errors import Exhausted, OutOfMemory
+from cayleyd.events import Event, Progress, Solution, Unreachable
+from cayleyd.methods.chain.table import WordTable, build
+from cayleyd.methods.method import Method, Options, Search
+from cayleyd.native.budget import Budget
+from cayleyd.native.chain import Chain
+from cayleyd.puzzles.group import Group, group_of
+from cayleyd.puzzles.pieces import distinguish, views
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.tables.cache import Key
+
+BACKTRACK_BYTES = 64 << 20
+"""For the plain chain that is searched when wildcards must be spent with care."""
+
+
+class ChainOptions(Options, frozen=True):
+    effort: Annotated[
+        int, msgspec.Meta(ge=1, le=1000, description="Multiplies the work on the word table.")
+    ] = 1
+    openings: Annotated[
+        int,
+        msgspec.Meta(ge=0, le=10_000, description="Random first moves, of which the best is kept."),
+    ] = 16
+
+
+def solve(search: Search, options: ChainOptions, name: str = "chain") -> Iterator[Event]:
+    problem, budget = search.problem, search.budget
+    key = Key(WordTable, (problem.puzzle.digest, options.effort))
+    if search.tables.peek(key) is None:
+        yield Progress("building a stabiliser chain")
+    table = search.tables.get(key, lambda own: _build(problem.puzzle, options, own), budget)
+    seed = int(search.random.integers(2**63))
+
+    def path_for(posed: Problem, element: Permutation) -> Word | None:
+        labels = posed.start.astype(np.int64) if posed.distinct else views(posed)[0]
+        return table.path(element, labels, options.openings, seed, budget)
+
+    if (plain := distinguish(problem)) is not None:
+        path = path_for(plain, plain.start.argsort().astype(np.uint16))
+        # Only the group can tell whether the table was given one of its elements.
+        if path is not None and problem.solved_by(path):
+            yield Solution(path, name)
+            return
+    if (element := _solving_element(problem, budget)) is None:
+        yield Unreachable("a verified stabiliser chain shows that no word solves the state")
+    elif (path := path_for(problem, element)) is None:
+        raise Exhausted("the stabiliser chain is not complete")
+    else:
+        yield Solution(path, name)
+
+
+def _build(puzzle: Puzzle, options: ChainOptions, budget: Budget) -> WordTable:
+    group: Group | None
+    try:
+        group = group_of(puzzle, budget)
+    except OutOfMemory:
+        group = None
+    return build(puzzle, group, options.effort, budget)
+
+
+def _solving_element(problem: Problem, budget: Budget) -> Permutation | None:
+    """An element of the group that solves the problem, or None as a proof that none does."""
+    group = group_of(problem.puzzle, budget)
+    element = group.carry(problem, budget)
+    if element is not None or problem.wildcards < 2:
+        return element
+    element = group.carry_core(problem, problem.wildcards, budget)
+    if element is None or (problem.start[element] != problem.goal).sum() <= problem.wildcards:
+        return element
+    with budget.memory.lease(BACKTRACK_BYTES):
+        whole = Chain(problem.puzzle.generators, BACKTRACK_BYTES)
+        whole.verify(budget)
+        return whole.carry(problem.start, problem.goal, problem.wildcards, budget)
+
+
+METHOD = Method("chain", "A path for any generators, from a stabiliser chain.", solve, ChainOptions)

@@ -1,0 +1,72 @@
+"""Orbits that are sorted last, by conjugates of a 3-cycle."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from cayleyd.arrays import Indices, Word
+from cayleyd.methods.chain.alphabet import MOST_UNREDUCED, Alphabet, TooLong
+from cayleyd.native.budget import Budget
+from cayleyd.native.cycler import Cycler
+from cayleyd.native.threes import ThreeCycles
+from cayleyd.puzzles.group import is_odd, matching, twins
+
+LEAST_PIECES = 13
+"""On smaller orbits, the chain's own words are shorter than 3-cycles."""
+ROUND_TRIALS = 5_000
+LEAST_ROUNDS = 6
+MOST_ROUNDS = 60
+"""Trade time for shorter 3-cycles, and for the chance to find one for every orbit."""
+SHORT_ENOUGH = 10
+"""When every 3-cycle takes no more moves than this, the search ends."""
+
+
+@dataclass(frozen=True)
+class Giant:
+    cells: Indices
+    """One of each piece, all in one orbit."""
+    cycler: Cycler
+
+    def sort(self, labels: Indices, wanted: Indices, budget: Budget) -> Word | None:
+        """A word that gives this orbit the wanted labels. None if that takes an odd permutation."""
+        labels, wanted = labels[self.cells], wanted[self.cells]
+        homes = matching(wanted, labels)
+        if is_odd(homes):
+            if (pair := twins(labels)) is None:
+                return None
+            homes[list(pair)] = homes[list(pair[::-1])]
+        word = self.cycler.sort(homes, np.arange(len(homes)), MOST_UNREDUCED, budget)
+        if len(word) > MOST_UNREDUCED:
+            raise TooLong
+        return word
+
+
+def find_cycles(alphabet: Alphabet, orbits: list[Indices], budget: Budget) -> dict[int, Word]:
+    """Pure 3-cycles for as many of these orbits of pieces as can be, by their place in the list."""
+    if not orbits:
+        return {}
+    orbit_of = np.full(alphabet.puzzle.cells, -1)
+    for index, pieces in enumerate(orbits):
+        orbit_of[pieces] = index
+    widths = np.array([pieces.shape[1] for pieces in orbits])
+    finder = ThreeCycles(alphabet.phrases(alphabet.letters.generators), orbit_of, widths)
+    for done in range(1, MOST_ROUNDS + 1):
+        finder.search(ROUND_TRIALS, budget)
+        dearest = max(finder.costs)
+        if dearest <= SHORT_ENOUGH or (done >= LEAST_ROUNDS and math.isfinite(dearest)):
+            break
+    costs = enumerate(finder.costs)
+    return {index: finder.word(index) for index, cost in costs if cost <= MOST_UNREDUCED}
+
+
+def prepare(alphabet: Alphabet, pieces: Indices, cycle: Word, budget: Budget) -> Giant:
+    letters, cells = alphabet.letters, pieces[:, 0]
+    place = np.zeros(letters.cells, np.uint16)
+    place[cells] = np.arange(len(cells))
+    sources = letters.play(place, cycle)[cells]
+    last = int(np.flatnonzero(sources != np.arange(len(cells)))[0])
+    base = int(sources[sources[last]]), int(sources[last]), last
+    backward = min(alphabet.undo(cycle), np.tile(cycle, 2), key=alphabet.cost)
+    images = np.ascontiguousarray(place[letters.generators[:, cells]])
+    return Giant(cells, Cycler(images, letters.inverses, base, cycle, backward, budget))

@@ -1,0 +1,46 @@
+"""Smaller puzzles made of some of a puzzle's moves and cells."""
+
+import numpy as np
+
+from cayleyd.arrays import Indices, Word
+from cayleyd.native.permutations import cycle_lengths
+from cayleyd.puzzles.pieces import orbit_numbers
+from cayleyd.puzzles.puzzle import Puzzle
+
+
+def part(puzzle: Puzzle, cells: Indices, moves: Word | None = None) -> tuple[Puzzle, Word]:
+    """The action of `moves` on `cells`, which they must keep among themselves.
+
+    Of moves that act alike only the first is kept, and none that does nothing, unless all do.
+    Also returns the original number of each move that is kept.
+    """
+    moves = np.arange(puzzle.moves, dtype=np.int32) if moves is None else moves
+    place = np.zeros(puzzle.cells, np.uint16)
+    place[cells] = np.arange(len(cells))
+    actions = np.ascontiguousarray(place[puzzle.generators[np.ix_(moves, cells)]])
+    firsts = {action.tobytes(): row for row, action in reversed(list(enumerate(actions)))}
+    firsts.pop(place[cells].tobytes(), None)
+    rows = sorted(firsts.values()) or [0]
+    names = tuple(puzzle.spell(moves[rows]))
+    return Puzzle(puzzle.name, names, actions[rows]), moves[rows]
+
+
+def movers(puzzle: Puzzle, cells: Indices) -> Word:
+    """The moves that stir any of these cells."""
+    return np.flatnonzero((puzzle.generators[:, cells] != cells).any(axis=1)).astype(np.int32)
+
+
+def move_kinds(puzzle: Puzzle, moves: Word) -> list[list[int]]:
+    """Groups the moves that look alike in every orbit, as a globe's flips do.
+
+    A move that only repeats or undoes an earlier one is left out.
+    """
+    kinds: dict[bytes, list[int]] = {}
+    seen: set[bytes] = set()
+    for move in moves.tolist():
+        generator = puzzle.generators[move]
+        if generator.tobytes() not in seen:
+            seen |= {generator.tobytes(), puzzle.backward[move].tobytes()}
+            looks = np.sort(orbit_numbers(puzzle) << 16 | cycle_lengths(generator))
+            kinds.setdefault(looks.tobytes(), []).append(move)
+    return list(kinds.values())

@@ -14,7 +14,14 @@ from cayley import Client, Row
 from harness import cold_client, print_table
 from ici_trials import CAYLEYR_HUB, lengths, mean_length, solved, topspin_rows, trial
 
-PLAIN = {"word_length": 20, "samples": 200, "top": 10, "opd": True, "shorten": False}
+PLAIN = {
+    "word_length": 20,
+    "samples": 200,
+    "top": 10,
+    "cycle_limit": 1_000_000,
+    "opd": True,
+    "shorten": False,
+}
 STEERINGS: dict[str, dict[str, object]] = {
     "the paper's": {"distance": "manhattan", "steering": "ends", "closest": 10},
     "our default": {},

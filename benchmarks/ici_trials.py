@@ -23,6 +23,7 @@ CAYLEYR_HUB: dict[str, object] = {
     "rounds": 150,
     "ptr": 3,
     "opd": True,
+    "cycle_limit": 1_000_000,
     "hop_depth": 8,
 }
 """The settings of cayleyR's own benchmarks."""

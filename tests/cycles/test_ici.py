@@ -42,6 +42,14 @@ def test_other_families(method, name):
 
 
 @both
+@pytest.mark.parametrize("name", ["cube_3", "lrx_17", "lrx_65", "lrx_257"])
+def test_a_short_walk_in_a_vast_graph_is_undone(method, name):
+    puzzle = named(name)
+    problem = scrambled(puzzle, 1, length=3, goal=puzzle.goal)
+    assert len(solve(problem, method, rounds=3, cycle_limit=500, hop_depth=2).path) <= 3
+
+
+@both
 def test_no_inverse_is_invented(method):
     puzzle = define("lx", {"L": [*range(1, 10), 0], "X": [1, 0, *range(2, 10)]})
     problem = scrambled(puzzle, 2)
@@ -137,7 +145,7 @@ def test_limits_end_in_an_outcome(method):
     ("options", "cause"),
     [
         ({"ranking": "longest,best"}, "no ranking 'best'"),
-        ({"top": 300}, "only 200 samples"),
+        ({"top": 500}, "only 400 samples"),
         ({"word_length": 0}, "word_length"),
         ({"distance": "euclid"}, "euclid"),
         ({"levels": 3}, "no option 'levels'"),

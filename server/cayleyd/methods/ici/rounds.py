@@ -29,7 +29,7 @@ def objection(problem: Problem) -> str | None:
 def metric_of(problem: Problem, settings: Settings) -> Metric:
     ring, name = is_ring(problem.puzzle), settings.distance
     if name == "auto":
-        name = "breakpoints" if ring else "manhattan"
+        name = "breakpoints" if ring else "hamming"
     return Metric(name, ring, problem.distinct)
 
 

@@ -9,15 +9,19 @@ from cayleyd.methods.method import Options
 
 
 class Settings(Options, frozen=True, kw_only=True):
-    word_length: Annotated[int, Meta(ge=1, le=1000, description="Moves in a random word")] = 20
-    samples: Annotated[int, Meta(ge=1, le=1_000_000, description="Words drawn a round")] = 200
-    top: Annotated[int, Meta(ge=1, le=10_000, description="Words kept and repeated")] = 10
+    word_length: Annotated[int, Meta(ge=1, le=1000, description="Moves in a random word")] = 25
+    samples: Annotated[int, Meta(ge=1, le=1_000_000, description="Words drawn a round")] = 400
+    top: Annotated[
+        int, Meta(ge=0, le=1_000_000, description="Words kept and repeated; 0 for a quarter")
+    ] = 0
     ranking: Annotated[
         str, Meta(description=f"Which words to keep, parted by commas: {', '.join(RANKINGS)}")
     ] = "longest,most_unique"
     distance: Annotated[
-        Literal["auto", "manhattan", "breakpoints"],
-        Meta(description="By which bridges are chosen; auto is breakpoints on a ring"),
+        Literal["auto", "manhattan", "breakpoints", "hamming"],
+        Meta(
+            description="By which bridges are chosen; auto is breakpoints on a ring, else hamming"
+        ),
     ] = "auto"
     steering: Annotated[
         Literal["ends", "bridges"],
@@ -41,11 +45,15 @@ class Settings(Options, frozen=True, kw_only=True):
     ] = False
     cycle_limit: Annotated[
         int, Meta(ge=2, le=1_000_000, description="Moves after which a cycle is cut off")
-    ] = 10_000
+    ] = 2500
     shorten: Annotated[bool, Meta(description="Shorten the path that is found")] = True
     hop_depth: Annotated[
         int, Meta(ge=0, le=64, description="How far the shortener searches from each state")
     ] = 8
+
+    @property
+    def kept(self) -> int:
+        return self.top or -(-self.samples // 4)
 
     @property
     def choices(self) -> int:

@@ -62,14 +62,14 @@ class Side:
         """Draws words, and repeats the best of them from the bridge."""
         search, settings, budget = self._search, self._settings, self._search.budget
         # A ranking can favour words that never leave a subgroup. Unranked ones lead out of it.
-        shape = settings.top if self._trapped else settings.samples, settings.word_length
+        shape = settings.kept if self._trapped else settings.samples, settings.word_length
         with budget.memory.lease(settings.samples * (4 * settings.word_length + 64)):
             words = search.random.integers(self._moves.count, size=shape, dtype=np.int32)
             words, counts = best_cycles(
                 Cycles(self._moves, self.bridge, settings.cycle_limit, budget),
                 words,
                 settings.ranking,
-                settings.top,
+                settings.kept,
             )
         bounds = np.concatenate([[0], counts.cumsum()])
         lease = budget.memory.lease(_ROUND_BYTES + words.nbytes + 2 * bounds.nbytes)

@@ -12,6 +12,7 @@ import grpc
 
 from cayley import calls, transport
 from cayley.calls import Call, Item, Value
+from cayley.errors import ServerError
 from cayley.home import Home, target
 from cayley.private import PrivateDaemon
 
@@ -46,6 +47,12 @@ class _Connection(Generic[Channel]):
         if (identity := self._private.identity()) in self._channels:
             return identity
         return self._private.ensure()
+
+    def _has_left(self, daemon: object, failure: ServerError) -> bool:
+        """Whether a private daemon exited, idle or replaced, just as a call was on its way."""
+        if self._private is None:
+            return False
+        return failure.reason == "REASON_STOPPING" or self._private.identity() != daemon
 
     def _channel(self, daemon: object, open_channel: Callable[..., Channel]) -> Channel:
         with self._lock:
@@ -150,8 +157,18 @@ class Client(_Connection[grpc.Channel]):
         self.close()
 
     def _send(self, call: Call[Item, Any]) -> Generator[Item]:
-        channel = self._channel(self._find_daemon(), grpc.insecure_channel)
-        return transport.send(channel, self.address, call, self._metadata)
+        for last_try in False, True:
+            daemon, begun = self._find_daemon(), False
+            channel = self._channel(daemon, grpc.insecure_channel)
+            try:
+                with closing(transport.send(channel, self.address, call, self._metadata)) as items:
+                    for item in items:
+                        begun = True
+                        yield item
+                return
+            except ServerError as failure:
+                if begun or last_try or not self._has_left(daemon, failure):
+                    raise
 
 
 class AsyncClient(_Connection[grpc.aio.Channel]):
@@ -193,9 +210,16 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
         await self.close()
 
     async def _send(self, call: Call[Item, Any]) -> AsyncGenerator[Item]:
-        daemon = await asyncio.to_thread(self._find_daemon)
-        channel = self._channel(daemon, grpc.aio.insecure_channel)
-        sent = transport.send_async(channel, self.address, call, self._metadata)
-        async with aclosing(sent) as items:
-            async for item in items:
-                yield item
+        for last_try in False, True:
+            daemon, begun = await asyncio.to_thread(self._find_daemon), False
+            channel = self._channel(daemon, grpc.aio.insecure_channel)
+            sent = transport.send_async(channel, self.address, call, self._metadata)
+            try:
+                async with aclosing(sent) as items:
+                    async for item in items:
+                        begun = True
+                        yield item
+                return
+            except ServerError as failure:
+                if begun or last_try or not self._has_left(daemon, failure):
+                    raise

@@ -1,6 +1,7 @@
 """Puzzles, states and paths as a caller gives them. The daemon judges whether they are valid."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -46,7 +47,18 @@ def labels_of(state: Labels) -> list[str]:
     text = state.strip()
     if text[:1] + text[-1:] in ("[]", "()") and text[0] not in text[1:]:
         text = text[1:-1]
-    return text.replace(",", " ").replace(";", " ").split()
+    labels = text.replace(",", " ").replace(";", " ").split()
+    if "." in text or "+" in text:  # as floats, 1.0e+01 would sort before 2.0e+00
+        numbers = list(map(whole_number, labels))
+        return labels if None in numbers else list(map(str, numbers))
+    return labels
+
+
+def whole_number(text: str) -> int | None:
+    """Reads 12, and the 12.0 or 1.2e+01 that spreadsheets and NumPy write for it."""
+    if not re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,20})?([eE]\+0?[0-9])?", text):
+        return None
+    return int(number) if (number := float(text)).is_integer() else None
 
 
 def names_of(moves: Moves) -> list[str]:

@@ -100,7 +100,9 @@ def test_scrambles_follow_the_seed(cayley):
 
 def test_distances(cayley, tmp_path):
     (a := tmp_path / "a").write_text("0 1 2 3 4 5 6\n\n1,2,3,4,5,6,0\n")
-    (b := tmp_path / "b").write_text('"1,0,2,3,4,5,6"\n0;1;2;3;4;5;6\n')
+    (b := tmp_path / "b").write_text(
+        '"1","0","2","3","4","5","6"\n0.0;1.0;2.0;3.0;4.0;5.0;6.0e+00\n'
+    )
 
     def distance(*more):
         return cayley("distance", "topspin_7/4", a, b, "--metric", *more).stdout.split()

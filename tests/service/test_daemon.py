@@ -11,7 +11,7 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import proto_reflection_descriptor_database as reflection
 
-from cayley import Client, Job, Outcome, Result, ServerError
+from cayley import Client, Job, Outcome, Result, ServerError, transport
 from cayley.v1 import events_pb2, requests_pb2, service_pb2_grpc
 
 HOPELESS = "topspin_40/4", [(7 * cell + cell // 3) % 23 for cell in range(40)]
@@ -72,10 +72,28 @@ def test_a_client_outlives_a_killed_daemon(empty_home):
     assert empty_home.client.status().pid != old
 
 
+def test_a_call_that_just_misses_its_daemon_goes_to_the_next(empty_home, monkeypatch):
+    old, send = empty_home.client.status().pid, transport.send
+
+    def too_late(*arguments):
+        monkeypatch.undo()
+        empty_home.client.stop()
+        return send(*arguments)
+
+    monkeypatch.setattr(transport, "send", too_late)
+    assert empty_home.client.status().pid != old
+
+
 def test_an_idle_daemon_exits_even_from_a_long_home(empty_home):
     folder = empty_home.folder / ("long % name " * 12)
     run = empty_home.run("status", "--json", CAYLEY_IDLE="1", CAYLEY_HOME=str(folder))
     eventually(lambda: gone(json.loads(run.stdout)["pid"]))
+
+
+def test_a_daemon_whose_socket_is_deleted_exits(empty_home):
+    pid = empty_home.client.status().pid
+    (empty_home.folder / "daemon.sock").unlink()
+    eventually(lambda: gone(pid))
 
 
 def test_stopping_ends_jobs_with_a_result(empty_home):

@@ -4,6 +4,7 @@ import asyncio
 import cmath
 import math
 import random
+import tomllib
 
 import grpc
 import pytest
@@ -92,6 +93,11 @@ def test_the_async_client(client):
                 await asyncio.sleep(0.02)
 
     asyncio.run(use())
+
+
+def test_the_client_and_the_daemon_have_one_version(client, pytestconfig):
+    project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())["project"]
+    assert client.status().version == project["version"]
 
 
 def test_celestial_coordinates_follow_their_formulas():

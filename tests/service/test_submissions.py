@@ -79,6 +79,7 @@ def test_each_dialect_is_answered_in_kind(cayley, folder, problems, beside, opti
         (HEADER + ROWS).replace(";", " ").replace(",", ";"),
         "My puzzles,,\n\n" + HEADER.upper().replace("_", " ") + ",,,,\n" + ROWS + "\n\n",
         (HEADER + ROWS).replace(",", " , ").replace(" 2\n", " 2.0\n"),
+        (HEADER + ROWS).replace("\n1,", "\n1.0,").replace(",2\n", ",2E+00\n"),
     ],
 )
 def test_files_as_people_save_them(cayley, folder, saved):
@@ -131,7 +132,7 @@ def test_wrong_rows_are_solved_again_and_not_lost(cayley, folder):
         ("", ["--ids", "7-9"], "7-9"),
         ("", ["--method", "magic"], "magic"),
         ("", ["--time", "-1"], "time"),
-        ("", ["-o", "in.csv"], "no header"),
+        ("", ["-o", "in.csv"], "no column moves"),
         ("", ["-o", "nowhere/out.csv"], "cannot write"),
     ],
 )

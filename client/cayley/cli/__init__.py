@@ -1,5 +1,7 @@
 """The command `cayley`. It is built on Click, which loads in a tenth of Typer's time."""
 
+import gc
+import io
 import signal
 import sys
 from typing import NoReturn
@@ -43,9 +45,12 @@ def cayley(context: click.Context, server: str | None) -> None:
 
 
 def main() -> NoReturn:
+    gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
     for ending in signal.SIGTERM, signal.SIGHUP:  # like Ctrl-C, these keep the best so far
         if signal.getsignal(ending) is signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

@@ -21,6 +21,8 @@ class Command(click.Command):
     """Takes a word such as `-f0.r1` for an argument, and not for a cluster of options."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # the shell is completing a word
+            return super().parse_args(ctx, args)
         valued = {
             name
             for known in self.params

@@ -11,7 +11,7 @@ from cayley.formats.definitions import read_definition, resolve
 from cayley.formats.dialects import DIALECTS, SANTA, Dialect
 from cayley.formats.santa import SantaPuzzles
 from cayley.formats.table import read_table
-from cayley.puzzles import Labels, Puzzle, Row, labels_of
+from cayley.puzzles import Labels, Puzzle, Row, labels_of, whole_number
 
 MOST_ROWS = 1_000_000
 SIZE_COLUMNS = "n", "state_size"
@@ -46,6 +46,11 @@ class ProblemSet:
                 raise BadInput(f"{self.path} has no row for {part!r} of the ids {ids!r}")
             chosen.update(found)
         return [row for row in self.rows if row.id in chosen]
+
+
+def id_key(id: str) -> str:
+    """A table that once had a gap in its ids holds them as floats: 12.0 is 12."""
+    return re.sub(r"^([0-9]+)\.0+$", r"\1", id)
 
 
 def state_key(state: Labels) -> str:
@@ -92,16 +97,17 @@ def _row(
         if _whole(fields, column) != (cells := len(labels_of(state))):
             raise BadInput(f"{column} is {fields[column]}, but the state has {cells:,} labels")
     row = Row(find(fields.get("puzzle_type", ""), state), state)
-    row.id = fields[dialect.id] if dialect.id else str(place)
+    row.id = id_key(fields[dialect.id]) if dialect.id else str(place)
     if dialect is SANTA:
         row.goal, row.wildcards = fields["solution_state"] or None, _whole(fields, "num_wildcards")
     return row
 
 
 def _whole(fields: dict[str, str], column: str) -> int:
-    if not (match := re.fullmatch(r"([0-9]{1,9})(?:[.,]0{1,2})?", fields[column] or "0")):
+    number = whole_number(re.sub(",(0{1,2})$", "", fields[column]) or "0")
+    if number is None or not 0 <= number < 2**32:
         raise BadInput(f"{column} must be a whole number, not {fields[column][:40]!r}")
-    return int(match[1])
+    return number
 
 
 def _puzzle_finder(

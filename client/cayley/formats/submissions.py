@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cayley.errors import BadInput
 from cayley.formats.dialects import UNSOLVED
-from cayley.formats.problems import ProblemSet, state_key
+from cayley.formats.problems import ProblemSet, id_key, state_key
 from cayley.formats.table import read_table
 
 
@@ -47,7 +47,7 @@ def read_submission(path: str | Path, problems: ProblemSet) -> list[Entry]:
     with read_table(Path(path), (key, moves)) as table:
         return [
             Entry(
-                fields[key] if dialect.id else state_key(fields[key]),
+                id_key(fields[key]) if dialect.id else state_key(fields[key]),
                 None if fields[moves].upper() == UNSOLVED else fields[moves],
                 line,
                 fields.get(dialect.state, ""),

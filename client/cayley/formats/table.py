@@ -23,6 +23,7 @@ class Table:
 
     def __init__(self, path: Path, file: TextIO, layouts: Sequence[Sequence[str]]) -> None:
         self._path, self._file = path, file
+        seen: set[str] = set()
         for self._header_line, line in enumerate(islice(file, TITLE_LINES), 1):
             for self._separator in SEPARATORS:
                 self.columns = _names(next(self._reader([line]), []))
@@ -31,6 +32,10 @@ class Table:
                     raise self.error(self._header_line, f"there are two columns {twice[0]!r}")
                 if self.layout:
                     return
+                seen.update(name for layout in layouts for name in layout if name in self.columns)
+        closest = max(layouts, key=lambda it: (len(seen.intersection(it)), -len(it)))
+        if seen and (missing := [name for name in closest if name not in seen]):
+            raise BadInput(f"{path} has no column {', '.join(missing)}")
         expected = " or ".join(",".join(layout) for layout in layouts)
         raise BadInput(f"{path} has no header with the columns {expected}")
 

@@ -26,7 +26,7 @@ def read_text(path: Path) -> str:
 
 def read_states(path: Path) -> list[str]:
     """One state a line. Empty rows, and the quotes that a spreadsheet adds, are passed over."""
-    lines = (line.strip('",; \t') for line in read_text(path).splitlines())
+    lines = (line.replace('"', " ").strip(",; \t") for line in read_text(path).splitlines())
     if not (states := [line for line in lines if line]):
         raise BadInput(f"{path} holds no state")
     return states

@@ -1,6 +1,6 @@
 """Turns requests into what the engine takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -11,7 +11,7 @@ from cayleyd.arrays import State, Word
 from cayleyd.engine import Comparison, Request
 from cayleyd.errors import BadInput
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.labels import pose, ranked, solved_labels
+from cayleyd.puzzles.labels import natural_order, pose, ranked, solved_labels
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.rpc.definitions import Given, given, labels, unpacked
@@ -76,27 +76,30 @@ def _naming(subject: str) -> Iterator[None]:
 
 
 def comparison(message: requests_pb2.MeasureRequest) -> Comparison:
+    """Ranks the labels of both lists together."""
     puzzle = given(message.puzzle).puzzle
-    first, second = _cells(puzzle, message.a, "first"), _cells(puzzle, message.b, "second")
-    cells = first + second
-    if (different := len(set(cells))) > limits.CELLS.value:
-        raise BadInput(f"the states have {different:,} different labels")
-    table, ranks = ranked(cells)
-    a, b = (part.reshape(-1, puzzle.cells) for part in np.split(ranks, [len(first)]))
+    table = natural_order({label for part in (*message.a, *message.b) for label in part.labels})
+    if len(table) > limits.CELLS.value:
+        raise BadInput(f"the states have {len(table):,} different labels")
+    ranks = {label: rank for rank, label in enumerate(table)}
+    a, b = _states(puzzle, message.a, ranks, "first"), _states(puzzle, message.b, ranks, "second")
     return Comparison(puzzle, a, b, table, message.metric.lower(), message.paired, message.nearest)
 
 
-def _cells(puzzle: Puzzle, parts: Sequence[puzzle_pb2.States], which: str) -> list[str]:
-    cells: list[str] = []
+def _states(
+    puzzle: Puzzle, parts: Iterable[puzzle_pb2.States], ranks: Mapping[str, int], which: str
+) -> State:
+    blocks, count = [np.empty((0, puzzle.cells), np.uint16)], 0
     for part in parts:
-        found = unpacked(part)
-        if (size := part.cells or len(found)) != puzzle.cells:
+        cells = unpacked(part)
+        if (size := part.cells or len(cells)) != puzzle.cells:
             raise BadInput(
-                f"state {len(cells) // puzzle.cells + 1:,} of the {which} list has {size:,} "
-                f"labels, but {puzzle.name} has {puzzle.cells:,} cells"
+                f"state {count + 1:,} of the {which} list has {size:,} labels, "
+                f"but {puzzle.name} has {puzzle.cells:,} cells"
             )
-        if len(found) % size:
-            raise BadInput(f"{len(found):,} labels are no whole number of states of {size:,}")
-        cells += found
-        limits.BATCH_ROWS.check(len(cells) // size)
-    return cells
+        if len(cells) % size:
+            raise BadInput(f"{len(cells):,} labels are no whole number of states of {size:,}")
+        count += len(cells) // size
+        limits.BATCH_ROWS.check(count)
+        blocks.append(np.fromiter(map(ranks.__getitem__, cells), np.uint16).reshape(-1, size))
+    return np.concatenate(blocks)

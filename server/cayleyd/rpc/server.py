@@ -9,7 +9,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from cayley.home import build
+from cayley.home import build, socket_path
 from cayley.v1 import service_pb2, service_pb2_grpc
 from cayley.version import __version__
 from cayleyd.engine import Engine
@@ -42,12 +42,14 @@ def serve(engine: Engine, address: str, idle: float = math.inf) -> None:
         (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME), server
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listen(server, address, build() or "" if math.isfinite(idle) else "") as bound:
+    private = math.isfinite(idle) and address.startswith("unix:")
+    with listen(server, address, (build() or "") if private else "") as bound:
         try:
             server.start()
             log.info("cayleyd %s is listening on %s", __version__, bound)
             while not roster.stopping.wait(WATCH_SECONDS):
-                if roster.idle_seconds > idle:
+                orphaned = private and not socket_path(address).exists()
+                if orphaned or roster.idle_seconds > idle:
                     roster.stop(if_idle=True)
         except KeyboardInterrupt:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from cayleyd.errors import BadInput
-from cayleyd.methods import auto, chain, constructive, exact, hub, ici
+from cayleyd.methods import auto, chain, commutator, constructive, exact, hub, ici, staged
 from cayleyd.methods.method import Method, Options
 
 METHODS: dict[str, Method[Any]] = {
@@ -20,6 +20,8 @@ METHODS: dict[str, Method[Any]] = {
         exact.BIDIRECTIONAL,
         ici.METHOD,
         hub.METHOD,
+        staged.METHOD,
+        commutator.METHOD,
     )
 }
 

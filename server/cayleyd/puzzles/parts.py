@@ -1,10 +1,10 @@
-"""Smaller puzzles made of some of a puzzle's moves and cells."""
+"""Puzzles made from another's moves and cells."""
 
 import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.native.permutations import cycle_lengths
-from cayleyd.puzzles.pieces import orbit_numbers
+from cayleyd.puzzles.pieces import companions, orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -44,3 +44,18 @@ def move_kinds(puzzle: Puzzle, moves: Word) -> list[list[int]]:
             looks = np.sort(orbit_numbers(puzzle) << 16 | cycle_lengths(generator))
             kinds.setdefault(looks.tobytes(), []).append(move)
     return list(kinds.values())
+
+
+def seen_whole(puzzle: Puzzle, kind: Indices) -> bool:
+    """Whether the companions of one cell are all of its piece, in this orbit of pieces."""
+    return set(companions(puzzle)[kind[0, 0]].tolist()) == set(kind[0].tolist())
+
+
+def with_inverses(puzzle: Puzzle) -> Puzzle:
+    """The puzzle's moves, and after them one that undoes each move that has no inverse."""
+    if puzzle.undirected:
+        return puzzle
+    lacking = np.flatnonzero(puzzle.inverses < 0)
+    names = tuple(f"{puzzle.move_names[move]} undone" for move in lacking)
+    generators = np.vstack([puzzle.generators, puzzle.backward[lacking]])
+    return Puzzle(puzzle.name, puzzle.move_names + names, generators)

@@ -1,0 +1,54 @@
+"""Staged search: solve a few cells by bidirectional search, unmask some more, and go on."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from cayleyd.events import Event, Solution
+from cayleyd.methods.marking import mark
+from cayleyd.methods.method import Method, Options, Search
+from cayleyd.methods.staged.descent import Descent
+from cayleyd.methods.staged.order import Order, unmasking
+from cayleyd.shorten.tidy import tidy
+
+GROWTH = 4
+"""How many times more states each round gives a stage than the round before."""
+
+
+class Settings(Options, frozen=True, kw_only=True):
+    states: Annotated[
+        int, Meta(ge=1, description="States that a stage may generate in the first round.")
+    ] = 250_000
+    rounds: Annotated[
+        int, Meta(ge=1, description=f"Passes, each with {GROWTH} times the states of the last.")
+    ] = 3
+    first: Annotated[int, Meta(ge=1, description="Pieces that the first stage tries.")] = 4
+    order: Annotated[
+        Order,
+        Meta(
+            description="Of unmasking: `cells` by number, `blocks` to leave most moves free, or "
+            "`auto`, which is `blocks` except on globes."
+        ),
+    ] = "auto"
+
+
+def _run(search: Search, settings: Settings) -> Iterator[Event]:
+    problem, budget = search.problem, search.budget
+    marked = mark(problem, budget)
+    cells, widths = unmasking(problem.puzzle, settings.order, budget)
+    needed = cells[widths[::-1].cumsum()[::-1] > marked.slack]
+    for number in range(1 if search.hurry else settings.rounds):
+        descent = Descent(search, marked, needed, settings.states * GROWTH**number, settings.first)
+        path = yield from descent.run(f"stages, round {number + 1}")
+        yield Solution(path, "staged")
+        yield from tidy(problem, path, "staged", budget)
+
+
+METHOD = Method(
+    "staged",
+    "Bidirectional search for a few cells at a time, with the others masked.",
+    _run,
+    Settings,
+    anytime=True,
+)

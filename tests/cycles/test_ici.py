@@ -81,6 +81,15 @@ def test_every_round_is_reported_and_the_shortest_intersection_wins(distance, st
     assert uses == [left + back_right, right + back_left, flips + back_flips]
 
 
+def test_steering_for_the_ends_draws_on_earlier_rounds():
+    options = {"steering": "ends", "distance": "manhattan", "samples": 8, "rounds": 60}
+    problem = scrambled(named("topspin_24/4"), 1)
+    distances = [
+        round.start.distance for round in of_kind(Round, events(problem, "ici", **options))
+    ]
+    assert max(distances[30:]) <= min(distances[:3])
+
+
 def test_opd_keeps_fewer_states():
     problem = scrambled(named("topspin_20/4"), 1)
     some, every = (events(problem, "ici", rounds=1, opd=opd)[-2] for opd in (True, False))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.interface import Batch, Metric, Space
+from cayleyd.compute.interface import Batch, Metric, Nearest, Space
 from cayleyd.methods.ici.ranking import best_cycles
 from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.trail import Compass, Route, Sweep
 from cayleyd.methods.method import Search
+from cayleyd.native import metrics
 from cayleyd.native.cycles import Cycles
 from cayleyd.native.sieve import Sieve
 from cayleyd.native.store import Store
@@ -18,6 +19,7 @@ from cayleyd.puzzles.problem import Problem
 
 _ROUND_BYTES = 2048  # the Python objects that record a round
 _COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new sieve
+_RUNNERS_UP = 1000  # the closest stored states that are remembered, to spare scanning them all
 _SPARES = 16  # close states fetched for each one wanted, since a round meets many states twice
 
 
@@ -54,6 +56,7 @@ class Side:
         self._sieve = Sieve(0, search.budget.memory)
         self._kept: list[tuple[Sweep, Indices]] = []  # the rows that each round stored
         self._firsts: list[int] = []  # and the number that the first of them got
+        self._runners_up = np.empty((0, self._moves.words), np.uint64)
         self._trapped = False  # whether the last sweep met only earlier bridges
         self._bridges = Store(self._moves.words, search.budget.memory)
         self._bridges.add(self._moves.pack(end.state[None]), search.budget)
@@ -93,22 +96,33 @@ class Side:
         return sweep.route_to(int(rows[number - self._firsts[round_index]]), self.end.compass)
 
     def choose_bridge(self, metric: Metric, target: State) -> Keys:
-        """One of the sweep's closest states to `target`, and no earlier bridge if it has others."""
+        """One of the closest states to `target`, and no earlier bridge if there are others."""
+        closest = self._closest_swept(metric, target)
+        self._trapped = not len(closest)
+        if self._settings.steering == "ends":  # the target stands still, so earlier rounds count
+            keys = self._fresh(np.concatenate([self._runners_up, closest]))
+            budget = self._search.budget
+            codes = metrics.nearest(self._moves, metric, target[None], keys, _RUNNERS_UP, budget)
+            closest = self._runners_up = keys[Nearest.decode(codes).columns[0]]
+        choices = closest[: self._settings.choices] if len(closest) else self.batch.keys
+        return choices[[self._search.random.integers(len(choices))]]
+
+    def _closest_swept(self, metric: Metric, target: State) -> Keys:
+        """Enough states of the sweep to draw a bridge from, closest first."""
         search, keys, wanted = self._search, self.batch.keys, self._settings.choices
         count = _SPARES * (wanted + 1)
         while True:
             near = search.compute.nearest(metric, target[None], self.batch, count, search.budget)
-            rows = near.columns[0]
-            rows = rows[
-                Store(self._moves.words, search.budget.memory).add(keys[rows], search.budget)
-            ]
-            fresh = rows[self._bridges.find(keys[rows], search.budget) < 0][:wanted]
-            if len(fresh) == wanted or count >= len(keys):
-                break
+            fresh = self._fresh(keys[near.columns[0]])
+            if len(fresh) >= wanted or count >= len(keys):
+                return fresh
             count *= _SPARES
-        self._trapped = not len(fresh)
-        rows = rows if self._trapped else fresh
-        return keys[[rows[search.random.integers(len(rows))]]]
+
+    def _fresh(self, keys: Keys) -> Keys:
+        """Each of `keys` once, unless it has been a bridge."""
+        budget = self._search.budget
+        keys = keys[Store(self._moves.words, budget.memory).add(keys, budget)]
+        return keys[self._bridges.find(keys, budget) < 0]
 
     def advance(self, bridge: Keys) -> None:
         """Ends the round: keeps its states, and moves to the next bridge."""
@@ -123,6 +137,7 @@ class Side:
             rows = self._keep(self.batch.keys)
         self.sweep.lease.resize(self.sweep.lease.size + rows.nbytes)
         self._kept.append((self.sweep, rows))
+        self._runners_up = self.stored(self._runners_up)
 
     def _keep(self, keys: Keys) -> Indices:
         budget = self._search.budget

@@ -52,9 +52,11 @@ def vulkan(open_device, complaints):
     assert messages == []
 
 
-@pytest.fixture(params=["cpu", "vulkan", "staged", "cramped"])
-def compute(request):
-    if request.param == "cpu":
+@pytest.fixture(params=["cpu", "portable", "vulkan", "staged", "cramped"])
+def compute(request, monkeypatch):
+    if request.param == "portable":
+        monkeypatch.setenv("CAYLEY_PORTABLE", "1")
+    if request.param in ("cpu", "portable"):
         return Cpu()
     limits = {
         "vulkan": {},

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import METRICS, Metric, Space, is_ring
 from cayleyd.native.cycles import Cycles
 from cayleyd.puzzles.definition import define
@@ -129,3 +130,15 @@ def test_a_ring_is_known_by_its_moves():
     assert is_ring(define("left", {"L": [1, 2, 3, 0]}))
     assert is_ring(define("right", {"R": [3, 0, 1, 2]}))
     assert not any(is_ring(named(name)) for name in ("pancake_5", "reversals_4", "cube_2"))
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_threads_change_no_distance(budget, name):
+    random, cpu = np.random.default_rng(0), Cpu()
+    space, metric = random_space(random, 20, 20), Metric(name, permutations=True)
+    states = random_states(random, 20, 20, 1100)
+    batch, alone = cpu.upload(space, space.moves.pack(states), budget), budget.share(60, threads=1)
+    matrix = cpu.matrix(metric, states, batch, alone)
+    assert np.array_equal(cpu.matrix(metric, states, batch, budget), matrix)
+    near = cpu.nearest(metric, states, batch, 3, budget)
+    assert np.array_equal(near.columns, matrix.argsort(kind="stable")[:, :3])

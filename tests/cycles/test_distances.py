@@ -76,6 +76,11 @@ def test_exact_ends_with_lower_bounds_when_time_runs_out():
     assert (entries[:, 2] >= 1).all()
 
 
+def test_more_pairs_than_there_is_time_for_still_get_some_proofs():
+    entries = compare(named("lrx_6"), shuffles(6, 1000, 1), shuffles(6, 1000, 2), "exact", 0.5)
+    assert ((entries[:, 3] == Kind.EXACT) & (entries[:, 2] > 5)).any()
+
+
 @pytest.mark.parametrize(
     ("b", "metric", "mode", "cause"),
     [

@@ -31,6 +31,8 @@ BAND = 16 * BLOCK
 """The entries that are measured at once: more would keep a GPU busier, and delay the first."""
 EVEN_SHARES = 4
 """A proof may take this many even shares of the time, since it warms tables for the next."""
+SHORTEST_PROOF = 0.02
+"""Where time is short, some pairs get this many seconds, rather than all too few to begin."""
 
 Kinds: TypeAlias = NDArray[np.uint8]
 Prover: TypeAlias = Callable[[Problem, Budget], Result]
@@ -210,7 +212,8 @@ def _settle(
             if asked.nearest and _outranked(values[row], kinds[row], place, asked.nearest):
                 continue
             left = len(waiting) - done
-            share = budget.share(budget.remaining * EVEN_SHARES / (left + EVEN_SHARES - 1))
+            seconds = budget.remaining * EVEN_SHARES / (left + EVEN_SHARES - 1)
+            share = budget.share(max(seconds, SHORTEST_PROOF))
             start, goal = asked.a[rows[row]], asked.b[columns[row, place]]
             result = prove(_problem(asked.puzzle, start, goal), share)
             if result.outcome is Outcome.UNREACHABLE:

@@ -52,7 +52,7 @@ def _tower(sizes: list[int], random: Generator) -> Cells:
 
 def wreath(cells: int, count: int, random: Generator) -> list[Cells]:
     """They keep blocks of cells together."""
-    sizes = [small := int(random.integers(2, 8)), max(2, cells // small)]
+    sizes = [small := int(random.integers(2, min(8, cells // 2 + 1))), cells // small]
     sizes = sizes[:: random.choice([1, -1])]
     return [_tower(sizes, random) for _ in range(count)]
 
@@ -124,11 +124,36 @@ def linear(cells: int, count: int, random: Generator) -> list[Cells]:
     return generators
 
 
+def commuting(cells: int, count: int, random: Generator) -> list[Cells]:
+    """Each turns every one of several wheels by some amount."""
+    ends = np.unique(random.integers(2, cells, size=cells // 8))
+    wheels = np.split(np.arange(cells), ends)
+    return [
+        np.concatenate([np.roll(wheel, random.integers(len(wheel))) for wheel in wheels])
+        for _ in range(count - 1)
+    ]
+
+
+def striped_ring(cells: int, count: int, random: Generator) -> list[Cells]:
+    """A rotation, and a swap of two cells whose distance divides the ring: slow, with blocks."""
+    swap = np.arange(cells - cells % count)
+    swap[[0, count]] = count, 0
+    return [np.roll(np.arange(len(swap)), 1), swap]
+
+
+def mixture(cells: int, count: int, random: Generator) -> list[Cells]:
+    """Two groups of other kinds, side by side."""
+    kinds = (uniform, wreath, tower, twisted, subdirect, linear)
+    left, right = (kinds[index] for index in random.integers(len(kinds), size=2))
+    return _side_by_side(left(cells // 2, count, random), right(cells // 2, count, random))
+
+
 KINDS: dict[str, Callable[[int, int, Generator], list[Cells]]] = {
     kind.__name__: kind
     for kind in (
         *(uniform, sparse, involutions, huge_order, ring, wreath, tower),
         *(twisted, product, diagonal, subdirect, on_pairs, linear),
+        *(commuting, striped_ring, mixture),
     )
 }
 

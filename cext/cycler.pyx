@@ -5,16 +5,20 @@ many, it does so for every two, and the third cell is whichever that set-up brin
 """
 
 cimport cython
+from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget, Buffer
+from cayleyd.native.phrases cimport as_word
 
 import numpy as np
 
 cdef enum:
     # Trades the time to build the table for words that are three times shorter.
     MOST_TRIPLES = 3_000_000
+    # Of the tokens with a wanted label, how many are tried: trades time for shorter set-ups.
+    MOST_SOURCES = 24
 
 
 cdef struct Cycle:
@@ -148,36 +152,51 @@ cdef class Cycler:
             self.conjugate(near, word)
             self.conjugate(inverse(helper), word)
 
-    cdef Cycle mend(self, int cell, const int* homes, const int* places, const int64_t[::1] order) noexcept nogil:
-        """A 3-cycle that brings this cell's token, and if it can a second one, home."""
-        cdef Cycle ahead = Cycle(places[cell], cell, homes[cell])
-        cdef Cycle behind = Cycle(places[cell], cell, places[places[cell]])
-        cdef int index
-        if ahead.x != ahead.z:
-            return ahead if self.depth(ahead)[0] <= self.depth(behind)[0] else behind
-        for index in range(order.shape[0]):
-            ahead.z = order[index]
-            if homes[ahead.z] != ahead.z and ahead.x != ahead.z != ahead.y and self.depth(Cycle(cell, ahead.z, ahead.x))[0]:
-                break
-        return ahead
+    cdef Cycle mend(self, int cell, const int64_t* labels, const int64_t[::1] wanted) noexcept nogil:
+        """The 3-cycle that makes this cell right, and gains most cells for each of its moves."""
+        cdef Cycle cycle, best = Cycle(cell, cell, cell)
+        cdef int source, third, gain, right, tried = 0, cells = wanted.shape[0]
+        cdef double rate, best_rate = 0
+        for right in range(2):
+            for source in range(cells):
+                if labels[source] != wanted[cell] or (labels[source] == wanted[source]) != right:
+                    continue
+                if tried >= MOST_SOURCES:
+                    return best
+                tried += 1
+                for third in range(cells):
+                    gain = (
+                        1 + (labels[cell] == wanted[third]) + (labels[third] == wanted[source])
+                        - right - (labels[third] == wanted[third])
+                    )
+                    cycle = Cycle(source, cell, third)
+                    if gain > 0 and source != third != cell:
+                        rate = gain * gain / self.cost(cycle)
+                        if rate > best_rate:
+                            best, best_rate = cycle, rate
+        return best
 
-    def sort(self, const int64_t[::1] given, const int64_t[::1] order, size_t most_moves, Budget budget not None):
-        cdef vector[int] homes, places = vector[int](given.shape[0])
+    cdef double cost(self, Cycle cycle) noexcept nogil:
+        """About how many moves it takes, or infinity if it is no conjugate."""
+        cdef uint32_t depth = self.depth(cycle)[0], other = self.depth(Cycle(cycle.y, cycle.z, cycle.x))[0]
+        return self.forward.size() + depth + other if depth and other else INFINITY
+
+    def sort(self, start, const int64_t[::1] wanted, const int64_t[::1] order, size_t most_moves, Budget budget not None):
+        cdef int64_t[::1] labels = np.array(start, np.int64)
         cdef vector[int32_t] word
         cdef Cycle cycle
-        cdef int cell, index
+        cdef int index
+        cdef bint gained = True
         with nogil:
-            for cell in range(given.shape[0]):
-                homes.push_back(given[cell])
-                places[given[cell]] = cell
-            for index in range(order.shape[0]):
-                if homes[order[index]] == order[index]:
-                    continue
-                if word.size() > most_moves or budget.over():
-                    break
-                cycle = self.mend(order[index], homes.data(), places.data(), order)
-                self.spell(cycle, word)
-                homes[cycle.y], homes[cycle.z], homes[cycle.x] = homes[cycle.x], homes[cycle.y], homes[cycle.z]
-                places[homes[cycle.x]], places[homes[cycle.y]], places[homes[cycle.z]] = cycle.x, cycle.y, cycle.z
+            while gained:
+                gained = False
+                for index in range(order.shape[0]):
+                    if labels[order[index]] == wanted[order[index]] or word.size() > most_moves or budget.over():
+                        continue
+                    cycle = self.mend(order[index], &labels[0], wanted)
+                    if cycle.x != cycle.y:
+                        gained = True
+                        self.spell(cycle, word)
+                        labels[cycle.y], labels[cycle.z], labels[cycle.x] = labels[cycle.x], labels[cycle.y], labels[cycle.z]
         budget.check()
-        return np.array(<int32_t[:word.size()]>word.data()) if word.size() else np.empty(0, np.int32)
+        return as_word(word), np.asarray(labels)

@@ -18,8 +18,10 @@ class Cycler:
         """`forward` carries the token in each of the three `cells` to the next, `backward` back."""
     @property
     def nbytes(self) -> int: ...
-    def sort(self, homes: Indices, order: Indices, most_moves: int, budget: Budget) -> Word:
-        """A word that takes each cell's token to its home, mending cells in the given order.
+    def sort(
+        self, start: Indices, wanted: Indices, order: Indices, most_moves: int, budget: Budget
+    ) -> tuple[Word, Indices]:
+        """A word that gives cells their wanted labels, in about this order, and the labels then.
 
-        `homes` must be a product of conjugates. A word of more than `most_moves` is unfinished.
+        It stops when no 3-cycle gains a cell, as when two are left, or just after `most_moves`.
         """

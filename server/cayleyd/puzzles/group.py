@@ -56,7 +56,10 @@ class Group:
 
     def carry(self, problem: Problem, budget: Budget) -> Permutation | None:
         """An element that takes the start to the very goal, or None if there is none."""
-        start, goal = views(problem)
+        return self.carry_views(*views(problem), budget)
+
+    def carry_views(self, start: Indices, goal: Indices, budget: Budget) -> Permutation | None:
+        """The same, for a caller who has the problem's `views` already."""
         if not np.array_equal(np.sort(start), np.sort(goal)):
             return None
         shuffles, spares = [], []

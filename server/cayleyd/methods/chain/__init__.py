@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from cayleyd.arrays import Permutation, Word
+from cayleyd.arrays import Permutation
 from cayleyd.errors import Exhausted, OutOfMemory
 from cayleyd.events import Event, Progress, Solution, Unreachable
 from cayleyd.methods.chain.table import WordTable, build
@@ -14,7 +14,7 @@ from cayleyd.methods.method import Method, Options, Search
 from cayleyd.native.budget import Budget
 from cayleyd.native.chain import Chain
 from cayleyd.puzzles.group import Group, group_of
-from cayleyd.puzzles.pieces import distinguish, views
+from cayleyd.puzzles.pieces import views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Key
@@ -40,20 +40,21 @@ def solve(search: Search, options: ChainOptions, name: str = "chain") -> Iterato
         yield Progress("building a stabiliser chain")
     table = search.tables.get(key, lambda own: _build(problem.puzzle, options, own), budget)
     seed = int(search.random.integers(2**63))
+    start, goal = views(problem)
 
-    def path_for(posed: Problem, element: Permutation) -> Word | None:
-        labels = posed.start.astype(np.int64) if posed.distinct else views(posed)[0]
-        return table.path(element, labels, options.openings, seed, budget)
-
-    if (plain := distinguish(problem)) is not None:
-        path = path_for(plain, plain.start.argsort().astype(np.uint16))
-        # Only the group can tell whether the table was given one of its elements.
+    if len(np.unique(goal)) == len(goal):  # only one element can do, and the table tests it
+        element = start.argsort()[goal.argsort().argsort()].astype(np.uint16)
+        path = table.path(element, start, options.openings, seed, budget)
         if path is not None and problem.solved_by(path):
             yield Solution(path, name)
             return
-    if (element := _solving_element(problem, budget)) is None:
+    group = group_of(problem.puzzle, budget)
+    solving = group.carry_views(start, goal, budget)
+    if solving is None and problem.wildcards > 1:
+        solving = _spend_wildcards(problem, group, budget)
+    if solving is None:
         yield Unreachable("a verified stabiliser chain shows that no word solves the state")
-    elif (path := path_for(problem, element)) is None:
+    elif (path := table.path(solving, start, options.openings, seed, budget)) is None:
         raise Exhausted("the stabiliser chain is not complete")
     else:
         yield Solution(path, name)
@@ -68,12 +69,8 @@ def _build(puzzle: Puzzle, options: ChainOptions, budget: Budget) -> WordTable:
     return build(puzzle, group, options.effort, budget)
 
 
-def _solving_element(problem: Problem, budget: Budget) -> Permutation | None:
-    """An element of the group that solves the problem, or None as a proof that none does."""
-    group = group_of(problem.puzzle, budget)
-    element = group.carry(problem, budget)
-    if element is not None or problem.wildcards < 2:
-        return element
+def _spend_wildcards(problem: Problem, group: Group, budget: Budget) -> Permutation | None:
+    """An element that leaves few enough cells wrong, or None as a proof that none does."""
     element = group.carry_core(problem, problem.wildcards, budget)
     if element is None or (problem.start[element] != problem.goal).sum() <= problem.wildcards:
         return element

@@ -10,7 +10,7 @@ from cayleyd.methods.chain.alphabet import MOST_UNREDUCED, Alphabet, TooLong
 from cayleyd.native.budget import Budget
 from cayleyd.native.cycler import Cycler
 from cayleyd.native.threes import ThreeCycles
-from cayleyd.puzzles.group import is_odd, matching, twins
+from cayleyd.puzzles.group import matching, twins
 
 LEAST_PIECES = 13
 """On smaller orbits, the chain's own words are shorter than 3-cycles."""
@@ -30,16 +30,23 @@ class Giant:
 
     def sort(self, labels: Indices, wanted: Indices, budget: Budget) -> Word | None:
         """A word that gives this orbit the wanted labels. None if that takes an odd permutation."""
-        labels, wanted = labels[self.cells], wanted[self.cells]
-        homes = matching(wanted, labels)
-        if is_odd(homes):
-            if (pair := twins(labels)) is None:
-                return None
-            homes[list(pair)] = homes[list(pair[::-1])]
-        word = self.cycler.sort(homes, np.arange(len(homes)), MOST_UNREDUCED, budget)
+        wanted = wanted[self.cells]
+        word, left = self._mend(labels[self.cells], wanted, budget)
+        if np.array_equal(left, wanted):
+            return word
+        if (pair := twins(wanted)) is None:
+            return None
+        # Two pieces are swapped. Swapping two like ones as well makes that even.
+        homes = matching(wanted, left)
+        homes[list(pair)] = homes[list(pair[::-1])]
+        return np.concatenate([word, self._mend(homes, np.arange(len(homes)), budget)[0]])
+
+    def _mend(self, labels: Indices, wanted: Indices, budget: Budget) -> tuple[Word, Indices]:
+        order = np.arange(len(labels))
+        word, left = self.cycler.sort(labels, wanted, order, MOST_UNREDUCED, budget)
         if len(word) > MOST_UNREDUCED:
             raise TooLong
-        return word
+        return word, left
 
 
 def find_cycles(alphabet: Alphabet, orbits: list[Indices], budget: Budget) -> dict[int, Word]:

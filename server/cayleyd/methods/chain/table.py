@@ -14,6 +14,7 @@ from cayleyd.methods.chain.alphabet import MOST_UNREDUCED, Alphabet, TooLong
 from cayleyd.native.budget import Budget
 from cayleyd.native.minkwitz import ShortChain
 from cayleyd.puzzles.group import Group, Quotient
+from cayleyd.puzzles.pieces import orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 
 FIRST_TRIALS = 1_000
@@ -50,6 +51,9 @@ class WordTable:
 
         `labels` must tell pieces apart wherever that matters, as `pieces.views` does.
         """
+        orbit_of = orbit_numbers(self.alphabet.puzzle)
+        if not np.array_equal(orbit_of[element], orbit_of):
+            return None
         image = _renumbered(self.quotient.images(element[None]), self.base)[0]
         homes = image.argsort().astype(np.uint16)
         cost, word = self.chain.solve(homes, openings, seed, MOST_UNREDUCED)
@@ -60,8 +64,9 @@ class WordTable:
         parts = [word]
         if self.giants:
             played = self.alphabet.letters.play(np.arange(len(element), dtype=np.uint16), word)
+            start, wanted = labels[played], labels[element]
             for giant in self.giants:
-                if (part := giant.sort(labels[played], labels[element], budget)) is None:
+                if (part := giant.sort(start, wanted, budget)) is None:
                     return None
                 parts.append(part)
         return self.alphabet.to_moves(np.concatenate(parts))
@@ -83,17 +88,20 @@ def build(puzzle: Puzzle, group: Group | None, effort: int, budget: Budget) -> W
 
 
 def _fill(chain: ShortChain, order: int | None, most_trials: int, budget: Budget) -> None:
-    done, size, cost, complete = 0, 0, math.inf, False
+    """Improves the chain in ever longer rounds, until it is complete and they no longer pay."""
+    began, done, size, cost, complete = budget.elapsed, 0, 0, math.inf, False
     while True:
         trials = max(FIRST_TRIALS, done // 2)
         chain.improve(trials, complete and order is not None, budget)
         done += trials
         stalled = complete and chain.mean_cost >= (1 - LEAST_GAIN) * cost
         former, size, cost = size, math.prod(chain.orbit_sizes), chain.mean_cost
-        complete = size == (order or former)
-        if complete and cost <= LONG_WORDS and (stalled or done >= most_trials):
-            return
-        if complete and done >= PATIENCE * most_trials:
+        if not (complete := size == (order or former)):
+            continue
+        spent = done >= most_trials
+        settled = (stalled or spent) if cost <= LONG_WORDS else (stalled and spent)
+        pressed = budget.remaining < budget.elapsed - began
+        if ((settled or pressed) and cost <= MOST_UNREDUCED) or done >= PATIENCE * most_trials:
             return
 
 

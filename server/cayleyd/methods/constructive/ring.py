@@ -161,7 +161,10 @@ class Ring:
             return
         for step in 1, -1:
             order = (window + aim.rotation + step * (np.arange(cells) - self.width)) % cells
-            yield self._joined(path, self._cycler.sort(homes, order, room + cells, self.budget))
+            mending, _ = self._cycler.sort(
+                homes, np.arange(cells), order, room + cells, self.budget
+            )
+            yield self._joined(path, mending)
 
     def _travel(self, places: Word) -> Word:
         """The moves that flip at each place but the last, and end there."""

@@ -37,6 +37,10 @@ inline int64_t fetch_and_add(int64_t* word, int64_t amount) {
   return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
 }
 
+inline uint64_t fetch_and_or(uint64_t* word, uint64_t bits) {
+  return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
 // Random access to a large table is bound by TLB misses unless it lies in huge pages.
 inline void prefer_huge_pages(void* start, size_t bytes) {
 #ifdef MADV_HUGEPAGE

@@ -47,8 +47,8 @@ cdef inline int64_t number_in(uint64_t slot) noexcept nogil:
 cdef inline void fetch_key(Store store, uint64_t hashed) noexcept nogil:
     """Once a key's home slot has arrived, prefetches the key that it will be compared with."""
     cdef uint64_t slot = load_shared(store.slots + (hashed >> (64 - store.bits)))
-    if not (slot ^ hashed) & TAG:
-        prefetch(store.keys + number_in(slot) * store.words)
+    cdef int64_t match = not (slot ^ hashed) & TAG  # a branch on this would often be mispredicted
+    prefetch(store.keys + (number_in(slot) & -match) * store.words)
 
 
 cdef inline int64_t probe(Store store, const uint64_t* key, uint64_t hashed) noexcept nogil:

@@ -1,6 +1,6 @@
 """The interface of a solving method."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.compute import Compute
-from cayleyd.events import Event
+from cayleyd.events import Event, Progress
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.tables.cache import Tables
@@ -70,3 +70,5 @@ class Method(Generic[OptionsT]):
     """Whether a millisecond of exact search comes first, ahead even of the group theory."""
     anytime: bool = False
     """Whether running it again, with more time, is likely to find a shorter path."""
+    warm: Callable[[Search], Iterable[Progress]] = lambda _: ()
+    """Builds what tables the time allows, for many problems with this one's puzzle and goal."""

@@ -7,13 +7,14 @@ from typing import Any
 import msgspec
 
 from cayleyd.errors import BadInput
-from cayleyd.methods import auto, chain, commutator, constructive, exact, hub, ici, staged
+from cayleyd.methods import auto, beam, chain, commutator, constructive, exact, hub, ici, staged
 from cayleyd.methods.method import Method, Options
 
 METHODS: dict[str, Method[Any]] = {
     method.name: method
     for method in (
         auto.METHOD,
+        beam.METHOD,
         chain.METHOD,
         constructive.METHOD,
         exact.BFS,

@@ -18,6 +18,11 @@ from cayleyd.tables.cache import Key, Tables
 
 MOST_GOAL_WORDS = 1 << 24
 """With more wildcard goals than this many words hold, a search runs from the start alone."""
+FILLED_BYTES, MEMORY_SHARE = 400 << 20, 0.1
+"""A ball that is filled ahead of need stays within both."""
+AT_ONCE = 0.002
+SECONDS_A_CHILD, SECONDS_A_WORD = 25e-9, 15e-9
+"""About what one core takes to make and store a child, and more for each word of its key."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +52,23 @@ class Ball:
             self.layers, self.shared = self.layers.copy(budget), False
         return self.layers.grow(budget, target)
 
-    def fill(self, states: int, budget: Budget) -> None:
-        """Adds each layer that is expected to keep the ball within that many states."""
-        while not self.layers.exhausted and len(self.layers) + next_size(self.layers) <= states:
-            self.grow(budget)
-
 
 def next_size(layers: Layers) -> int:
     """About how many states are still to come in the next layer."""
     sizes = layers.sizes
     rate = sizes[-1] / sizes[-2] if len(sizes) > 1 else layers.moves.count
     return math.ceil(layers.waiting * rate)
+
+
+def expansion_seconds(layers: Layers, states: float, threads: int) -> float:
+    """About how long it takes to expand that many of its states."""
+    moves = layers.moves
+    return states * moves.count * (SECONDS_A_CHILD + SECONDS_A_WORD * moves.words) / threads
+
+
+def state_bytes(layers: Layers) -> int:
+    """A key, and its share of the slots."""
+    return 8 * layers.moves.words + 20
 
 
 def around_goal(problem: Problem, budget: Budget) -> Layers:
@@ -85,6 +96,19 @@ def goal_ball(problem: Problem, tables: Tables, budget: Budget) -> Iterator[Ball
         rival = tables.peek(key)
         if rival is None or len(rival.layers) < len(ball.layers):
             tables.put(key, GoalBall(problem.puzzle.name, ball.layers))
+
+
+def filled(problem: Problem, seconds: float, tables: Tables, budget: Budget) -> Layers:
+    """The warm ball of a canonical problem, with each further layer that takes under that time."""
+    room = min(FILLED_BYTES, MEMORY_SHARE * budget.memory.limit)
+    with goal_ball(problem, tables, budget) as ball:
+        while not (layers := ball.layers).exhausted:
+            fits = (len(layers) + next_size(layers)) * state_bytes(layers) <= room
+            cost = expansion_seconds(layers, len(layers), budget.threads)
+            if not fits or cost > max(seconds, AT_ONCE / budget.threads):
+                break
+            ball.grow(budget)
+        return ball.layers
 
 
 def is_warm(problem: Problem, tables: Tables) -> bool:

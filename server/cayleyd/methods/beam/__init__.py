@@ -1,0 +1,84 @@
+"""The method `beam`: a guided search that keeps the most promising states at each depth."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+
+from cayleyd.errors import BadInput, Exhausted
+from cayleyd.events import Event, Progress
+from cayleyd.methods.beam import gaps, patterns
+from cayleyd.methods.beam.course import Course, Courses
+from cayleyd.methods.beam.runs import NAME, run, widening
+from cayleyd.methods.method import Method, Options, Search
+from cayleyd.tables import patterns as pattern_tables
+
+FAMILY_GUIDES: tuple[Courses, ...] = (gaps.courses,)
+"""The first that applies is used, and otherwise pattern tables."""
+
+
+class BeamOptions(Options, frozen=True):
+    width: Annotated[
+        int, msgspec.Meta(ge=0, le=2**31, description="one run this wide; 0 widens as time allows")
+    ] = 0
+    tokens: Annotated[
+        int,
+        msgspec.Meta(ge=0, description="use pattern tables of this many tokens; 0 chooses a guide"),
+    ] = 0
+
+
+def improve(search: Search, seconds: float = math.inf) -> Iterator[Event]:
+    """Searches for about that time, or not at all if no guide applies."""
+    yield from widening(search, _family_courses(search) or patterns.courses(search), seconds)
+
+
+def warm(search: Search) -> Iterator[Progress]:
+    if _family_courses(search) is None:
+        yield from patterns.warm(search)
+
+
+def _family_courses(search: Search) -> Iterator[Course] | None:
+    for guide in FAMILY_GUIDES:
+        if first := next(courses := guide(search), None):
+            return itertools.chain([first], courses)
+    return None
+
+
+def _pattern_course(search: Search, tokens: int) -> Course | None:
+    """On tables that do not depend on the clock: those of that many tokens, or the largest."""
+    if (problem := pattern_tables.refined(search.problem)) is None:
+        return None
+    catalogue = pattern_tables.catalogue(problem, search.tables, search.budget)
+    if tokens > len(catalogue.designs):
+        most = len(catalogue.designs)
+        raise BadInput(f"tables of {tokens} tokens are past this puzzle's limit of {most}")
+    if not catalogue.designs:
+        return None
+    held = catalogue.get(catalogue.designs[tokens - 1], search.tables, search.budget)
+    return patterns.course(search, problem, held, 0)
+
+
+def _run(search: Search, options: BeamOptions) -> Iterator[Event]:
+    courses = None if options.tokens else _family_courses(search)
+    if courses is None and (options.tokens or options.width):
+        courses = itertools.cycle(filter(None, [_pattern_course(search, options.tokens)]))
+    courses = courses or patterns.courses(search)
+    if (first := next(courses, None)) is None:
+        raise Exhausted("no guide of the beam serves this problem")
+    if options.width:
+        yield from run(search, first, options.width)
+    else:
+        yield from widening(search, itertools.chain([first], courses), math.inf)
+        raise Exhausted("the time budget ran out")
+
+
+METHOD = Method(
+    NAME,
+    "A beam, guided by pattern tables or by the family's own measure. Short paths on any puzzle.",
+    _run,
+    BeamOptions,
+    anytime=True,
+    warm=warm,
+)

@@ -1,0 +1,99 @@
+"""A design for the pattern tables of one goal, and the tables that are built to it."""
+
+import math
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.native.budget import Budget
+from cayleyd.native.moves import MoveSet
+from cayleyd.native.scorer import Scorer
+from cayleyd.tables.disk import Disk
+from cayleyd.tables.patterns import table
+from cayleyd.tables.patterns.choice import Pattern
+from cayleyd.tables.patterns.tokens import Tokens
+
+SECONDS_A_BYTE = 5e-9
+"""About what one core takes to build a table."""
+FAR = 255
+MOST_SCORE = 65_535
+CONVEXITY, MOST_POWER = 12, 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class PatternTables:
+    design: "Design"
+    scorer: Scorer
+    values: NDArray[np.uint8]
+    """What an entry holds for each distance. It never falls as the distance rises."""
+    deepest: int
+    """About the greatest distance."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.design.nbytes
+
+    @property
+    def description(self) -> str:
+        design = self.design
+        sets = sum(len(pattern.images) for pattern in design.patterns)
+        return (
+            f"pattern tables of {design.tokens.puzzle.name}: "
+            f"{len(design.patterns)} for {sets} sets of {design.size} tokens"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    tokens: Tokens
+    size: int
+    patterns: list[Pattern]
+
+    @cached_property
+    def nbytes(self) -> int:
+        placements = sum(math.prod(table.radices(self.tokens, p.homes)) for p in self.patterns)
+        return placements * table.entry_bytes(len(self.tokens.moves))
+
+    def seconds(self, threads: int) -> float:
+        return self.nbytes * SECONDS_A_BYTE / threads
+
+    def build(self, disk: Disk, budget: Budget) -> PatternTables:
+        tokens = self.tokens
+        measured = [table.distances(tokens, p.homes, disk, budget) for p in self.patterns]
+        deepest = max(map(_deepest, measured))
+        values = self._values(deepest)
+        moves = MoveSet(tokens.generators, len(tokens.first_numbers))
+        scorer = Scorer(moves, tokens.places, tokens.first_numbers)
+        for pattern in self.patterns:
+            entries = table.entries(tokens, pattern.homes, measured.pop(0), values, budget)
+            self._add_views(scorer, pattern, entries)
+        return PatternTables(self, scorer, values, deepest)
+
+    def _values(self, deepest: int) -> NDArray[np.uint8]:
+        """A power of the distance. Under a plain sum, a beam solves some sets and neglects others.
+        The more of the puzzle that a set covers, the more the worst set should weigh."""
+        power = min(MOST_POWER, 1 + CONVEXITY * self.size / len(self.tokens.tracked))
+        power = float(os.environ.get("POW", power))
+        top = min(FAR - 1, MOST_SCORE // sum(len(pattern.images) for pattern in self.patterns))
+        distances = np.arange(FAR + 1)
+        values = np.maximum(distances, top * (distances / max(deepest, 1)) ** power)
+        return np.minimum(values.round(), FAR).astype(np.uint8)
+
+    def _add_views(self, scorer: Scorer, pattern: Pattern, entries: NDArray[np.uint8]) -> None:
+        tokens, homes = self.tokens, pattern.homes
+        radices = table.radices(tokens, homes)
+        for symmetry in pattern.images:
+            digits = np.zeros((len(homes), 256), np.uint8)
+            for row, orbit in zip(digits, map(tokens.orbit, homes.tolist()), strict=True):
+                row[tokens.places[symmetry.cells[orbit]]] = np.arange(len(orbit))
+            numbers, lanes = tokens.image(homes, symmetry), symmetry.moves.argsort()
+            scorer.add_view(entries, numbers.tolist(), radices, digits, lanes.tolist())
+
+
+def _deepest(distances: NDArray[np.uint8]) -> int:
+    """About the greatest distance short of `FAR`, from a sample. The stride is a prime."""
+    sample = distances[:: 1 if len(distances) < 1 << 20 else 257]
+    return int(sample[sample < FAR].max(initial=0))

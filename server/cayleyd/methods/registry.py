@@ -7,7 +7,19 @@ from typing import Any
 import msgspec
 
 from cayleyd.errors import BadInput
-from cayleyd.methods import auto, beam, chain, commutator, constructive, exact, hub, ici, staged
+from cayleyd.methods import (
+    auto,
+    beam,
+    chain,
+    commutator,
+    constructive,
+    exact,
+    hub,
+    ici,
+    insertion,
+    orbits,
+    staged,
+)
 from cayleyd.methods.method import Method, Options
 
 METHODS: dict[str, Method[Any]] = {
@@ -23,6 +35,8 @@ METHODS: dict[str, Method[Any]] = {
         hub.METHOD,
         staged.METHOD,
         commutator.METHOD,
+        orbits.METHOD,
+        insertion.METHOD,
     )
 }
 

@@ -1,0 +1,1 @@
+"""What `orbits` and `insertion` share: puzzles whose orbits 3-cycles can solve one at a time."""

@@ -1,0 +1,1 @@
+"""The plan for cubes of any size."""

@@ -1,0 +1,39 @@
+"""The core of a cube: its corners and, if its size is odd, its middle edges and centres."""
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.errors import Exhausted
+from cayleyd.methods.method import Search
+from cayleyd.methods.orbitwise.cube.layout import core_layers, embedded_cells, embedded_moves
+from cayleyd.methods.subsolve import subsolve
+from cayleyd.puzzles.families import named
+from cayleyd.puzzles.pieces import ranks
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.reachability import obstacle
+
+
+class Core:
+    def __init__(self, search: Search, problem: Problem) -> None:
+        size = problem.puzzle.sizes[0]
+        layers = core_layers(size)
+        cells = embedded_cells(size, layers)
+        self._search = search
+        self._moves = embedded_moves(size, layers)
+        self._puzzle = named(f"cube_{len(layers)}")
+        labels = ranks(np.concatenate([problem.start[cells], problem.goal[cells]]))
+        self._start, self._goal = np.split(labels.astype(np.uint16), 2)
+        whole = len(layers) == size
+        self._wildcards = problem.wildcards if whole else self._fewest_wrong(problem.wildcards)
+
+    def _fewest_wrong(self, wildcards: int) -> int:
+        """Wildcards save more in the other orbits, so the core takes only those that it must."""
+        for wrong in range(wildcards + 1):
+            problem = Problem(self._puzzle, self._start, self._goal, wrong)
+            if not obstacle(problem, self._search.budget):
+                return wrong
+        raise Exhausted("no word solves the corners and the middle layers")
+
+    def solve(self, width: int) -> Word:
+        problem = Problem(self._puzzle, self._start, self._goal, self._wildcards)
+        return self._moves[subsolve(self._search, problem, width)]

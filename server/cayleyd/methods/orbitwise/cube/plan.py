@@ -1,0 +1,85 @@
+"""Openings for a cube: the core, a slice for each odd orbit of wings, and then annealing."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.methods.method import Search
+from cayleyd.methods.orbitwise.cube import prefix
+from cayleyd.methods.orbitwise.cube.core import Core
+from cayleyd.methods.orbitwise.cube.layout import layout
+from cayleyd.methods.orbitwise.pieces import Pieces
+from cayleyd.methods.orbitwise.plan import Layout
+from cayleyd.puzzles.group import group_of
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+
+NARROWEST, WIDEST = 200, 100_000
+WIDTH_A_SECOND = 30_000
+"""Of the beam that solves the core."""
+CORE_SHARE = 0.1
+
+
+class CubePlan:
+    def __init__(self, search: Search) -> None:
+        self._search = search
+        self._size = search.problem.puzzle.sizes[0]
+        self._pieces = Pieces(search.problem, self.layout)
+        self._wings = max(0, self._size // 2 - 1)
+        self._guide = self._pieces
+        distinct = self._pieces.labels == self._pieces.sizes
+        if distinct[self._wings :].any() and not search.problem.distinct:
+            self._guide = Pieces(_distinguished(search), self.layout)
+        self._core = Core(search, self._guide.problem)
+        self._cores: dict[int, Word] = {}
+
+    @staticmethod
+    def objection(puzzle: Puzzle) -> str | None:
+        return None
+
+    @property
+    def layout(self) -> Layout:
+        return layout(self._size)
+
+    def openings(self, effort: float, price: float) -> list[Word]:
+        if not self._wings:
+            return [self._solved_core(effort)]
+        word = self._evened(self._solved_core(CORE_SHARE * effort))
+        if not effort:
+            return [word]
+        search, wings = self._search, slice(self._wings)
+        bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
+        runs = 1
+        seeds = search.random.integers(2**63, size=runs).tolist()
+
+        def anneal(seed: int) -> Word:
+            chain = prefix.annealer(self._pieces, word, bound, price, seed)
+            return prefix.cool(chain, self._size, price, effort / runs, search.budget)
+
+        with ThreadPoolExecutor(search.budget.threads) as pool:
+            return list(pool.map(anneal, seeds))
+
+    def _solved_core(self, effort: float) -> Word:
+        width = int(np.clip(effort * WIDTH_A_SECOND, NARROWEST, WIDEST))
+        if width > 2 * max(self._cores, default=0):
+            self._cores[width] = self._core.solve(width)
+        return min(self._cores.values(), key=len)
+
+    def _evened(self, word: Word) -> Word:
+        """Once the core is solved and the wings are even, so are the centres."""
+        depths = 1 + np.flatnonzero(self._guide.odd(word)[: self._wings])
+        return np.concatenate([word, 2 * depths], dtype=np.int32)
+
+
+def _distinguished(search: Search) -> Problem:
+    """The problem with all cells told apart, in a way that can be solved, if there is one.
+
+    Centres that all differ bind the parity of the core and the wings, whose own labels may not.
+    """
+    problem = search.problem
+    element = group_of(problem.puzzle, search.budget).carry(problem, search.budget)
+    if element is None:
+        return problem
+    cells = np.arange(problem.puzzle.cells, dtype=np.uint16)
+    return Problem(problem.puzzle, cells, element)

@@ -1,0 +1,128 @@
+"""Anneals slices into a word that solves the core, so that they solve much of the rest."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Indices, Word
+from cayleyd.methods.orbitwise.cube.layout import core_layers, layout
+from cayleyd.methods.orbitwise.pieces import Pieces
+from cayleyd.native.annealer import Annealer
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.families import named
+
+ROW = 32
+PIECES_A_CYCLE = (6, 24), (2.7, 2.0)
+"""By the number of labels in an orbit, about how many pieces a 3-cycle mends."""
+FEWEST_STEPS, MOST_STEPS, STEP_EFFORT = 20, 500, 0.01
+WORK = 1.6e8
+"""The annealer's units of work in about a second."""
+TIME_SHARE = 0.9
+
+SIZES = 4, 6, 10, 16, 33
+"""The settings below are for these sizes, and the others lie between."""
+HOT = 0.2, 0.21, 0.24, 0.25, 0.27
+COLD = 0.11, 0.08, 0.06, 0.048, 0.045
+"""The first and last heat, over the price of a 3-cycle. Above this range nothing settles, and
+below it nothing moves."""
+RELUCTANCE = 2.7, 3.2, 3.3, 3.3, 3.4
+"""The price of a move over the heat. With less, the path fills with moves that do nothing."""
+RARITY = 1, 2, 6, 12, 20
+SPLIT = 25, 30, 50, 70, 70
+SINGLES = 1, 1, 0.3, 0.2, 0.2
+"""The part of the run that offers single turns. On a large cube they soon spoil too much."""
+SPAN = 3, 3, 4, 4, 4
+STRICTNESS = 0, 10, 30, 60, 140
+"""The price of an odd orbit of wings over the heat, by the end of the run."""
+
+
+class Weather(NamedTuple):
+    """What the annealer offers and accepts. Prices are in moves."""
+
+    heat: float
+    toll: float
+    """The price of a move."""
+    strictness: float
+    """The price of an odd orbit of wings."""
+    singles: bool
+    """Whether a turn is offered that no later one takes back."""
+    span: int
+    """How many later slots are tried for taking a turn back."""
+    rarity: int
+    """Of this many chances for a new turn, one is offered."""
+    split: int
+    """The percentage of slots that a sweep cuts in two."""
+
+
+@lru_cache(maxsize=32)
+def _crossings(size: int) -> tuple[Indices, NDArray[np.uint8]]:
+    """Which layers cross which orbits, and the few ways in which they turn them."""
+    puzzle = named(f"cube_{size}")
+    places = np.zeros(puzzle.cells, np.uint8)
+    home = np.arange(ROW, dtype=np.uint8)
+    numbers: dict[bytes, int] = {}
+    crossings = []
+    for strand, orbit in enumerate(layout(size).orbits):
+        cells = orbit.cells[:, 0]
+        places[cells] = home[: len(cells)]
+        rows = np.tile(home, (len(orbit.layers), 1))
+        rows[:, : len(cells)] = places[puzzle.generators[np.ix_(orbit.layers, cells)]]
+        for move, row in zip(orbit.layers.tolist(), rows, strict=True):
+            crossings.append((move // 2, strand, numbers.setdefault(row.tobytes(), len(numbers))))
+    once = np.frombuffer(b"".join(numbers), np.uint8).reshape(-1, ROW)
+    powers = [np.tile(home, (len(once), 1))]
+    for _ in range(3):
+        powers.append(np.take_along_axis(powers[-1], once, axis=1))
+    return np.array(sorted(crossings)), np.stack(powers, axis=1)
+
+
+def annealer(pieces: Pieces, word: Word, bound: Indices, price: float, seed: int) -> Annealer:
+    """Starts from `word`, and keeps its moves of the core and its parity at the `bound` depths."""
+    size = pieces.problem.puzzle.sizes[0]
+    layers = np.arange(size)
+    depths = np.minimum(layers, layers[::-1])
+    weights = price / np.interp(pieces.labels, *PIECES_A_CYCLE)
+    credit = pieces.problem.wildcards * (weights / pieces.stickers).min()
+    return Annealer(
+        *_crossings(size),
+        np.setdiff1d(layers, core_layers(size)),
+        np.where(np.isin(depths, bound), depths, -1),
+        pieces.after(word[:0]),
+        pieces.goal,
+        weights,
+        credit,
+        word,
+        seed,
+    )
+
+
+def weather(size: int, price: float, done: float, even: bool) -> Weather:
+    """The settings once the part `done` of a run has passed."""
+
+    def setting(values: tuple[float, ...]) -> float:
+        return float(np.interp(size, SIZES, values))
+
+    heat = price * setting(HOT) ** (1 - done) * setting(COLD) ** done
+    overdue = done > setting(SINGLES)
+    return Weather(
+        heat,
+        toll=heat * setting(RELUCTANCE),
+        strictness=heat * setting(STRICTNESS) * done * (size if overdue else 1),
+        singles=not (overdue and even),
+        span=round(setting(SPAN)),
+        rarity=round(setting(RARITY)),
+        split=round(setting(SPLIT)),
+    )
+
+
+def cool(chain: Annealer, size: int, price: float, effort: float, budget: Budget) -> Word:
+    """The best word on the way from hot to cold. It cools faster if time would run out."""
+    began, seconds = budget.elapsed, TIME_SHARE * budget.remaining
+    steps = int(np.clip(effort / STEP_EFFORT, FEWEST_STEPS, MOST_STEPS))
+    done = 0.0
+    while done < 1:
+        chain.run(weather(size, price, done, chain.even), int(WORK * effort / steps), budget)
+        done = max(done + 1 / steps, (budget.elapsed - began) / seconds)
+    return chain.best_word()

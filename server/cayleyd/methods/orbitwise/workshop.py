@@ -1,0 +1,101 @@
+"""One problem with its word tables, ready for the kernels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.methods.method import Search
+from cayleyd.methods.orbitwise.knapsack import Stop
+from cayleyd.methods.orbitwise.pieces import Pieces
+from cayleyd.methods.orbitwise.plan import Layout, Orbit
+from cayleyd.native import mender
+from cayleyd.native.axes import Axes
+from cayleyd.native.budget import Budget
+from cayleyd.native.orbits import Orbits
+from cayleyd.tables.cache import Key
+from cayleyd.tables.triples import Layers, WordTable
+
+NOTHING: Word = np.empty(0, np.int32)
+
+
+class Workshop:
+    def __init__(self, search: Search, layout: Layout) -> None:
+        puzzle, orbits = search.problem.puzzle, layout.orbits
+        self.search = search
+        self.count = len(orbits)
+        self.pieces = Pieces(search.problem, layout)
+        self.axes = Axes(layout.axes, layout.orders, puzzle.inverses)
+        self._tables = [word_table(search, layout, orbit) for orbit in orbits]
+        widest = max((len(orbit.layers) for orbit in orbits), default=0)
+        self._local = np.full((self.count, puzzle.moves), -1, np.int16)
+        self._spelled = np.zeros((self.count, 2 * widest), np.int32)
+        for number, orbit in enumerate(orbits):
+            moves = np.stack([orbit.layers, puzzle.inverses[orbit.layers]], axis=1).ravel()
+            moves = self.axes.canonical_moves(moves)
+            self._spelled[number, : len(moves)] = moves
+            self._local[number, moves[1::2]] = np.arange(1, len(moves), 2)
+            self._local[number, moves[::2]] = np.arange(0, len(moves), 2)
+        self._from_start = self.after(NOTHING)
+
+    def after(self, word: Word) -> Orbits:
+        """The orbits of the problem that is left once `word` is played."""
+        triples = [table.triples for table in self._tables]
+        pieces = self.pieces
+        return Orbits(
+            self.axes,
+            triples,
+            self._local,
+            self._spelled,
+            pieces.stickers,
+            pieces.after(word),
+            pieces.goal,
+        )
+
+    def ranked(self, openings: Sequence[Word], price: float) -> list[Word]:
+        """The openings made tidy, by the length that each is likely to come to."""
+        tidied = [self.axes.tidy(opening) for opening in openings]
+        return sorted(tidied, key=lambda word: len(word) + price * self.pieces.needs(word).sum())
+
+    def seed(self) -> int:
+        return int(self.search.random.integers(2**63))
+
+    def spare(self, opening: Word) -> int:
+        """The wildcards that are left for the orbits after `opening`."""
+        return self.search.problem.wildcards - self.pieces.outside(opening)
+
+    def mend(
+        self, paths: Sequence[Word], chosen: Sequence[int], allowance: int, width: int, price: float
+    ) -> list[Word]:
+        budget = self.search.budget
+        return mender.mend(
+            self._from_start, paths, chosen, allowance, width, price, self.seed(), budget
+        )
+
+    def stops(self, opening: Word, width: int, price: float) -> list[list[Stop]]:
+        """For each orbit, words to play after `opening` that solve more and more of it."""
+        left, pieces, budget = self.after(opening), self.pieces, self.search.budget
+        survey = pieces.survey(opening)
+        least = np.where(survey.odd, 2 * pieces.stickers, 0).tolist()
+        return [
+            [
+                Stop(*stop)
+                for stop in mender.stages(left, i, least[i], width, price, self.seed(), budget)
+            ]
+            for i in range(self.count)
+        ]
+
+    def loosen(self, path: Word, orbit: int, cuts: int) -> Word:
+        return mender.loosen(self._from_start, path, orbit, cuts, self.seed())
+
+
+def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
+    def build(budget: Budget) -> WordTable:
+        puzzle, cells = search.problem.puzzle, orbit.cells[:, 0]
+        places = np.zeros(puzzle.cells, np.int64)
+        places[cells] = np.arange(len(cells))
+        action = places[puzzle.generators[np.ix_(orbit.layers, cells)]]
+        layers = Layers(action, layout.axes[orbit.layers], layout.orders[orbit.layers])
+        return WordTable(layers, orbit.kind.seeds(), budget)
+
+    return search.tables.get(Key(WordTable, orbit.kind.name), build, search.budget)

@@ -1,0 +1,134 @@
+"""Pancakes, burnt pancakes and reversals: courses for the beam, and proofs of their distances."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Word
+from cayleyd.events import Bound, Event, Solution
+from cayleyd.methods.beam.course import Course
+from cayleyd.methods.beam.sorters import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
+from cayleyd.methods.method import Search
+from cayleyd.native.beam import Beam, Guide
+from cayleyd.native.breakpoints import Reversals, Signs, anneal_signs
+from cayleyd.native.gaps import Descent, Flips
+
+PATIENCE = 24
+"""Moves without progress after which a run is given up. A hard spot takes a handful."""
+
+FIRST_SWEEPS, MOST_SWEEPS = 64, 1 << 15
+"""Annealing doubles its length between these. Past the last, fresh starts find more."""
+
+FIRST_ALLOWANCE = 4096
+"""Stacks that a depth-first search may visit before the inverse state has its turn."""
+
+HURDLE_WIDTH = 64
+"""Ways past a hurdle that a proof tries, when it turns its signs into a path."""
+
+
+def courses(search: Search) -> Iterator[Course]:
+    sorter = sorter_of(search.problem.puzzle)
+    if sorter is None:
+        return
+    plan = _reversal_course if sorter.reversals else _pancake_course
+    for turn in count():
+        tokens = tokens_of(search.problem, sorter, search.random)
+        if tokens is None:
+            return
+        yield plan(search, sorter, tokens, turn)
+
+
+def prove(search: Search) -> Iterator[Event]:
+    """Yields rising bounds and, unless one is known or hurdles hide it, a path that meets them."""
+    sorter = sorter_of(search.problem.puzzle)
+    if sorter is None or not bounds_hold(search.problem, sorter):
+        return
+    tokens = tokens_of(search.problem, sorter, search.random)
+    if tokens is not None:
+        proof = _prove_reversals if sorter.reversals else _prove_pancakes
+        yield from proof(search, sorter, tokens)
+
+
+def _pancake_course(search: Search, sorter: Sorter, tokens: Tokens, turn: int) -> Course:
+    burnt, inverted = sorter.burnt, turn % 2 == 1
+    stack = _on_plate(inverse(tokens) if inverted else tokens)
+    bound = Descent(stack, burnt).gaps if bounds_hold(search.problem, sorter) else 0
+    known = search.record.path
+    guide = Flips(sorter.pieces, burnt)
+    row = guide.row(stack, 2**30 if known is None else len(known) - 1)
+    return _course(guide, row, sorter, inverted, bound)
+
+
+def _prove_pancakes(search: Search, sorter: Sorter, tokens: Tokens) -> Iterator[Event]:
+    burnt = sorter.burnt
+    descents = [Descent(_on_plate(side), burnt) for side in (tokens, inverse(tokens))]
+    for length in count(max(descents[0].gaps, search.record.lower_bound)):
+        yield Bound(length)
+        if _known_within(search, length):
+            return
+        # The two trees often differ in size a hundredfold, and either settles the question.
+        for turn in count():
+            descent = descents[turn % 2]
+            found = descent.within(length, FIRST_ALLOWANCE << turn, search.budget)
+            if found is not None:
+                break
+        if found:
+            yield Solution(sorter.spell(descent.flips(), inverted=turn % 2 == 1), "optimal")
+            return
+
+
+def _reversal_course(search: Search, sorter: Sorter, tokens: Tokens, turn: int) -> Course:
+    row, n = _framed(tokens), sorter.pieces
+    sweeps = min(FIRST_SWEEPS << turn, MOST_SWEEPS)
+    signed, _ = anneal_signs(row, sweeps, int(search.random.integers(2**63)), search.budget)
+    bound = n + 1 - Signs(row).ceiling() if bounds_hold(search.problem, sorter) else 0
+    return _signed_course(sorter, signed, bound)
+
+
+def _prove_reversals(search: Search, sorter: Sorter, tokens: Tokens) -> Iterator[Event]:
+    signs, n = Signs(_framed(tokens)), sorter.pieces
+    for length in count(max(n + 1 - signs.ceiling(), search.record.lower_bound)):
+        yield Bound(length)
+        if _known_within(search, length):
+            return
+        signed = signs.reaching(n + 1 - length, search.budget)
+        if signed is not None:
+            yield from _narrow_run(search, _signed_course(sorter, signed, length))
+            return
+
+
+def _narrow_run(search: Search, course: Course) -> Iterator[Solution]:
+    beam = Beam(course.guide, course.start, HURDLE_WIDTH, 0, search.budget)
+    beam.advance(2**62, 2**62, course.patience, search.budget)
+    if (path := course.spell(beam)) is not None:
+        yield Solution(path, "optimal")
+
+
+def _known_within(search: Search, length: int) -> bool:
+    return search.record.path is not None and len(search.record.path) <= length
+
+
+def _signed_course(sorter: Sorter, signed: Tokens, bound: int) -> Course:
+    guide = Reversals(sorter.pieces)
+    row = np.zeros(guide.stride, np.uint8)
+    row[: signed.nbytes] = signed.view(np.uint8)
+    return _course(guide, row, sorter, False, bound)
+
+
+def _course(
+    guide: Guide, row: NDArray[np.uint8], sorter: Sorter, inverted: bool, bound: int
+) -> Course:
+    def spell(beam: Beam) -> Word | None:
+        return sorter.spell(beam.actions(), inverted) if beam.remaining == 0 else None
+
+    return Course(guide, row, spell, PATIENCE, bound)
+
+
+def _on_plate(tokens: Tokens) -> Tokens:
+    return np.append(tokens, np.int16(len(tokens) + 1))
+
+
+def _framed(tokens: Tokens) -> Tokens:
+    return np.append(np.int16(0), _on_plate(tokens))

@@ -11,7 +11,7 @@ from cayleyd.compute import Compute, Devices
 from cayleyd.errors import BadInput, Exhausted
 from cayleyd.events import Bound, Event, Outcome, Result, Solution, Unreachable
 from cayleyd.methods import exact, registry
-from cayleyd.methods.method import Method, Options, Record, Search
+from cayleyd.methods.method import GIVEN, Method, Options, Record, Search
 from cayleyd.methods.portfolio import recorded
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
@@ -92,4 +92,4 @@ def starting_from(problem: Problem, path: Word) -> Record:
     """The record of a path that a user brought."""
     if (wrong := problem.wrong_cells(path)) > problem.wildcards:
         raise BadInput(f"the path does not solve the puzzle: {wrong} cells are left wrong")
-    return Record(path, "given")
+    return Record(path, GIVEN)

@@ -11,24 +11,28 @@ import queue
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.engine.attempt import Solver
+from cayleyd.errors import Exhausted
 from cayleyd.events import Progress, Result, Solution
-from cayleyd.methods.method import Record, Search
+from cayleyd.methods.method import GIVEN, Record, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Tables
 
-POLISH_SHARES = (0.12, 0.3, 1.0)
+POLISH_SHARES = (0.06, 0.2, 1.0)
 """Of the time that is left, what each round of polishing takes. Early rounds measure where time
 pays. The last repeats while settled rows leave time over."""
 FIRST_PATH_SHARES = 8
 """A first path may take this many even shares of the time, since most rows need far less."""
+WARMING_SHARE = 0.3
+"""Of the time that the rows of one goal can expect, the most that goes into their tables."""
 SHORTEST_VISIT = 0.002
 SIDE_BY_SIDE = 8
 """With this many rows a thread, each row gets one thread, which wastes least on waiting."""
@@ -85,6 +89,7 @@ class Batch:
             if self._budget.remaining < SHORTEST_VISIT:
                 break
             yield from self._round("first paths", unsolved, [1.0] * len(unsolved), 1.0, hurry=True)
+        yield from self._warm()
         shares = deque(POLISH_SHARES)
         while solved := [e for e in self._entries if e.open and e.record.path is not None]:
             if self._budget.remaining < 10 * SHORTEST_VISIT:
@@ -96,6 +101,19 @@ class Batch:
             if not entry.visits:
                 entry.record.limit = "the time budget ran out"
                 yield self._report(entry)
+
+    def _warm(self) -> Iterator[Progress]:
+        """Builds tables that no one row has the time for, but that pay for all rows of a goal."""
+        rows: dict[tuple[Puzzle, bytes], list[_Entry]] = defaultdict(list)
+        for entry in self._entries:
+            if entry.open and entry.record.path is not None:
+                rows[entry.problem.puzzle, entry.problem.goal.tobytes()].append(entry)
+        seconds = WARMING_SHARE * self._budget.remaining / max(1, sum(map(len, rows.values())))
+        for alike in rows.values():
+            if len(alike) > 1 and not self._budget.expired:
+                search = self._search(alike[0], self._budget.share(seconds * len(alike)))
+                with suppress(Exhausted):
+                    yield from self._solver.method.warm(search)
 
     def _round(
         self, phase: str, entries: list[_Entry], weights: list[float], share: float, hurry: bool
@@ -137,9 +155,7 @@ class Batch:
         self, entry: _Entry, budget: Budget, hurry: bool, report: Callable[[RowResult], None]
     ) -> None:
         before, solver = entry.length, self._solver
-        seed = [solver.seed, entry.visits] if entry.visits else solver.seed
-        random = np.random.default_rng(seed)
-        search = Search(entry.problem, budget, random, self._tables, solver.compute, entry.record)
+        search = self._search(entry, budget)
         try:
             for event in solver.attempt(replace(search, hurry=hurry)):
                 if isinstance(event, Solution):
@@ -159,13 +175,18 @@ class Batch:
         entry.saved = max(0, before - entry.length)
         report(self._report(entry))
 
+    def _search(self, entry: _Entry, budget: Budget) -> Search:
+        solver = self._solver
+        random = np.random.default_rng([solver.seed, entry.visits] if entry.visits else solver.seed)
+        return Search(entry.problem, budget, random, self._tables, solver.compute, entry.record)
+
     def _report(self, entry: _Entry) -> RowResult:
         return RowResult(entry.index, self._solver.result(entry.record, entry.seconds))
 
 
 def _record(row: Row) -> Record:
     known = row.known is not None and row.problem.solved_by(row.known)
-    return Record(row.known, "given") if known else Record()
+    return Record(row.known, GIVEN) if known else Record()
 
 
 def _likely_savings(entries: list[_Entry], measured: bool) -> list[float]:

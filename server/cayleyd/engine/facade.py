@@ -31,6 +31,7 @@ MEMORY_SHARE = 0.45
 """Of the machine's memory, what the budget is by default."""
 SCRAMBLE_CELLS = 1 << 20
 """Scrambles are made, and sent, this many cells or moves at a time."""
+WARMING_WALK = 10_000
 
 
 @dataclass(frozen=True)
@@ -135,8 +136,7 @@ class Engine:
         return distances(asked, self._devices.choose(device), self._prove, budget)
 
     def _prove(self, problem: Problem, budget: Budget) -> Result:
-        method = "optimal" if "optimal" in registry.METHODS else "bidirectional"
-        *_, result = self.solve(problem, Request(method), budget)
+        *_, result = self.solve(problem, Request("optimal"), budget)
         assert isinstance(result, Result)
         return result
 
@@ -149,7 +149,15 @@ class Engine:
 
     def warm(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress]:
         """Builds the tables that `auto` would use for this goal."""
-        yield Progress("nothing to build")
+        random = np.random.default_rng(0)
+        start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random)[0]
+        solver = Solver.of(Request(), self._devices)
+        problem = Problem(puzzle, start, goal)
+        search = Search(problem, budget, random, self._tables, solver.compute, Record(), hurry=True)
+        yield from solver.method.warm(search)
+        yield Progress("what a first path needs")
+        yield from (event for event in solver.attempt(search) if isinstance(event, Progress))
+        budget.check()
 
     def methods(self) -> list[registry.MethodInfo]:
         return [registry.describe(method) for method in registry.METHODS.values()]

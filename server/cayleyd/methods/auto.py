@@ -1,6 +1,105 @@
-"""The portfolio that runs when no method is named."""
+"""The portfolio that runs when no method is named: a valid path, shorter ones, and then a proof."""
 
-from cayleyd.methods import exact
-from cayleyd.methods.method import Method, Options
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
 
-METHOD = Method("auto", "Chooses among the other methods.", exact.BIDIRECTIONAL.run, Options)
+from cayleyd.events import Event, Progress
+from cayleyd.methods import beam, chain, constructive, hub, insertion, optimal, polish
+from cayleyd.methods.method import GIVEN, Method, Options, Search
+from cayleyd.methods.portfolio import by_default, within
+
+Step: TypeAlias = Callable[[Search], Iterable[Event]]
+
+BEAM_CELLS = {"cube": 54, "globe": 18}
+"""Larger members of these families are solved orbit by orbit."""
+PILOT_SHARE, TRIAL_SHARE = 0.02, 0.03
+"""Of the time: for a beam that gives a proof a length to aim at, and for seeing if it is in reach."""
+LONG_PATH = 1000
+
+
+def _run(search: Search, _: Options) -> Iterator[Event]:
+    if search.record.path is None:
+        yield from _first_path(replace(search, hurry=True))
+    elif search.record.method == GIVEN:
+        yield from tidy_up(search)
+    if search.record.path is None:
+        yield from _last_resort(search)
+    if search.record.path is not None and not search.hurry:
+        yield from improve(search)
+
+
+def _first_path(search: Search) -> Iterator[Event]:
+    """Each step has a share of the time left, and the first path ends them."""
+    steps: list[tuple[float, Step]] = [
+        (0.5 * (search.compute.name != "cpu"), by_default(hub.METHOD)),
+        (0.9 * _by_orbits(search), by_default(insertion.METHOD)),
+        (0.8, by_default(constructive.METHOD)),
+        (0.1, beam.first_path),
+        (0.85, by_default(chain.METHOD)),
+    ]
+    for share, step in steps:
+        if share and search.record.path is None:
+            yield from _for(share, search, step)
+
+
+def _last_resort(search: Search) -> Iterator[Event]:
+    """No rule gave a path, but the state may still be near enough to be searched."""
+    limit = search.record.limit
+    yield from _for(0.5, replace(search, hurry=True), beam.improve)
+    if search.record.path is None:
+        yield from _for(1, search, optimal.prove)
+        search.record.limit = limit or search.record.limit
+
+
+def tidy_up(search: Search) -> Iterator[Event]:
+    """What is quickly done for a path that may wander."""
+    yield from _for(0.5, search, polish.cancel)
+    yield from _for(0.05, search, polish.deepening_hops)
+    yield from _for(0.1, search, polish.windows)
+
+
+def improve(search: Search) -> Iterator[Event]:
+    """Spends the time on shorter paths, or on a proof if one is in reach."""
+    trial = partial(optimal.prove, trial=TRIAL_SHARE * search.budget.remaining)
+    if _by_orbits(search):
+        yield from _for(TRIAL_SHARE / 3, search, trial)
+        yield from by_default(insertion.METHOD)(search)
+        return
+    yield from _for(0.5, search, partial(beam.improve, share=2 * PILOT_SHARE))
+    yield from _for(1, search, trial)
+    if search.record.method != beam.NAME:  # the beam may be of no use on this puzzle
+        yield from _for(0.5, search, polish.cancel)
+        yield from _for(1, search, partial(beam.improve, share=0.3))
+    if search.record.method != beam.NAME:
+        yield from _for(0.1, search, polish.deepening_hops)
+        yield from _for(0.3, search, polish.windows)
+    yield from _for(1, search, beam.improve)
+
+
+def _for(share: float, search: Search, step: Step) -> Iterator[Event]:
+    return within(share * search.budget.remaining, search, step)
+
+
+def _by_orbits(search: Search) -> bool:
+    puzzle = search.problem.puzzle
+    small = puzzle.cells <= BEAM_CELLS.get(puzzle.family, 0)
+    return not small and insertion.METHOD.objection(search.problem) is None
+
+
+def _warm(search: Search) -> Iterator[Progress]:
+    if not _by_orbits(search):
+        yield from beam.warm(search)
+
+
+METHOD = Method(
+    "auto",
+    "Chooses among the other methods: a valid path first, then shorter ones, then a proof.",
+    _run,
+    Options,
+    vulkan=True,
+    glances=True,
+    anytime=True,
+    warm=_warm,
+)

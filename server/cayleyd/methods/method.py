@@ -14,6 +14,9 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.tables.cache import Tables
 
+GIVEN = "given"
+"""The method of a path that a user brought."""
+
 
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A method's settings. Each field has a default and a `msgspec.Meta` description."""

@@ -17,7 +17,9 @@ from cayleyd.methods import (
     hub,
     ici,
     insertion,
+    optimal,
     orbits,
+    shorten,
     staged,
 )
 from cayleyd.methods.method import Method, Options
@@ -27,6 +29,8 @@ METHODS: dict[str, Method[Any]] = {
     for method in (
         auto.METHOD,
         beam.METHOD,
+        optimal.METHOD,
+        shorten.METHOD,
         chain.METHOD,
         constructive.METHOD,
         exact.BFS,

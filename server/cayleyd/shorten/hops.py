@@ -39,9 +39,9 @@ def hop(problem: Problem, path: Word, depth: int, budget: Budget) -> Iterator[Wo
         state, done = problem.puzzle.play(state, path[done:onward]), onward
 
 
-def deepest(problem: Problem, budget: Budget) -> int:
-    """The greatest depth that `hop` can honour."""
-    return _fit(problem, CORRIDOR_WORDS, budget)[0]
+def deepest(problem: Problem, budget: Budget, wanted: int = CORRIDOR_WORDS) -> int:
+    """The greatest depth, up to the one that is wanted, that `hop` can honour."""
+    return _fit(problem, wanted, budget)[0]
 
 
 def _fit(problem: Problem, depth: int, budget: Budget) -> tuple[int, int]:

@@ -101,8 +101,8 @@ def goal_ball(problem: Problem, tables: Tables, budget: Budget) -> Iterator[Ball
 def filled(problem: Problem, seconds: float, tables: Tables, budget: Budget) -> Layers:
     """The warm ball of a canonical problem, with each further layer that takes under that time."""
     room = min(FILLED_BYTES, MEMORY_SHARE * budget.memory.limit)
-    with goal_ball(problem, tables, budget) as ball:
-        while not (layers := ball.layers).exhausted:
+    with tables.growing(_key(problem)) as alone, goal_ball(problem, tables, budget) as ball:
+        while alone and not (layers := ball.layers).exhausted:
             fits = (len(layers) + next_size(layers)) * state_bytes(layers) <= room
             cost = expansion_seconds(layers, len(layers), budget.threads)
             if not fits or cost > max(seconds, AT_ONCE / budget.threads):

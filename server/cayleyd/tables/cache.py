@@ -3,8 +3,8 @@
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -49,6 +49,7 @@ class Tables:
         self._held: OrderedDict[Key[Any], Any] = OrderedDict()
         self._building: dict[Key[Any], threading.Event] = {}
         self._background: dict[Key[Any], tuple[threading.Thread, Budget]] = {}
+        self._growing: set[Key[Any]] = set()
         self._lock = threading.Lock()
         memory.evict = self._evict
 
@@ -77,6 +78,10 @@ class Tables:
                     return table
                 if (built := self._building.get(key)) is None:
                     built = self._building[key] = threading.Event()
+                    if (
+                        key in self._background
+                    ):  # at idle priority, it could keep this request waiting
+                        self._background[key][1].cancel()
                     break
             built.wait(WAIT_SLICE)
             budget.check()
@@ -88,6 +93,18 @@ class Tables:
             with self._lock:
                 del self._building[key]
             built.set()
+
+    @contextmanager
+    def growing(self, key: Key[Any]) -> Iterator[bool]:
+        """Says whether this request is the one that may build a larger table in this one's place."""
+        with self._lock:
+            alone = key not in self._growing
+            self._growing.add(key)
+        try:
+            yield alone
+        finally:
+            if alone:
+                self._growing.remove(key)
 
     def finish_later(
         self, key: Key[TableT], build: Callable[[Budget], TableT], threads: int
@@ -106,7 +123,7 @@ class Tables:
                     del self._background[key]
 
         with self._lock:
-            if key not in self._held and not self._background:
+            if key not in self._held and key not in self._building and not self._background:
                 thread = threading.Thread(target=work, name="tables", daemon=True)
                 self._background[key] = thread, budget
                 thread.start()

@@ -1,8 +1,8 @@
 """The method `beam`: a guided search that keeps the most promising states at each depth."""
 
 import itertools
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
@@ -17,6 +17,9 @@ from cayleyd.tables import patterns as pattern_tables
 
 FAMILY_GUIDES: tuple[Courses, ...] = (gaps.courses,)
 """The first that applies is used, and otherwise pattern tables."""
+FIRST_RUNS = 4
+SOON = 0.8
+"""A single run has the tables of a search of this many seconds."""
 
 
 class BeamOptions(Options, frozen=True):
@@ -29,9 +32,25 @@ class BeamOptions(Options, frozen=True):
     ] = 0
 
 
-def improve(search: Search, seconds: float = math.inf) -> Iterator[Event]:
-    """Searches for about that time, or not at all if no guide applies."""
-    yield from widening(search, _family_courses(search) or patterns.courses(search), seconds)
+def first_path(search: Search) -> Iterator[Event]:
+    """A few narrow runs, on what tables can be had at once. Nothing if no guide applies."""
+    courses = _family_courses(search) or patterns.courses(search, 0)
+    yield from widening(replace(search, hurry=True), itertools.islice(courses, FIRST_RUNS))
+
+
+def improve(search: Search, share: float = 1) -> Iterator[Event]:
+    """Ever wider runs, for about that share of the time. Nothing if no guide applies."""
+    seconds = share * search.budget.remaining
+    yield from widening(
+        search, _family_courses(search) or patterns.courses(search, seconds), seconds
+    )
+
+
+def once(search: Search, width: int) -> Iterator[Event]:
+    """One run, on tables that are soon built. Nothing if no guide applies."""
+    courses = _family_courses(search) or patterns.courses(search, SOON)
+    for course in itertools.islice(courses, 1):
+        yield from run(search, course, width)
 
 
 def warm(search: Search) -> Iterator[Progress]:
@@ -64,13 +83,13 @@ def _run(search: Search, options: BeamOptions) -> Iterator[Event]:
     courses = None if options.tokens else _family_courses(search)
     if courses is None and (options.tokens or options.width):
         courses = itertools.cycle(filter(None, [_pattern_course(search, options.tokens)]))
-    courses = courses or patterns.courses(search)
+    courses = courses or patterns.courses(search, search.budget.remaining)
     if (first := next(courses, None)) is None:
         raise Exhausted("no guide of the beam serves this problem")
     if options.width:
         yield from run(search, first, options.width)
     else:
-        yield from widening(search, itertools.chain([first], courses), math.inf)
+        yield from widening(search, itertools.chain([first], courses))
         raise Exhausted("the time budget ran out")
 
 

@@ -26,13 +26,13 @@ BALL_SAMPLE = 256
 LEAST_PATIENCE = 24
 
 
-def courses(search: Search) -> Iterator[Course]:
-    """The first is on tables that can be had at once, and later ones on what time allows."""
+def courses(search: Search, seconds: float) -> Iterator[Course]:
+    """On the tables that such time allows. A first path is looked for before they are built."""
     problem, budget, tables = patterns.refined(search.problem), search.budget, search.tables
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
-    yield course(search, problem, catalogue.best(0, tables, budget), 0)
-    seconds = budget.remaining
+    if search.record.path is None:
+        yield course(search, problem, catalogue.best(0, tables, budget), 0)
     held = catalogue.best(TABLE_SHARE * seconds, tables, budget)
     if seconds >= WORTH_FINISHING:
         catalogue.finish_later(tables, budget.threads)

@@ -32,7 +32,9 @@ class Pace:
     """The mean that it was allowed."""
 
 
-def widening(search: Search, courses: Iterator[Course], seconds: float) -> Iterator[Event]:
+def widening(
+    search: Search, courses: Iterator[Course], seconds: float = math.inf
+) -> Iterator[Event]:
     """Ever wider runs, until about that time has passed. In a hurry, until the first path."""
     budget = search.budget
     end = budget.elapsed + min(seconds, budget.remaining)
@@ -76,7 +78,9 @@ def run(
         if planned and beam.expanded - expanded > beam.width / 2:
             steps = max(2, min(limit, planned.steps + 1) - beam.cost)
             fits = (planned.seconds - (budget.elapsed - began)) / (steps * a_state)
-            beam.width = int(max(1, width / 8, min(planned.width, (beam.width + fits) / 2, 2 * fits)))
+            beam.width = int(
+                max(1, width / 8, min(planned.width, (beam.width + fits) / 2, 2 * fits))
+            )
         if budget.elapsed - began > SLICE_SECONDS:
             yield Progress(f"beam of {beam.width:,}", beam.cost, planned.steps if planned else 0)
     if (path := course.spell(beam)) is not None:

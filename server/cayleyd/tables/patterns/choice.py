@@ -3,7 +3,6 @@
 Tokens are given here by their indices in `Tokens.tracked`.
 """
 
-import os
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -20,8 +19,8 @@ WHOLESALE = 0.9
 """A move that shifts this part of the tokens, as a ring's does, only changes the point of view."""
 NEIGHBOUR_PULL = 0.05
 """Breaks ties in favour of tokens that one move takes to each other."""
-SETS_A_TOKEN = float(os.environ.get("SPT", 2.5))
-TIGHTNESS = float(os.environ.get("TIGHT", 0.85))
+SETS_A_TOKEN = 3.5
+TIGHTNESS = 0.7
 """Sets are added up to so many a token, while they are nearly as tight as the tightest. Loose
 sets cost time and mislead the beam."""
 PARTNERS = 6

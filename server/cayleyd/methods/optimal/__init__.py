@@ -1,0 +1,124 @@
+"""The method `optimal`: the cheapest proof among bidirectional search, the goal ball and IDA*."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cayleyd.errors import OutOfMemory
+from cayleyd.events import Bound, Event
+from cayleyd.methods import beam, exact
+from cayleyd.methods.beam import gaps
+from cayleyd.methods.method import Method, Options, Search
+from cayleyd.methods.optimal.provers import NAME, Iterations, Meeting, Prover
+from cayleyd.methods.portfolio import within
+from cayleyd.puzzles.group import is_odd
+from cayleyd.puzzles.memo import per_puzzle
+from cayleyd.puzzles.pieces import PUZZLES_KEPT
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.tables import balls, patterns
+
+PILOT_SHARE = 0.1
+"""The most for a narrow beam, whose path is a length to aim at and an answer to fall back on."""
+TABLE_SHARE, TABLES_AFTER = 0.3, 0.05
+"""Pattern tables may take this part of the time, once a proof without them needs these seconds."""
+IN_REACH = 0.9
+"""A proof is in reach if its forecast is within this part of the time left."""
+OPEN_ENDED_SHARE = 0.5
+"""Of the time, what a proof with no forecast gets when it is only being tried."""
+SWEEP_SECONDS_A_WORD = 1e-7
+
+
+def prove(search: Search, trial: float = math.inf) -> Iterator[Event]:
+    """Raises the lower bound until it meets a path.
+
+    After `trial` seconds, it goes on only while the proof looks to be in reach.
+    """
+    if _has_own_proof(search):
+        share = 1.0 if math.isinf(trial) else OPEN_ENDED_SHARE
+        yield from within(share * search.budget.remaining, search, gaps.prove)
+        if not math.isinf(trial):
+            return
+    problem = search.problem
+    if problem.wildcards > 1 and balls.goal_work(problem) > balls.MOST_GOAL_WORDS:
+        words = problem.puzzle.compiled(problem.labels).words
+        states = trial * search.budget.threads / (SWEEP_SECONDS_A_WORD * words)
+        with suppress(exact.TooFar):
+            path = yield from exact.sweep(problem, search.budget, states)
+            yield from exact.conclude(path, NAME)
+        return
+    refined = patterns.refined(problem) if problem.wildcards <= 1 else None
+    parity = _parity(refined or problem)
+    for event in _race(search, refined, parity is not None, trial):
+        if parity is not None and isinstance(event, Bound):
+            event = Bound(event.length + (event.length - parity) % 2)
+        yield event
+
+
+def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) -> Iterator[Event]:
+    """Takes each step with the prover that is forecast to finish first."""
+    problem, budget, record = refined or search.problem.canonical, search.budget, search.record
+    end_of_trial = budget.elapsed + trial
+    with balls.goal_ball(problem, search.tables, budget) as ball:
+        provers: list[Prover] = [Meeting(search, problem, ball)]
+        yield from provers[0].step()
+        while not record.settled:
+            onward = record.lower_bound + 1
+            target = onward if record.path is None else max(onward, len(record.path) - by_twos)
+            if refined and len(provers) == 1:
+                provers += _iterations(search, refined, ball, provers[0].seconds_to(target), trial)
+            prover = min(provers, key=lambda it: it.seconds_to(target))
+            if prover.seconds_to(target) > IN_REACH * budget.remaining or record.path is None:
+                prover = min(provers, key=lambda it: it.seconds_to(onward))
+                if budget.elapsed + prover.seconds_to(onward) > end_of_trial:
+                    return
+            if math.isinf(prover.seconds_to(onward)):
+                raise OutOfMemory("the memory budget cannot hold the next layer of the search")
+            with suppress(OutOfMemory if isinstance(prover, Meeting) else ()):
+                yield from prover.step()
+
+
+def _iterations(
+    search: Search, problem: Problem, ball: balls.Ball, forecast: float, trial: float
+) -> list[Prover]:
+    """IDA*, on tables whose cost is in keeping with the forecast without them, unless that is low."""
+    tables, budget = search.tables, search.budget
+    if forecast < patterns.AT_ONCE / 10:
+        return []
+    if not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
+        return []
+    seconds = min(4 * forecast, trial, TABLE_SHARE * budget.remaining)
+    if forecast > TABLES_AFTER and math.isinf(trial):
+        catalogue.finish_later(tables, budget.threads)
+    return [Iterations(search, problem, catalogue.best(seconds, tables, budget), ball.layers)]
+
+
+def _has_own_proof(search: Search) -> bool:
+    return next(gaps.prove(search), None) is not None
+
+
+def _parity(problem: Problem) -> int | None:
+    """That of every path's length, where each move is odd and the goal is one arrangement."""
+    if not problem.distinct or problem.wildcards > 1 or not _all_odd(problem.puzzle):
+        return None
+    return int(is_odd(problem.start) != is_odd(problem.goal))
+
+
+@per_puzzle(PUZZLES_KEPT)
+def _all_odd(puzzle: Puzzle) -> bool:
+    return all(map(is_odd, puzzle.generators))
+
+
+def _run(search: Search, _: Options) -> Iterator[Event]:
+    yield from within(PILOT_SHARE * search.budget.remaining, search, beam.first_path)
+    yield from prove(search)
+
+
+METHOD = Method(
+    NAME,
+    "A shortest path, by the cheapest proof: bidirectional search, the goal ball or IDA*.",
+    _run,
+    Options,
+    glances=True,
+    warm=beam.warm,
+)

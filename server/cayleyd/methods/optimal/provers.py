@@ -1,0 +1,122 @@
+"""The searches that prove a distance, a step at a time, each with a forecast of its cost."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Permutation
+from cayleyd.errors import OutOfMemory
+from cayleyd.events import Bound, Event, Progress
+from cayleyd.methods import exact
+from cayleyd.methods.method import Search
+from cayleyd.native.deepening import Deepening
+from cayleyd.native.layers import Layers
+from cayleyd.puzzles.problem import Problem
+from cayleyd.tables import balls
+from cayleyd.tables.balls import Ball
+from cayleyd.tables.patterns import PatternTables
+
+NAME = "optimal"
+TELLING_STATES = 5000
+"""An iteration of IDA* that makes fewer states says little about the cost of later ones."""
+
+
+class Prover(Protocol):
+    def seconds_to(self, bound: int) -> float:
+        """About how long it would take to prove that no path is shorter."""
+
+    def step(self) -> Iterator[Event]:
+        """Works toward its next bound."""
+
+
+class Meeting:
+    """Bidirectional search, between the start's layers and the goal ball."""
+
+    def __init__(self, search: Search, problem: Problem, ball: Ball) -> None:
+        self._budget, self._ball = search.budget, ball
+        self._ahead = balls.around_start(problem, search.budget)
+        self._steps = exact.meet(self._ahead, ball, search.budget)
+        self._full = False
+
+    def seconds_to(self, bound: int) -> float:
+        sides = self._ahead, self._ball.layers
+        waiting = [float(side.waiting) for side in sides]
+        rates = [_growth_rate(side) for side in sides]
+        expanded = stored = 0.0
+        for _ in range(min(1000, bound - 1 - sides[0].depth - sides[1].depth)):
+            side = 0 if exact.BALL_BIAS * waiting[0] < waiting[1] else 1
+            expanded += waiting[side]
+            waiting[side] *= rates[side]
+            stored += waiting[side]
+        if self._full or stored * balls.state_bytes(self._ahead) > 2 * self._budget.memory.limit:
+            return math.inf
+        return balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
+
+    def step(self) -> Iterator[Event]:
+        try:
+            while not isinstance(event := next(self._steps), Progress):
+                yield event
+            yield event
+        except StopIteration as end:
+            yield from exact.conclude(end.value, NAME)
+        except OutOfMemory:
+            self._full = True
+            raise
+
+
+class Iterations:
+    """IDA* on the largest of the pattern tables' entries."""
+
+    def __init__(self, search: Search, problem: Problem, held: PatternTables, ball: Layers) -> None:
+        self._search, self._ball, self._moves = search, ball, held.design.tokens.moves
+        start = held.scorer.moves.pack(problem.start[None])[0]
+        follows = _follows(held.design.tokens.generators)
+        self._deepening = Deepening(held.scorer, held.values, follows, ball, start)
+        self._refuted: list[tuple[int, int]] = []
+        """Each length that has no path, and the states that it took to show that."""
+        self._seconds = 0.0
+
+    def seconds_to(self, bound: int) -> float:
+        if self._search.record.lower_bound <= self._ball.depth:
+            return math.inf
+        if len(self._refuted) < 3 or self._refuted[-1][1] < TELLING_STATES:
+            return 0.0
+        (earlier, fewer), (length, states) = self._refuted[-3], self._refuted[-1]
+        rate = max(1.2, (states / fewer) ** (1 / (length - earlier)))
+        return float(self._seconds * rate ** min(100, bound - 1 - length) * rate / (rate - 1))
+
+    def step(self) -> Iterator[Event]:
+        budget, length = self._search.budget, self._search.record.lower_bound
+        yield Progress(f"IDA* to depth {length}")
+        began = budget.elapsed
+        if found := self._deepening.within(length, budget):
+            word, number = found
+            path = np.concatenate([self._moves[word], self._ball.trace(number)])
+            yield from exact.conclude(path, NAME)
+        else:
+            self._seconds = budget.elapsed - began
+            self._refuted.append((length, int(self._deepening.sizes.sum())))
+            yield Bound(length + 1)
+
+
+def _growth_rate(layers: Layers) -> float:
+    """By how much each further layer is likely to be larger than the last."""
+    rates = [later / size for size, later in pairwise(layers.sizes[-3:])]
+    return math.prod(rates) ** (1 / len(rates)) if rates else float(layers.moves.count)
+
+
+def _follows(generators: Permutation) -> NDArray[np.uint8]:
+    """Which move may follow which. A pair may not if a shorter or an earlier word does the same,
+    since the earliest of the shortest paths holds no such pair."""
+    count, cells = generators.shape
+    seen = {row.tobytes() for row in (np.arange(cells, dtype=np.uint16), *generators)}
+    follows = np.ones((count + 1, count), np.uint8)
+    for first, generator in enumerate(generators):
+        for second, product in enumerate(generator[generators]):
+            follows[first, second] = product.tobytes() not in seen
+            seen.add(product.tobytes())
+    return follows

@@ -1,5 +1,6 @@
 """Seeded random generators for groups of many kinds."""
 
+import math
 from collections.abc import Callable
 from itertools import combinations
 
@@ -24,7 +25,9 @@ def _of_cycles(cells: int, lengths: list[int], random: Generator) -> Cells:
 
 def sparse(cells: int, count: int, random: Generator) -> list[Cells]:
     """Many generators, each one short cycle."""
-    return [_of_cycles(cells, [random.integers(2, 6)], random) for _ in range(count * cells // 4)]
+    return [
+        _of_cycles(cells, [int(random.integers(2, 6))], random) for _ in range(count * cells // 4)
+    ]
 
 
 def involutions(cells: int, count: int, random: Generator) -> list[Cells]:
@@ -47,7 +50,8 @@ def _tower(sizes: list[int], random: Generator) -> Cells:
     if not sizes:
         return np.zeros(1, np.int64)
     blocks = np.stack([_tower(sizes[1:], random) for _ in range(sizes[0])])
-    return (blocks + blocks.shape[1] * random.permutation(sizes[0])[:, None]).ravel()
+    blocks += blocks.shape[1] * random.permutation(sizes[0])[:, None]
+    return blocks.ravel()
 
 
 def wreath(cells: int, count: int, random: Generator) -> list[Cells]:
@@ -60,8 +64,8 @@ def wreath(cells: int, count: int, random: Generator) -> list[Cells]:
 def tower(cells: int, count: int, random: Generator) -> list[Cells]:
     """Blocks within blocks within blocks."""
     sizes = [2, 2]
-    while np.prod(sizes) * 2 <= cells:
-        sizes.append(int(random.integers(2, min(4, cells // np.prod(sizes)) + 1)))
+    while math.prod(sizes) * 2 <= cells:
+        sizes.append(int(random.integers(2, min(4, cells // math.prod(sizes)) + 1)))
     sizes = random.permutation(sizes).tolist()
     return [_tower(sizes, random) for _ in range(count)]
 

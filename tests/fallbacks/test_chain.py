@@ -96,6 +96,23 @@ def test_a_state_outside_the_group_is_not_taken_for_one_inside(monkeypatch):
         assert solve(Problem(puzzle, start, goal, 2), "chain").path is not None
 
 
+def test_a_broken_piece_is_not_taken_for_a_whole_one(monkeypatch):
+    monkeypatch.setattr(attempt, "obstacle", lambda problem, budget: None)
+    puzzle = named("cube_4")
+    goal = np.arange(puzzle.cells, dtype=np.uint16)
+    for kind in pieces(puzzle):
+        start, cells = goal.copy(), kind[:3, -1]
+        start[cells] = np.roll(cells, 1)
+        assert (solve(Problem(puzzle, start, goal), "chain").path is None) == (kind.shape[1] > 1)
+
+
+@pytest.mark.parametrize("labels", [3, 299, 300])
+def test_an_orbit_too_large_for_a_table_of_triples(labels):
+    random = np.random.default_rng(0)
+    puzzle = define("large", SETS["draw"]("uniform", 300, False, random))
+    assert solve(uniform_problem(puzzle, np.arange(300) % labels), "chain", 60).path is not None
+
+
 def test_the_table_stays_warm_and_is_counted():
     engine, puzzle = Engine(memory=1 << 28), named("cube_3")
     first, second = (events(scrambled(puzzle, 0), "chain", engine=engine) for _ in range(2))

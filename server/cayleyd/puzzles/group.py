@@ -9,6 +9,7 @@ an odd permutation swaps. It is small enough for a stabiliser chain even on a 33
 import math
 import threading
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -95,7 +96,7 @@ class Group:
         return self._lift(image, shuffles, spares)
 
     def _lift(
-        self, image: Permutation, shuffles: list[Indices], spares: list[tuple[int, int] | None]
+        self, image: Permutation, shuffles: list[Indices], spares: Sequence[tuple[int, int] | None]
     ) -> Permutation:
         """The element with this image, after swapping the spare pair of any unfitting shuffle."""
         element = np.empty(self.cells, np.uint16)

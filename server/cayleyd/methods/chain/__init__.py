@@ -42,10 +42,10 @@ def solve(search: Search, options: ChainOptions, name: str = "chain") -> Iterato
     seed = int(search.random.integers(2**63))
     start, goal = views(problem)
 
-    if len(np.unique(goal)) == len(goal):  # only one element can do, and the table tests it
-        element = start.argsort()[goal.argsort().argsort()].astype(np.uint16)
-        path = table.path(element, start, options.openings, seed, budget)
-        if path is not None and problem.solved_by(path):
+    # Where the labels tell every piece apart only one element can do, and the table tests it.
+    if all(np.array_equal(np.sort(end), np.arange(len(end))) for end in (start, goal)):
+        element = start.argsort()[goal].astype(np.uint16)
+        if (path := table.path(element, start, options.openings, seed, budget)) is not None:
             yield Solution(path, name)
             return
     group = group_of(problem.puzzle, budget)

@@ -55,7 +55,7 @@ class Alphabet:
     def of(puzzle: Puzzle, budget: Budget) -> "Alphabet":
         if puzzle.undirected:
             return Alphabet(puzzle, puzzle, [])
-        lacking = np.flatnonzero(puzzle.inverses < 0)
+        lacking = np.flatnonzero(puzzle.inverses < 0).tolist()
         names = puzzle.move_names + tuple(f".{move}" for move in lacking)
         generators = np.vstack([puzzle.generators, puzzle.backward[lacking]])
         letters = Puzzle(puzzle.name, names, generators)

@@ -57,12 +57,13 @@ def find_cycles(alphabet: Alphabet, orbits: list[Indices], budget: Budget) -> di
     for index, pieces in enumerate(orbits):
         orbit_of[pieces] = index
     widths = np.array([pieces.shape[1] for pieces in orbits])
-    finder = ThreeCycles(alphabet.phrases(alphabet.letters.generators), orbit_of, widths)
-    for done in range(1, MOST_ROUNDS + 1):
-        finder.search(ROUND_TRIALS, budget)
-        dearest = max(finder.costs)
-        if dearest <= SHORT_ENOUGH or (done >= LEAST_ROUNDS and math.isfinite(dearest)):
-            break
+    with budget.memory.lease(alphabet.letters.generators.nbytes):
+        finder = ThreeCycles(alphabet.phrases(alphabet.letters.generators), orbit_of, widths)
+        for done in range(1, MOST_ROUNDS + 1):
+            finder.search(ROUND_TRIALS, budget)
+            dearest = max(finder.costs)
+            if dearest <= SHORT_ENOUGH or (done >= LEAST_ROUNDS and math.isfinite(dearest)):
+                break
     costs = enumerate(finder.costs)
     return {index: finder.word(index) for index, cost in costs if cost <= MOST_UNREDUCED}
 

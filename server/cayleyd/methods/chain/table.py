@@ -14,7 +14,6 @@ from cayleyd.methods.chain.alphabet import MOST_UNREDUCED, Alphabet, TooLong
 from cayleyd.native.budget import Budget
 from cayleyd.native.minkwitz import ShortChain
 from cayleyd.puzzles.group import Group, Quotient
-from cayleyd.puzzles.pieces import orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 
 FIRST_TRIALS = 1_000
@@ -22,7 +21,7 @@ LEAST_GAIN = 0.04
 """A round takes half as long as all before it. One that saves less than this share is the last."""
 WORK = 8_000_000
 """Trials times cells: trades the time to build a table for the length of its words."""
-LONG_WORDS = 20_000
+LONG_WORDS = 100_000
 PATIENCE = 16
 """A table whose words are longer than that on average may take this many times the work."""
 
@@ -49,11 +48,8 @@ class WordTable:
     ) -> Word | None:
         """Moves that do to `labels` what `element` does. None if the table lacks the element.
 
-        `labels` must tell pieces apart wherever that matters, as `pieces.views` does.
+        `element` must keep orbits and pieces whole, and `labels` be those of `pieces.views`.
         """
-        orbit_of = orbit_numbers(self.alphabet.puzzle)
-        if not np.array_equal(orbit_of[element], orbit_of):
-            return None
         image = _renumbered(self.quotient.images(element[None]), self.base)[0]
         homes = image.argsort().astype(np.uint16)
         cost, word = self.chain.solve(homes, openings, seed, MOST_UNREDUCED)

@@ -17,6 +17,8 @@ from cayleyd.puzzles.pieces import pieces, ranks, views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
+MOST_ENTRIES = 1 << 22
+"""Moves times cells. Beyond it, cutting out a part of the puzzle would hold up a deadline."""
 STUDY_SHARE = 0.25
 """The part of the time that may go into finding a goal that wildcards bring within reach."""
 
@@ -31,6 +33,13 @@ class Marked:
     swapped while the orbit is odd."""
     slack: int
     """How many of the original cells may still be left wrong, wherever they are."""
+
+
+def too_large(problem: Problem) -> str | None:
+    entries = problem.puzzle.generators.size
+    if entries > MOST_ENTRIES:
+        return f"its generators have {entries:,} entries, and the limit is {MOST_ENTRIES:,}"
+    return None
 
 
 def mark(problem: Problem, budget: Budget) -> Marked:

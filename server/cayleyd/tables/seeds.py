@@ -22,9 +22,12 @@ Letters: TypeAlias = tuple[int, ...]
 Seeds: TypeAlias = dict[int, Letters]
 """The shortest word known for each key of one shape."""
 
-EFFORTS = ((24, 1 << 17), (8, 1 << 20), (4, 1 << 22))
+EFFORTS = ((24, 1 << 19), (8, 1 << 21), (8, 1 << 22))
 """Choices of generators, and the cells in each one's ball. The next effort is made only while no
 3-cycle is known. They trade the time to give up for the length of the words that can be found."""
+MOST_STATES = 1 << 16
+BATCH = 4096
+"""Words tried between looks at the clock."""
 GLIMPSES = 6
 """Times that a ball is looked at with half of the orbit hidden: trades time for pairs found."""
 CLOSEST = 200
@@ -53,7 +56,7 @@ class SeedSearch:
         for trials, cells in EFFORTS:
             near_misses = set()
             for moves in {self._few_moves() for _ in range(trials)}:
-                near_misses |= self._close_pairs(moves, cells // self._puzzle.cells)
+                near_misses |= self._close_pairs(moves, cells)
             self._offer(near_misses)
             if not self._seeds[0]:
                 self._offer(self._commutators(near_misses))
@@ -62,7 +65,7 @@ class SeedSearch:
         for seeds in self._seeds:
             self._offer(word for seed in self._patterns(seeds) for word in self._exchanges(seed))
         for seeds in self._seeds:
-            self._offer([word for seed in seeds.values() for word in self._rotations(seed)])
+            self._offer(word for seed in list(seeds.values()) for word in self._rotations(seed))
         return self._seeds
 
     def _few_moves(self) -> Letters:
@@ -72,22 +75,26 @@ class SeedSearch:
         chosen = self._random.choice(moves, min(3, len(moves)), replace=False, p=odds / odds.sum())
         return tuple(np.union1d(chosen, self._puzzle.inverses[chosen]).tolist())
 
-    def _close_pairs(self, moves: Letters, states: int) -> set[Letters]:
+    def _close_pairs(self, moves: Letters, room: int) -> set[Letters]:
         """Words that move few cells, and none outside the orbit."""
-        ball, elements = self._ball(moves, states)
+        ball, elements = self._ball(moves, room)
         weights = self._random.integers(1 << 63, size=self._puzzle.cells, dtype=np.uint64)
-        marks = elements * weights
-        whole, by_piece = marks.sum(axis=1), marks[:, self._kind].sum(axis=2)
+        whole = np.einsum("sc,c->s", elements, weights)
         pairs = []
         for glimpse in range(GLIMPSES + 1):
             self._budget.check()
-            hidden = self._random.random(len(self._kind)) < (0.5 if glimpse else 1)
-            seen = whole - by_piece[:, hidden].sum(axis=1)
+            hide = self._random.random(len(self._kind)) < (0.5 if glimpse else 1)
+            hidden = self._kind[hide].ravel()
+            seen = whole - np.einsum("sc,c->s", elements[:, hidden], weights[hidden])
             _, firsts, twins = np.unique(seen, return_index=True, return_inverse=True)
             pairs.append(firsts[twins] * len(elements) + np.arange(len(elements)))
         one, other = np.divmod(np.unique(pairs), len(elements))
         one, other = one[one != other], other[one != other]
-        apart = np.count_nonzero(elements[one] != elements[other], axis=1)
+        apart = np.zeros(len(one), np.int64)
+        for first in range(0, len(one), BATCH):
+            self._budget.check()
+            some = slice(first, first + BATCH)
+            apart[some] = np.count_nonzero(elements[one[some]] != elements[other[some]], axis=1)
         apart[apart < 3 * self._kind.shape[1]] = self._puzzle.cells
         closest = np.lexsort((other, apart))[:CLOSEST]
         return {
@@ -95,14 +102,15 @@ class SeedSearch:
             for a, b in zip(one[closest].tolist(), other[closest].tolist(), strict=True)
         }
 
-    def _ball(self, moves: Letters, states: int) -> tuple[Layers, Permutation]:
+    def _ball(self, moves: Letters, room: int) -> tuple[Layers, Permutation]:
+        """The elements near the identity, in as many layers as fit `room` cells."""
         cells = self._puzzle.cells
         few = Puzzle("", ("",) * len(moves), self._puzzle.generators[list(moves)])
         forward, back = few.compiled(cells), few.compiled(cells, backward=True)
         identity = forward.pack(np.arange(cells, dtype=np.uint16)[None])
         ball = Layers(forward, back, identity, self._budget)
         while not ball.exhausted and ball.depth < LONGEST // 2:
-            if len(ball) + next_size(ball) > 4 * states:
+            if len(ball) + next_size(ball) > min(room // cells, MOST_STATES):
                 break
             ball.grow(self._budget)
         return ball, forward.unpack(ball.store.take(np.arange(len(ball))))
@@ -110,12 +118,12 @@ class SeedSearch:
     def _commutators(self, words: set[Letters]) -> Iterable[Letters]:
         """Two words that share just one piece have a 3-cycle as their commutator."""
         identity = np.arange(self._puzzle.cells, dtype=np.uint16)
-        short = sorted(words, key=lambda word: (len(word), word))[: 2 * CLOSEST]
+        short = sorted(words, key=_by_length)[: 2 * CLOSEST]
         moved = {word: self._puzzle.play(identity, _array(word)) != identity for word in short}
-        for word in sorted(short, key=lambda word: int(moved[word].sum()))[:SPARSEST]:
+        for word in sorted(short, key=lambda word: len(word) * int(moved[word].sum()))[:SPARSEST]:
             moves = tuple(movers(self._puzzle, np.flatnonzero(moved[word])).tolist())
             moves = tuple(sorted({*moves, *self._undo(moves)}))
-            ball, elements = self._ball(moves, EFFORTS[0][1] // self._puzzle.cells)
+            ball, elements = self._ball(moves, EFFORTS[0][1])
             shared = moved[word][elements[:, moved[word]]].sum(axis=1)
             for number in np.flatnonzero(shared == self._kind.shape[1])[:PATTERNS].tolist():
                 setup = _spell(ball, number, moves)
@@ -142,13 +150,11 @@ class SeedSearch:
         return [way[at:] + way[:at] for way in ways for at in range(len(word))]
 
     def _offer(self, words: Iterable[Letters]) -> None:
-        fresh = set()
-        for word in words:
-            self._budget.check()
-            fresh.add(word)
-        for length, group in itertools.groupby(sorted(fresh, key=len), key=len):
-            if 0 < length <= LONGEST:
-                self._keep(sorted(group))
+        waiting = iter(words)
+        while batch := sorted(set(itertools.islice(waiting, BATCH)), key=_by_length):
+            for length, group in itertools.groupby(batch, key=len):
+                if 0 < length <= LONGEST:
+                    self._keep(list(group))
 
     def _keep(self, words: list[Letters]) -> None:
         rows = np.array(words, np.int32)
@@ -176,6 +182,10 @@ class SeedSearch:
 
 def _spell(ball: Layers, number: int, moves: Letters) -> Letters:
     return tuple(moves[move] for move in reversed(ball.trace(number).tolist()))
+
+
+def _by_length(word: Letters) -> tuple[int, Letters]:
+    return len(word), word
 
 
 def _array(word: Letters) -> Word:

@@ -11,7 +11,7 @@ from cayleyd.errors import BadInput, Exhausted
 from cayleyd.events import Event, Progress, Solution
 from cayleyd.methods.commutator.course import Course
 from cayleyd.methods.commutator.greedy import Orbit
-from cayleyd.methods.marking import mark
+from cayleyd.methods.marking import mark, too_large
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
@@ -19,6 +19,8 @@ from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.shorten.tidy import tidy
 from cayleyd.tables.commutators import commutators
 
+MOST_CELLS = 4096
+"""Beyond it, the balls in which seeds are looked for would be too shallow to hold any."""
 OPENING = 2
 """Random moves that set each round after the first on a course of its own."""
 
@@ -30,11 +32,11 @@ class Settings(Options, frozen=True, kw_only=True):
     ] = None
     swaps: Annotated[
         int, Meta(ge=0, le=1 << 31, description="Double swaps in the database of each orbit.")
-    ] = 2_000_000
+    ] = 1_000_000
     hemispheres: Annotated[
         bool, Meta(description="On a globe, first send every piece to its own hemisphere.")
     ] = False
-    rounds: Annotated[int, Meta(ge=1, description="Solves, of which the shortest is kept.")] = 1
+    rounds: Annotated[int, Meta(ge=1, description="Solves, of which the shortest is kept.")] = 3
 
 
 def _run(search: Search, settings: Settings) -> Iterator[Event]:
@@ -85,10 +87,17 @@ def _hemispheres(globe: Puzzle, marked: Problem) -> State:
     return np.where(homes, homes, 3 + np.cumsum(homes == 0)).astype(np.uint16)
 
 
+def _objection(problem: Problem) -> str | None:
+    if (cells := problem.puzzle.cells) > MOST_CELLS:
+        return f"the puzzle has {cells:,} cells, and the limit is {MOST_CELLS:,}"
+    return too_large(problem)
+
+
 METHOD = Method(
     "commutator",
     "A greedy prefix, then 3-cycles and double swaps from a warm database.",
     _run,
     Settings,
+    _objection,
     anytime=True,
 )

@@ -50,7 +50,7 @@ class Course:
             return
         moves = np.arange(rest.puzzle.moves, dtype=np.int32)
         try:
-            found = solve_masked(rest, self._held, moves, HELD_STATES, self._budget)
+            found = solve_masked(rest, self._held, moves, self.path[:0], HELD_STATES, self._budget)
         except TooFar:
             found = None
         if not found:

@@ -15,10 +15,14 @@ from cayleyd.puzzles.parts import part
 from cayleyd.puzzles.problem import Problem
 from cayleyd.tables.balls import around_goal, around_start, next_size
 
-WORK = 1 << 29
+WORK = 1 << 28
 """Cells compared for each move, where the depth is not given: trades time for a longer prefix."""
 NEAR_CELLS = 1 << 21
 """The most in the ball that is built anew for each move, where the depth is not given."""
+PAIR_COST = 48
+"""What it costs to take up a pair of states, in cells compared."""
+VECTOR = 16
+"""Rows are padded to a multiple of this many cells."""
 DEEPEST = 32
 SLICE = 1 << 21
 """Cells unpacked between looks at the clock."""
@@ -38,12 +42,12 @@ class Prefix:
         self._far = around_goal(self._problem, budget)
         self._near_depth = self._deepen(depth)
         unpacked = len(self._far) + sum(self._far.sizes[: self._near_depth + 1])
-        self._lease = budget.memory.lease(unpacked * (puzzle.cells + 8))
+        self._lease = budget.memory.lease(unpacked * (puzzle.cells + VECTOR + 8))
         self._far_rows, self._far_kinds = self._rows(self._far)
 
     def _deepen(self, depth: int | None) -> int:
         """Grows the goal's ball to the larger half of the depth, and returns the other half."""
-        far, cells, near_depth = self._far, self._problem.puzzle.cells, 0
+        far, cells, near_depth = self._far, self._problem.puzzle.cells + PAIR_COST, 0
         while not far.exhausted and near_depth + far.depth < (DEEPEST if depth is None else depth):
             near_size = sum(far.sizes[: near_depth + 1])
             if near_depth < far.depth and (depth or len(far) * cells <= NEAR_CELLS):
@@ -82,11 +86,14 @@ class Prefix:
         A label is cut to its low byte. Rarely that flatters a word, which costs only moves.
         """
         cells = ball.moves.cells
-        rows, kinds = np.empty((len(ball), cells), np.uint8), np.empty(len(ball), np.int64)
+        rows, kinds = (
+            np.zeros((len(ball), cells + -cells % VECTOR), np.uint8),
+            np.empty(len(ball), np.int64),
+        )
         for first in range(0, len(ball), step := SLICE // cells):
             self._budget.check()
             numbers = np.arange(first, min(first + step, len(ball)))
-            rows[numbers] = states = ball.moves.unpack(ball.store.take(numbers))
+            rows[numbers, :cells] = states = ball.moves.unpack(ball.store.take(numbers))
             patterns = np.zeros((len(numbers), 1 + len(self._held) // 4), np.uint64)
             patterns.view(np.uint16)[:, : len(self._held)] = states[:, self._held]
             self._patterns.add(patterns, self._budget)

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from cayleyd.events import Event, Solution
-from cayleyd.methods.marking import mark
+from cayleyd.methods.marking import mark, too_large
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.methods.staged.descent import Descent
 from cayleyd.methods.staged.order import Order, unmasking
@@ -19,11 +19,10 @@ GROWTH = 4
 class Settings(Options, frozen=True, kw_only=True):
     states: Annotated[
         int, Meta(ge=1, description="States that a stage may generate in the first round.")
-    ] = 250_000
+    ] = 100_000
     rounds: Annotated[
         int, Meta(ge=1, description=f"Passes, each with {GROWTH} times the states of the last.")
     ] = 3
-    first: Annotated[int, Meta(ge=1, description="Pieces that the first stage tries.")] = 4
     order: Annotated[
         Order,
         Meta(
@@ -39,7 +38,7 @@ def _run(search: Search, settings: Settings) -> Iterator[Event]:
     cells, widths = unmasking(problem.puzzle, settings.order, budget)
     needed = cells[widths[::-1].cumsum()[::-1] > marked.slack]
     for number in range(1 if search.hurry else settings.rounds):
-        descent = Descent(search, marked, needed, settings.states * GROWTH**number, settings.first)
+        descent = Descent(search, marked, needed, settings.states * GROWTH**number)
         path = yield from descent.run(f"stages, round {number + 1}")
         yield Solution(path, "staged")
         yield from tidy(problem, path, "staged", budget)
@@ -50,5 +49,6 @@ METHOD = Method(
     "Bidirectional search for a few cells at a time, with the others masked.",
     _run,
     Settings,
+    too_large,
     anytime=True,
 )

@@ -1,6 +1,6 @@
 """One pass from the start to the goal, in stages whose sizes adapt."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,109 +12,140 @@ from cayleyd.events import Progress
 from cayleyd.methods.exact import TooFar
 from cayleyd.methods.marking import Marked
 from cayleyd.methods.method import Search
-from cayleyd.methods.staged.ladder import ladder
 from cayleyd.methods.staged.mask import Found, solve_masked
+from cayleyd.methods.staged.stock import Stock
 from cayleyd.puzzles.pieces import orbit_numbers, pieces
 
-EASY = 8
-"""A stage is backed up and enlarged if it took less than this part of its states."""
+DRAWS = (4, 2, 2, 1)
+"""Moves of each kind, in the searches that rival the one with all moves: trades time for length."""
+RECENT = 4
+"""Moves of the path that a stage may replace: trades the depth of its search for its length."""
 ESCALATION = 4
 """How many times more states a single cell is given once no choice of moves has placed it."""
-LEAST = 1
 
 
 @dataclass(frozen=True)
 class Stage:
-    end: int
-    """How many cells of the order are right after it."""
-    word: Word
+    size: int
+    """How many more cells of the order are right after it."""
+    found: Found
+
+    @property
+    def price(self) -> float:
+        """In moves a cell."""
+        return (len(self.found.word) - self.found.back) / self.size
 
 
 class Descent:
-    def __init__(self, search: Search, marked: Marked, order: Indices, states: int, size: int):
-        self._search, self._order, self._states, self._size = search, order, states, size
-        self._rest = marked.problem
+    """Unmasks the cells of `order`, with at most `states` a search wherever that is enough."""
+
+    def __init__(self, search: Search, marked: Marked, order: Indices, states: int) -> None:
+        self._search, self._order, self._states = search, order, states
+        self._marked = self._rest = marked.problem
         self._orbits = orbit_numbers(self._rest.puzzle)
         self._parity_cells = {
             int(self._orbits[pieces(search.problem.puzzle)[number][0, 0]]): cells
             for number, cells in marked.parity_cells.items()
         }
-        self._done = 0
-        self._ladders: dict[int, list[Word]] = {}
-        self._rungs: dict[int, int] = {}
+        self._stocks: dict[int, Stock] = {}
+        self._path = np.empty(0, np.int32)
+        self._done, self._size = 0, 1
 
     def run(self, phase: str) -> Generator[Progress, None, Word]:
-        problem, path = self._search.problem, np.empty(0, np.int32)
-        while not problem.solved_by(path):
+        puzzle = self._marked.puzzle
+        while not self._search.problem.solved_by(self._path):
             yield Progress(phase, self._done, len(self._order))
             stage = self._next_stage()
-            state = self._rest.puzzle.play(self._rest.start, stage.word)
-            self._size = max(1, stage.end - self._done)
-            self._rest, self._done = replace(self._rest, start=state), stage.end
-            path = np.concatenate([path, stage.word])
-        return path
+            kept = self._path[: len(self._path) - stage.found.back]
+            self._path = np.concatenate([kept, stage.found.word])
+            self._rest = replace(self._rest, start=puzzle.play(self._marked.start, self._path))
+            self._done, self._size = self._done + stage.size, stage.size
+        return self._path
 
     def _next_stage(self) -> Stage:
-        """Comes down the ladder of the next cell's orbit, and stays on the rung that served."""
+        """The stage with the fewest moves a cell, over several sizes and choices of moves."""
+        if self._right(1):
+            return self._stage(1, Found(self._path[:0], 0))
+        stages: list[Stage] = []
+        for moves in self._choices():
+            if stages:
+                stages += self._enlarged(max(stage.size for stage in stages), moves)
+            elif stage := self._shrunk(moves):
+                stages += [stage, *self._enlarged(stage.size + 1, moves)]
+        return min(stages, key=lambda stage: stage.price) if stages else self._insist()
+
+    def _choices(self) -> list[Word]:
+        """All the moves that stir the next cell's orbit, and then ever fewer."""
         orbit = int(self._orbits[self._order[self._done]])
-        if orbit not in self._ladders:
-            cells = np.flatnonzero(self._orbits == orbit)
-            self._ladders[orbit] = ladder(self._rest.puzzle, cells, self._search.random)
-        rungs = self._ladders[orbit]
-        for rung in range(self._rungs.get(orbit, 0), len(rungs)):
-            self._rungs[orbit] = rung
-            if stage := self._adapt(rungs[rung], 1 if rung == len(rungs) - 1 else LEAST):
-                return stage
-        return self._insist(rungs)
+        if orbit not in self._stocks:
+            self._stocks[orbit] = Stock(self._rest.puzzle, np.flatnonzero(self._orbits == orbit))
+        stock = self._stocks[orbit]
+        if not len(stock.moves):
+            raise Exhausted(f"no move changes cell {self._order[self._done]}, which is wrong")
+        drawn = [stock.draw(most, self._search.random) for most in DRAWS]
+        return list({moves.tobytes(): moves for moves in (stock.moves, *drawn)}.values())
 
-    def _adapt(self, moves: Word, least: int) -> Stage | None:
-        """Shrinks a stage that runs too long, and backs up to enlarge one that was easy."""
-        left = len(self._order) - self._done
-        size, least = min(max(self._size, least), left), min(least, left)
-        too_large = left + 1
-        while not (found := self._try(size, moves, self._states)):
-            too_large, size = size, size - max(1, size // 4)
-            if size < least:
-                return None
-        while EASY * found.states < self._states and size + 1 < too_large:
-            larger = min(size + max(1, size // 4), too_large - 1)
-            if not (bolder := self._try(larger, moves, self._states)):
-                break
-            found, size = bolder, larger
-        return Stage(self._done + size, found.word)
+    def _shrunk(self, moves: Word) -> Stage | None:
+        """Begins with the size of the last stage, and halves it while the search runs too long."""
+        size = min(self._size, len(self._order) - self._done)
+        while size and not (stage := self._try(size, moves, self._states)):
+            size //= 2
+        return stage if size else None
 
-    def _try(self, size: int, moves: Word, states: float) -> Found | None:
+    def _enlarged(self, size: int, moves: Word) -> Iterator[Stage]:
+        """Backs up and takes a larger stage, for as long as the search ends in time."""
+        while self._done + size <= len(self._order):
+            if not (stage := self._try(size, moves, self._states)):
+                return
+            yield stage
+            size = stage.size + 1
+
+    def _insist(self) -> Stage:
+        """Gives the next cell ever more states.
+
+        A choice among like tokens can be a dead end. Unmasking all of their label never is.
+        """
+        every_move = np.arange(self._rest.puzzle.moves, dtype=np.int32)
+        size, states = 1, self._states
+        while self._done + size <= len(self._order):
+            states *= ESCALATION
+            for moves in reversed(self._choices()[1:]):
+                if stage := self._try(size, moves, states):
+                    return stage
+            with suppress(TooFar):
+                if stage := self._solve(size, every_move, states):
+                    return stage
+                size += 1
+        raise Exhausted("no word of the moves completes the next stage")
+
+    def _try(self, size: int, moves: Word, states: int) -> Stage | None:
         with suppress(TooFar):
             return self._solve(size, moves, states)
         return None
 
-    def _solve(self, size: int, moves: Word, states: float) -> Found | None:
-        self._search.budget.check()
+    def _solve(self, size: int, moves: Word, states: int) -> Stage | None:
+        budget, recent = self._search.budget, self._path[-RECENT:]
+        budget.check()
+        found = solve_masked(self._rest, self._shown(size), moves, recent, states, budget)
+        return self._stage(size, found) if found else None
+
+    def _stage(self, size: int, found: Found) -> Stage:
+        """Also counts the next cells of the order that happen to come right."""
+        kept = self._path[: len(self._path) - found.back]
+        state = self._marked.puzzle.play(self._marked.start, np.concatenate([kept, found.word]))
+        cells = self._order[self._done + size :]
+        right = state[cells] == self._marked.goal[cells]
+        for orbit, pair in self._parity_cells.items():
+            if state[pair[0]] != self._marked.goal[pair[0]]:
+                right[self._orbits[cells] == orbit] = False
+        return Stage(size + int(np.append(right, False).argmin()), found)
+
+    def _right(self, size: int) -> bool:
+        shown = self._shown(size)
+        return np.array_equal(self._rest.start[shown], self._rest.goal[shown])
+
+    def _shown(self, size: int) -> Indices:
+        """An orbit's parity is unmasked with its first cell, while it is still cheap to change."""
         cells = self._order[: self._done + size]
         begun = self._parity_cells.keys() & set(self._orbits[cells].tolist())
-        shown = np.concatenate([cells, *(self._parity_cells[orbit] for orbit in begun)])
-        if np.array_equal(self._rest.start[shown], self._rest.goal[shown]):
-            return Found(np.empty(0, np.int32), 0)
-        if not len(moves):
-            return None
-        return solve_masked(self._rest, shown, moves, states, self._search.budget)
-
-    def _insist(self, rungs: list[Word]) -> Stage:
-        """Gives the next cell ever more states, with every choice of moves.
-
-        A choice among like tokens can be a dead end. Unmasking their whole labels never is.
-        """
-        every_move = np.arange(self._rest.puzzle.moves, dtype=np.int32)
-        rungs = [rung for rung in reversed(rungs) if len(rung) < len(every_move)]
-        size, states = 1, self._states
-        while self._done + size <= len(self._order):
-            for moves in rungs:
-                if found := self._try(size, moves, ESCALATION * states):
-                    return Stage(self._done + size, found.word)
-            try:
-                if found := self._solve(size, every_move, states):
-                    return Stage(self._done + size, found.word)
-                size += 1
-            except TooFar:
-                states *= ESCALATION
-        raise Exhausted("no word of the moves completes the next stage")
+        return np.concatenate([cells, *(self._parity_cells[orbit] for orbit in begun)])

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cayleyd.arrays import Indices, Word
+from cayleyd.arrays import Indices, State, Word
 from cayleyd.methods.exact import meet
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
+from cayleyd.native.moves import replay
 from cayleyd.puzzles.parts import part
-from cayleyd.puzzles.pieces import orbit_numbers, ranks
+from cayleyd.puzzles.pieces import orbit_numbers
 from cayleyd.puzzles.problem import Problem
 from cayleyd.tables.balls import Ball, around_goal
 
@@ -22,22 +23,29 @@ MOST_STARTS = 32
 @dataclass(frozen=True)
 class Found:
     word: Word
-    states: int
-    """How many the search held."""
+    back: int
+    """How many of the recent moves it replaces."""
 
 
 def solve_masked(
-    problem: Problem, shown: Indices, moves: Word, most_states: float, budget: Budget
+    problem: Problem, shown: Indices, moves: Word, recent: Word, most_states: float, budget: Budget
 ) -> Found | None:
     """A shortest word of `moves` that puts the cells `shown` right, or None if there is none.
 
-    Raises `TooFar` past `most_states`.
+    It may also begin before any of the `recent` moves, which led to the start. Raises `TooFar`
+    past `most_states`.
     """
     orbit_of = orbit_numbers(problem.puzzle)
     cells = np.flatnonzero(np.isin(orbit_of, orbit_of[shown]))
     puzzle, numbers = part(problem.puzzle, cells, moves)
-    labels = ranks(_masked(problem, shown)[:, cells].ravel())
-    masked = labels.astype(np.uint16).reshape(-1, len(cells))
+    goal, starts = _masked(problem, shown)
+    earlier = [starts]
+    for move in recent[::-1]:
+        earlier.append(earlier[-1][:, problem.puzzle.backward[move]])
+    labels = np.unique(goal[cells])
+    dense = np.zeros(labels[-1] + 1, np.uint16)
+    dense[labels] = np.arange(len(labels))
+    masked = dense[np.vstack([goal, *reversed(earlier)]).take(cells, axis=1)]
     stage = Problem(puzzle, masked[1], masked[0])
     forward, back = puzzle.compiled(stage.labels), puzzle.compiled(stage.labels, backward=True)
     ahead = Layers(forward, back, forward.pack(masked[1:]), budget)
@@ -47,13 +55,16 @@ def solve_masked(
         while True:
             next(search)  # its bounds hold for this stage's moves and tokens alone
     except StopIteration as end:
-        if end.value is None:
-            return None
-        return Found(numbers[end.value], len(ahead) + len(ball.layers))
+        word: Word | None = end.value
+    if word is None:
+        return None
+    origin = replay(back, stage.goal, np.ascontiguousarray(word[::-1]))
+    source = int((masked[1:] == origin).all(axis=1).argmax())
+    return Found(numbers[word], len(recent) - source // len(starts))
 
 
-def _masked(problem: Problem, shown: Indices) -> Indices:
-    """The masked goal, and then a masked start for each choice of the tokens that are to come."""
+def _masked(problem: Problem, shown: Indices) -> tuple[State, State]:
+    """The masked goal, and a masked start for each choice of the tokens that are to come."""
     start, goal = problem.start, problem.goal
     wanted = np.bincount(goal[shown], minlength=problem.labels)
     whole = wanted == np.bincount(goal)
@@ -66,12 +77,12 @@ def _masked(problem: Problem, shown: Indices) -> Indices:
         for label in np.flatnonzero(missing)
     ]
     ways = list(itertools.islice(itertools.product(*choices), MOST_STARTS))
-    masked = np.full((1 + len(ways), len(goal)), BLANK, np.int64)
+    masked = np.full((1 + len(ways), len(goal)), BLANK, np.uint16)
     masked[0, shown] = 1 + goal[shown]
     for row, way in zip(masked[1:], ways, strict=True):
         tokens = np.concatenate([np.flatnonzero(visible), *way])
         row[tokens] = 1 + start[tokens]
-    return masked
+    return masked[0], masked[1:]
 
 
 def _ways(tokens: Indices, count: int) -> list[tuple[int, ...]]:

@@ -30,9 +30,16 @@ def unmasking(puzzle: Puzzle, order: Order, budget: Budget) -> tuple[Indices, In
 
 
 def _by_columns(globe: Puzzle, cells: Indices) -> Indices:
-    """One pair of rows after another. What is left of a pair then lies close together in both."""
-    rows, columns = np.divmod(cells, 2 * globe.sizes[1])
-    return cells[np.lexsort((rows, columns, -np.minimum(rows, globe.sizes[0] - rows)))]
+    """One half of the globe and then the other, each a pair of rows at a time, and the equator.
+
+    One flip never disturbs the first half. In the second, a cell comes with the one that this
+    flip puts in its place, so the cells that are left always have short words among them.
+    """
+    last, half = globe.sizes
+    rows, columns = np.divmod(cells, 2 * half)
+    pairs, second = np.minimum(rows, last - rows), columns >= half
+    columns = np.where(second & (rows > pairs), 3 * half - 1 - columns, columns)
+    return cells[np.lexsort((rows, columns, pairs, second, 2 * rows == last))]
 
 
 def _by_blocks(puzzle: Puzzle, cells: Indices, budget: Budget) -> Indices:

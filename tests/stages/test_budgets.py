@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from cayleyd.engine import Engine, Request
+from cayleyd.errors import BadInput
+from cayleyd.events import Outcome, Progress
+from cayleyd.puzzles.families import named
+from helpers import scrambled, solve
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "options"),
+    [("staged", "globe_3/4", {"states": 20_000}), ("commutator", "globe_1/12", {"swaps": 200_000})],
+)
+def test_a_seed_repeats_on_any_number_of_threads(method, name, options):
+    problem = scrambled(named(name), 0)
+    one, three = (
+        solve(problem, method, 100, engine=Engine(threads=threads), seed=5, rounds=2, **options)
+        for threads in (1, 3)
+    )
+    assert problem.solved_by(one.path)
+    assert np.array_equal(one.path, three.path)
+
+
+@pytest.mark.parametrize(
+    ("method", "phase"),
+    [
+        ("staged", "stages, round 1"),
+        ("commutator", "database"),
+        ("commutator", "pieces: prefix"),
+        ("commutator", "pieces: commutators"),
+    ],
+)
+def test_every_phase_can_be_cancelled(method, phase):
+    engine, problem = Engine(threads=1), scrambled(named("globe_1/8"), 0)
+    budget = engine.budget(100)
+    for event in engine.solve(problem, Request(method), budget):
+        if isinstance(event, Progress) and event.phase == phase:
+            budget.cancel()
+    assert (event.outcome, event.reason) == (Outcome.GAVE_UP, "cancelled")
+
+
+@pytest.mark.parametrize(
+    ("method", "name"), [("staged", "pancake_2100"), ("commutator", "lrx_5000")]
+)
+def test_a_puzzle_past_the_limit_is_refused(method, name):
+    with pytest.raises(BadInput, match="the limit is"):
+        solve(scrambled(named(name), 0, 3), method)

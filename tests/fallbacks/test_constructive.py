@@ -85,6 +85,22 @@ def test_crossing_rings_and_small_groups(name):
         assert result.method == "constructive"
 
 
+@pytest.mark.parametrize("wildcards", [0, 6])
+def test_commutators_do_most_of_a_coloured_wreath(wildcards):
+    puzzle = named("wreath_50")
+    problem = scrambled(puzzle, 0, 20_000, puzzle.goal, wildcards)
+    assert 2 * len(solve(problem, "constructive").path) < len(solve(problem, "chain").path)
+
+
+def test_rings_of_any_shape():
+    random = np.random.default_rng(0)
+    for seed in range(25):
+        a, b = random.integers(2, 16, size=2)
+        puzzle = named(f"rings_{a}/{random.integers(1, a)}/{b}/{random.integers(1, b)}")
+        goal = shuffled(puzzle, random, [None, 2, 5][seed % 3]).goal
+        assert solve(scrambled(puzzle, seed, 501, goal), "constructive").path is not None
+
+
 def test_wildcards_excuse_what_no_rule_can_sort():
     puzzle, goal = named("topspin_21/4"), np.arange(21, dtype=np.uint16)
     start = scrambled(puzzle, 0, goal=[1, 0, *range(2, 21)]).start

@@ -1,19 +1,25 @@
 """Sorting by rule: a valid path at once for rings and stacks of any size."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from cayleyd import limits
 from cayleyd.arrays import Word
 from cayleyd.events import Event, Solution
 from cayleyd.methods import chain
 from cayleyd.methods.chain.alphabet import TooLong
-from cayleyd.methods.constructive import stacks
+from cayleyd.methods.constructive import crossing, stacks
 from cayleyd.methods.constructive.ring import Ring
 from cayleyd.methods.constructive.shapes import Shape, shape_of
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
+from cayleyd.shorten.reduce import reduce
 from cayleyd.tables.cache import Tables
+
+NAME = "constructive"
 
 
 def construct(problem: Problem, budget: Budget, tables: Tables | None = None) -> Word | None:
@@ -45,11 +51,27 @@ def _sort(shape: Shape, problem: Problem, budget: Budget, tables: Tables | None)
 
 
 def _run(search: Search, options: Options) -> Iterator[Event]:
-    path = construct(search.problem, search.budget, search.tables)
-    if path is not None:
-        yield Solution(path, "constructive")
-    else:  # for two crossing rings, the chain derives a 3-cycle and sorts by its conjugates
-        yield from chain.solve(search, chain.ChainOptions(), "constructive")
+    problem, budget = search.problem, search.budget
+    if (path := construct(problem, budget, search.tables)) is not None:
+        yield Solution(path, NAME)
+    elif problem.puzzle.family in ("wreath", "rings"):
+        opening = crossing.opening(problem, int(search.random.integers(2**63)), budget)
+        yield from _finish(search, opening)
+    else:
+        yield from chain.solve(search, chain.ChainOptions(), NAME)
+
+
+def _finish(search: Search, opening: Word) -> Iterator[Event]:
+    """The chain derives a 3-cycle, and mends what `opening` leaves by its conjugates."""
+    problem = search.problem
+    if problem.solved_by(opening):
+        yield Solution(opening, NAME)
+        return
+    rest = replace(problem, start=problem.puzzle.play(problem.start, opening))
+    for event in chain.solve(replace(search, problem=rest), chain.ChainOptions(), NAME):
+        if isinstance(event, Solution):
+            event = Solution(reduce(problem.puzzle, np.concatenate([opening, event.path])), NAME)
+        yield event
 
 
 def _objection(problem: Problem) -> str | None:
@@ -59,7 +81,7 @@ def _objection(problem: Problem) -> str | None:
 
 
 METHOD = Method(
-    "constructive",
+    NAME,
     "Sorts rings and stacks of any size by rule.",
     _run,
     Options,

@@ -109,6 +109,31 @@ cdef int64_t first_in(
     return -1
 
 
+cdef int64_t first_step_into(
+    Target target, Layers layers, int64_t begin, int64_t end, Workspace room, Budget budget
+) noexcept nogil:
+    """Of the children of the states from `begin` up to `end`, the first in `target`, or -1."""
+    cdef int words = layers.moves.words, moves = layers.moves.count
+    cdef int part, parts = budget.team((end - begin) * moves * words, GRAIN)
+    cdef int64_t first, count, found
+    cdef uint64_t* children
+    cdef vector[int64_t] hits = vector[int64_t](parts, -1)
+    for part in prange(parts, num_threads=parts, schedule="static"):
+        first = share(end - begin, part, parts)
+        count = share(end - begin, part + 1, parts) - first
+        children = <uint64_t*>room.children.data + first * moves * words
+        layers.moves.expand(
+            layers.store.keys + (begin + first) * words, count, children, room.rows_of(part)
+        )
+        found = target.first(children, count * moves, room.rows_of(part))
+        if found >= 0:
+            hits[part] = first * moves + found
+    for found in hits:
+        if found >= 0:
+            return found
+    return -1
+
+
 @cython.final
 cdef class Layers(Target):
     def __init__(
@@ -182,6 +207,18 @@ cdef class Layers(Target):
                         self.ends.push_back(self.store.count)
                     with gil:
                         return None
+        budget.check()
+
+    def probe(self, Target target not None, Budget budget not None):
+        cdef int64_t found = -1, end = self.ends.back(), begin = end - self.sizes[self.depth]
+        cdef Workspace room = Workspace(self.moves, end - begin, budget)
+        with nogil:
+            while begin < end and not budget.over():
+                found = first_step_into(target, self, begin, min(end, begin + room.parents), room, budget)
+                if found >= 0:
+                    with gil:
+                        return begin + found // self.moves.count, found % self.moves.count
+                begin += room.parents
         budget.check()
 
     def number(self, const uint64_t[::1] key):

@@ -14,9 +14,11 @@ Step: TypeAlias = Callable[[Search], Iterable[Event]]
 
 BEAM_CELLS = {"cube": 54, "globe": 18}
 """Larger members of these families are solved orbit by orbit."""
-PILOT_SHARE, TRIAL_SHARE = 0.02, 0.03
-"""Of the time: for a beam that gives a proof a length to aim at, and for seeing if it is in reach."""
-LONG_PATH = 1000
+QUICK_PROOF_SHARE, PILOT_SHARE, PROOF_SHARE = 0.08, 0.03, 0.9
+"""Of the time: for a proof that is easy, for a beam that gives a harder one a length to aim at,
+and for that proof."""
+TRIAL_SHARE = 0.03
+"""Of a proof's time, what goes into finding out whether it is in reach."""
 
 
 def _run(search: Search, _: Options) -> Iterator[Event]:
@@ -62,13 +64,12 @@ def tidy_up(search: Search) -> Iterator[Event]:
 
 def improve(search: Search) -> Iterator[Event]:
     """Spends the time on shorter paths, or on a proof if one is in reach."""
-    trial = partial(optimal.prove, trial=TRIAL_SHARE * search.budget.remaining)
+    yield from _try_proof(QUICK_PROOF_SHARE, search)
     if _by_orbits(search):
-        yield from _for(TRIAL_SHARE / 3, search, trial)
         yield from by_default(insertion.METHOD)(search)
         return
-    yield from _for(0.5, search, partial(beam.improve, share=2 * PILOT_SHARE))
-    yield from _for(1, search, trial)
+    yield from _for(0.5, search, partial(beam.improve, share=PILOT_SHARE))
+    yield from _try_proof(PROOF_SHARE, search)
     if search.record.method != beam.NAME:  # the beam may be of no use on this puzzle
         yield from _for(0.5, search, polish.cancel)
         yield from _for(1, search, partial(beam.improve, share=0.3))
@@ -76,6 +77,11 @@ def improve(search: Search) -> Iterator[Event]:
         yield from _for(0.1, search, polish.deepening_hops)
         yield from _for(0.3, search, polish.windows)
     yield from _for(1, search, beam.improve)
+
+
+def _try_proof(share: float, search: Search) -> Iterator[Event]:
+    trial = TRIAL_SHARE * share * search.budget.remaining
+    return _for(share, search, partial(optimal.prove, trial=trial))
 
 
 def _for(share: float, search: Search, step: Step) -> Iterator[Event]:

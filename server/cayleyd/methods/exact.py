@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from cayleyd.arrays import Keys, Word
+from cayleyd.arrays import Word
 from cayleyd.errors import Exhausted, OutOfMemory
 from cayleyd.events import Bound, Event, Progress, Solution, Unreachable
 from cayleyd.methods.method import Method, Options, Search
@@ -30,30 +30,32 @@ def meet(
 ) -> Generator[Bound | Progress, None, Word | None]:
     """Grows the cheaper side a layer at a time, and returns a shortest path, or None if none exists.
 
-    While the complete layers share no state, no path is as short as their depths together. So the
-    first state of a new layer that the other side holds lies on a shortest path. `most_states`
-    bounds the states that this call generates.
+    While the complete layers share no state, no path is as short as their depths together. So a
+    single move from one side to the other lies on a shortest path. Looking for that move first
+    saves storing the largest layer. `most_states` bounds the states that this call generates.
     """
     if (behind := ball.layers.number(ahead.key(0))) is not None:
         return ball.layers.trace(behind)
+    yield Bound(ahead.depth + ball.layers.depth + 1)
     while not (ahead.exhausted or ball.layers.exhausted):
-        yield Bound(ahead.depth + ball.layers.depth + 1)
+        if step := ahead.probe(ball.layers, budget):
+            return _through(*step, ahead, ball.layers)
+        yield Bound(ahead.depth + ball.layers.depth + 2)
         yield Progress("bidirectional search", len(ahead) + len(ball.layers))
         forward = BALL_BIAS * ahead.waiting < ball.layers.waiting
         most_states -= (ahead if forward else ball.layers).waiting * ahead.moves.count
         if most_states < 0:
             raise TooFar("the search reached its limit on states")
-        if forward and (met := ahead.grow(budget, ball.layers)) is not None:
-            return _through(ahead.key(met), ahead, ball.layers)
-        if not forward and (met := ball.grow(budget, ahead)) is not None:
-            return _through(ball.layers.key(met), ahead, ball.layers)
+        (ahead if forward else ball).grow(budget)
     return None
 
 
-def _through(key: Keys, ahead: Layers, behind: Layers) -> Word:
-    first, second = ahead.number(key), behind.number(key)
-    assert first is not None and second is not None
-    return np.concatenate([ahead.trace(first)[::-1], behind.trace(second)])
+def _through(number: int, move: int, ahead: Layers, behind: Layers) -> Word:
+    arrival = behind.number(ahead.moves.children(ahead.key(number)[None])[move])
+    assert arrival is not None
+    return np.concatenate(
+        [ahead.trace(number)[::-1], [move], behind.trace(arrival)], dtype=np.int32
+    )
 
 
 def sweep(

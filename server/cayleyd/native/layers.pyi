@@ -40,6 +40,9 @@ class Layers(Target):
         """Whether every state that can be reached is known to be here."""
     def grow(self, budget: Budget, target: Target | None = None) -> int | None:
         """Completes the next layer, or stops with the number of its first state in `target`."""
+    def probe(self, target: Target, budget: Budget) -> tuple[int, int] | None:
+        """The number of the last layer's first state that a move takes into `target`, and that
+        move. Nothing is stored."""
     def number(self, key: NDArray[np.uint64]) -> int | None: ...
     def key(self, number: int) -> NDArray[np.uint64]: ...
     def trace(self, number: int) -> Word:

@@ -10,7 +10,7 @@ import numpy as np
 
 from cayleyd.arrays import Keys
 from cayleyd.native.budget import Budget
-from cayleyd.native.layers import Layers, Target
+from cayleyd.native.layers import Layers
 from cayleyd.native.moves import MoveSet
 from cayleyd.native.store import Store
 from cayleyd.puzzles.problem import Problem
@@ -47,10 +47,10 @@ class Ball:
         self.layers = layers
         self.shared = shared
 
-    def grow(self, budget: Budget, target: Target | None = None) -> int | None:
+    def grow(self, budget: Budget) -> None:
         if self.shared:
             self.layers, self.shared = self.layers.copy(budget), False
-        return self.layers.grow(budget, target)
+        self.layers.grow(budget)
 
 
 def next_size(layers: Layers) -> int:

@@ -9,15 +9,15 @@ import msgspec
 
 from cayleyd.errors import BadInput, Exhausted
 from cayleyd.events import Event, Progress
-from cayleyd.methods.beam import gaps, patterns
+from cayleyd.methods.beam import gaps, patterns, window
 from cayleyd.methods.beam.course import Course, Courses
 from cayleyd.methods.beam.runs import NAME, run, widening
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.tables import patterns as pattern_tables
 
-FAMILY_GUIDES: tuple[Courses, ...] = (gaps.courses,)
+FAMILY_GUIDES: tuple[Courses, ...] = (gaps.courses, window.courses)
 """The first that applies is used, and otherwise pattern tables."""
-FIRST_RUNS = 4
+FIRST_RUNS = 2
 SOON = 0.8
 """A single run has the tables of a search of this many seconds."""
 

@@ -26,6 +26,8 @@ class Course:
     """A proved lower bound on the length of any path."""
     reach: int = 0
     """The cost that is still to pay when a run first arrives, as at the edge of a goal ball."""
+    thorough: bool = False
+    """Whether the guide offers every move, so that a run that never fills its width is final."""
 
 
 Courses: TypeAlias = Callable[[Search], Iterator[Course]]

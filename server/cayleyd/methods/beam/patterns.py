@@ -72,7 +72,7 @@ def course(search: Search, problem: Problem, held: PatternTables, ball_seconds: 
 
     patience = max(LEAST_PATIENCE, 2 * held.deepest)
     reach = 0 if given.wildcards > 1 else ball.depth
-    return Course(guide, guide.row(problem.start), spell, patience, reach=reach)
+    return Course(guide, guide.row(problem.start), spell, patience, reach=reach, thorough=True)
 
 
 def _inverse(search: Search, problem: Problem, forward: Course) -> Course:

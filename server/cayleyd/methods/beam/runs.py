@@ -30,6 +30,8 @@ class Pace:
     seconds: float
     width: float
     """The mean that it was allowed."""
+    filled: bool = True
+    """Whether it had use for that width."""
 
 
 def widening(
@@ -40,6 +42,7 @@ def widening(
     end = budget.elapsed + min(seconds, budget.remaining)
     width, widest, pace = FIRST_WIDTH, math.inf, None
     for course in courses:
+        budget.check()
         planned = None
         if pace is not None:
             left = TIME_USED * (end - budget.elapsed)
@@ -47,7 +50,8 @@ def widening(
             if affordable < 1:
                 return
             leaps = affordable <= LONGEST_LEAP * pace.width and search.record.path is not None
-            width = int(min(widest, affordable, math.inf if leaps else WIDENING * pace.width))
+            growth = 1 if not pace.filled else LONGEST_LEAP if leaps else WIDENING
+            width = int(min(widest, affordable, growth * pace.width))
             planned = Pace(pace.steps, left, min(widest, 4 * width)) if leaps else None
         try:
             pace = yield from run(search, course, width, planned)
@@ -55,7 +59,10 @@ def widening(
             if width <= FIRST_WIDTH:
                 raise
             widest = width / 3
-        if search.hurry and search.record.path is not None:
+            continue
+        if (search.hurry and search.record.path is not None) or (
+            course.thorough and not pace.filled
+        ):
             return
 
 
@@ -86,4 +93,4 @@ def run(
     if (path := course.spell(beam)) is not None:
         yield Solution(path, NAME)
     steps = max(1, beam.cost)
-    return Pace(steps, budget.elapsed - began, max(allowed / steps, 1))
+    return Pace(steps, budget.elapsed - began, max(allowed / steps, 1), beam.expanded > width / 2)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event
 from cayleyd.methods import beam, exact
@@ -11,7 +13,8 @@ from cayleyd.methods.beam import gaps
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.methods.optimal.provers import NAME, Iterations, Meeting, Prover
 from cayleyd.methods.portfolio import within
-from cayleyd.puzzles.group import is_odd
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.group import is_odd, order
 from cayleyd.puzzles.memo import per_puzzle
 from cayleyd.puzzles.pieces import PUZZLES_KEPT
 from cayleyd.puzzles.problem import Problem
@@ -26,6 +29,7 @@ IN_REACH = 0.9
 """A proof is in reach if its forecast is within this part of the time left."""
 OPEN_ENDED_SHARE = 0.5
 """Of the time, what a proof with no forecast gets when it is only being tried."""
+ORDER_SECONDS = 0.5
 SWEEP_SECONDS_A_WORD = 1e-7
 
 
@@ -60,21 +64,24 @@ def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) 
     problem, budget, record = refined or search.problem.canonical, search.budget, search.record
     end_of_trial = budget.elapsed + trial
     with balls.goal_ball(problem, search.tables, budget) as ball:
-        provers: list[Prover] = [Meeting(search, problem, ball)]
-        yield from provers[0].step()
+        meeting = Meeting(search, problem, ball)
+        provers: list[Prover] = [meeting]
+        yield from meeting.step()
+        states = _states(problem, budget.share(min(trial, ORDER_SECONDS)))
         while not record.settled:
             onward = record.lower_bound + 1
-            target = onward if record.path is None else max(onward, len(record.path) - by_twos)
+            known = math.inf if record.path is None else len(record.path) - by_twos
+            target = max(onward, int(min(known, meeting.likely_bound(states))))
             if refined and len(provers) == 1:
-                provers += _iterations(search, refined, ball, provers[0].seconds_to(target), trial)
+                provers += _iterations(search, refined, ball, meeting.seconds_to(target), trial)
             prover = min(provers, key=lambda it: it.seconds_to(target))
-            if prover.seconds_to(target) > IN_REACH * budget.remaining or record.path is None:
+            if prover.seconds_to(target) > IN_REACH * budget.remaining:
                 prover = min(provers, key=lambda it: it.seconds_to(onward))
                 if budget.elapsed + prover.seconds_to(onward) > end_of_trial:
                     return
             if math.isinf(prover.seconds_to(onward)):
                 raise OutOfMemory("the memory budget cannot hold the next layer of the search")
-            with suppress(OutOfMemory if isinstance(prover, Meeting) else ()):
+            with suppress(OutOfMemory if prover is meeting else ()):
                 yield from prover.step()
 
 
@@ -91,6 +98,13 @@ def _iterations(
     if forecast > TABLES_AFTER and math.isinf(trial):
         catalogue.finish_later(tables, budget.threads)
     return [Iterations(search, problem, catalogue.best(seconds, tables, budget), ball.layers)]
+
+
+def _states(problem: Problem, budget: Budget) -> int:
+    """No more states than this can be reached."""
+    counts = np.bincount(problem.goal).tolist()
+    arrangements = math.factorial(problem.puzzle.cells) // math.prod(map(math.factorial, counts))
+    return min(arrangements, order(problem.puzzle, budget) or arrangements)
 
 
 def _has_own_proof(search: Search) -> bool:

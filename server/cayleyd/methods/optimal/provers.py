@@ -1,8 +1,8 @@
 """The searches that prove a distance, a step at a time, each with a forecast of its cost."""
 
+import itertools
 import math
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -21,6 +21,8 @@ from cayleyd.tables.balls import Ball
 from cayleyd.tables.patterns import PatternTables
 
 NAME = "optimal"
+LEAST_RATE = 1.2
+"""Forecasts assume that each step costs at least this much more than the last."""
 TELLING_STATES = 5000
 """An iteration of IDA* that makes fewer states says little about the cost of later ones."""
 
@@ -43,18 +45,31 @@ class Meeting:
         self._full = False
 
     def seconds_to(self, bound: int) -> float:
-        sides = self._ahead, self._ball.layers
-        waiting = [float(side.waiting) for side in sides]
-        rates = [_growth_rate(side) for side in sides]
         expanded = stored = 0.0
-        for _ in range(min(1000, bound - 1 - sides[0].depth - sides[1].depth)):
-            side = 0 if exact.BALL_BIAS * waiting[0] < waiting[1] else 1
-            expanded += waiting[side]
-            waiting[side] *= rates[side]
-            stored += waiting[side]
-        if self._full or stored * balls.state_bytes(self._ahead) > 2 * self._budget.memory.limit:
+        for reached, expanded, stored, _ in self._forecast():  # noqa: B007
+            if reached >= bound or stored > 1e18:
+                break
+        if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
         return balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
+
+    def likely_bound(self, states: int) -> int:
+        """Where the two sides hold as many pairs as there are states, they are likely to meet."""
+        pairs_needed = min(states * self._ball.layers.sizes[0], 10**36)
+        return next(reached for reached, _, _, pairs in self._forecast() if pairs >= pairs_needed)
+
+    def _forecast(self) -> Iterator[tuple[int, float, float, float]]:
+        """After each further step: the bound, the states expanded and stored, and the pairs."""
+        sides = self._ahead, self._ball.layers
+        waiting = [float(side.sizes[-1]) for side in sides]
+        rates = [_growth_rate(side) for side in sides]
+        expanded = stored = 0.0
+        for reached in itertools.count(sides[0].depth + sides[1].depth + 2):
+            yield reached, expanded, stored, waiting[0] * rates[0] * waiting[1]
+            side = 0 if exact.BALL_BIAS * waiting[0] < waiting[1] else 1
+            expanded += waiting[side] + waiting[0] / 2  # the probe stores nothing
+            waiting[side] *= rates[side]
+            stored += waiting[side]
 
     def step(self) -> Iterator[Event]:
         try:
@@ -86,7 +101,7 @@ class Iterations:
         if len(self._refuted) < 3 or self._refuted[-1][1] < TELLING_STATES:
             return 0.0
         (earlier, fewer), (length, states) = self._refuted[-3], self._refuted[-1]
-        rate = max(1.2, (states / fewer) ** (1 / (length - earlier)))
+        rate = max(LEAST_RATE, (states / fewer) ** (1 / (length - earlier)))
         return float(self._seconds * rate ** min(100, bound - 1 - length) * rate / (rate - 1))
 
     def step(self) -> Iterator[Event]:
@@ -105,8 +120,9 @@ class Iterations:
 
 def _growth_rate(layers: Layers) -> float:
     """By how much each further layer is likely to be larger than the last."""
-    rates = [later / size for size, later in pairwise(layers.sizes[-3:])]
-    return math.prod(rates) ** (1 / len(rates)) if rates else float(layers.moves.count)
+    rates = [later / size for size, later in itertools.pairwise(layers.sizes[-3:])]
+    rate = math.prod(rates) ** (1 / len(rates)) if rates else layers.moves.count
+    return max(LEAST_RATE, rate)
 
 
 def _follows(generators: Permutation) -> NDArray[np.uint8]:

@@ -19,7 +19,7 @@ WHOLESALE = 0.9
 """A move that shifts this part of the tokens, as a ring's does, only changes the point of view."""
 NEIGHBOUR_PULL = 0.05
 """Breaks ties in favour of tokens that one move takes to each other."""
-SETS_A_TOKEN = 3.5
+SETS_A_TOKEN = 2.5
 TIGHTNESS = 0.7
 """Sets are added up to so many a token, while they are nearly as tight as the tightest. Loose
 sets cost time and mislead the beam."""

@@ -1,7 +1,6 @@
 """A design for the pattern tables of one goal, and the tables that are built to it."""
 
 import math
-import os
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +19,6 @@ SECONDS_A_BYTE = 5e-9
 """About what one core takes to build a table."""
 FAR = 255
 MOST_SCORE = 65_535
-CONVEXITY, MOST_POWER = 12, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +71,8 @@ class Design:
         return PatternTables(self, scorer, values, deepest)
 
     def _values(self, deepest: int) -> NDArray[np.uint8]:
-        """A power of the distance. Under a plain sum, a beam solves some sets and neglects others.
-        The more of the puzzle that a set covers, the more the worst set should weigh."""
-        power = min(MOST_POWER, 1 + CONVEXITY * self.size / len(self.tokens.tracked))
-        power = float(os.environ.get("POW", power))
+        """A power of the distance, scaled to fill a byte."""
+        power = _power(self.size / len(self.tokens.tracked), deepest)
         top = min(FAR - 1, MOST_SCORE // sum(len(pattern.images) for pattern in self.patterns))
         distances = np.arange(FAR + 1)
         values = np.maximum(distances, top * (distances / max(deepest, 1)) ** power)
@@ -91,6 +87,13 @@ class Design:
                 row[tokens.places[symmetry.cells[orbit]]] = np.arange(len(orbit))
             numbers, lanes = tokens.image(homes, symmetry), symmetry.moves.argsort()
             scorer.add_view(entries, numbers.tolist(), radices, digits, lanes.tolist())
+
+
+def _power(coverage: float, deepest: int) -> float:
+    """Under a plain sum, a beam solves some sets and neglects others. A power makes the worst sets
+    weigh more. That pays where a set covers much of the puzzle and its distances are few and
+    coarse: 3 suits a 3x3x3 cube, and 1 a megaminx or a ring."""
+    return 1 + max(0.0, min(2, 16 * (coverage - 0.06), 2 * (8 / max(deepest, 1)) ** 2))
 
 
 def _deepest(distances: NDArray[np.uint8]) -> int:

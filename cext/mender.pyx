@@ -21,7 +21,10 @@ cdef enum:
     QUOTA = 24         # offers kept for each path: trades speed for a greedier beam
     CHUNK = 64         # most paths scanned under one cutoff, which keeps threads out of the result
     GRAIN = 2000       # moves to scan that pay for waking a thread
+    KEEP = 8           # finished paths that are returned
     LONGEST_WORD = 16  # a generous mean, for the memory lease
+
+cdef double BY_CELLS = 0.35, CELLS_A_CYCLE = 2.6
 
 
 cdef struct Node:
@@ -199,6 +202,13 @@ cdef class Beam:
             self.finished.resize(min(<int>self.finished.size(), self.keep))
 
 
+cdef void set_prices(Terms* terms, double price, double wildcards_an_orbit) noexcept:
+    """What is left is judged partly by cycles and partly by cells. Wildcards care only for cells."""
+    cdef double by_cells = min(1, BY_CELLS + wildcards_an_orbit / 3)
+    terms.cycle_price = <int>(MOVE * price * (1 - by_cells))
+    terms.cell_price = <int>(MOVE * price * by_cells / CELLS_A_CYCLE)
+
+
 cdef Beam search(
     Orbits problem, paths, chosen, int allowance, int width, double price, uint64_t seed,
     Budget budget, bint trailing,
@@ -208,7 +218,8 @@ cdef Beam search(
     cdef size_t i
     beam.problem, beam.budget, beam.width = problem, budget, width
     beam.keep = min(width, KEEP)
-    beam.terms = Terms(int(MOVE * price), CELL_PRICE, allowance, min(width, QUOTA), 0, seed)
+    beam.terms = Terms(0, 0, allowance, min(width, QUOTA), 0, seed)
+    set_prices(&beam.terms, price, allowance / <double>max(1, len(chosen)))
     beam.chosen = chosen
     beam.offsets.push_back(0)
     for i in chosen:
@@ -226,10 +237,6 @@ cdef Beam search(
             beam.run(trailing)
     budget.check()
     return beam
-
-
-KEEP = 8
-CELL_PRICE = 4
 
 
 def mend(problem, paths, chosen, allowance, width, price, seed, budget):

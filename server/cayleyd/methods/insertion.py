@@ -17,7 +17,7 @@ from cayleyd.methods.orbitwise.workshop import Workshop
 NAME = "insertion"
 PRICE = 4.3
 """About how many moves an inserted 3-cycle costs."""
-OPENING_SHARE, MENDING_SHARE, POLISH_SHARE = 0.7, 0.2, 0.1
+OPENING_SHARE, MENDING_SHARE, POLISH_SHARE = 0.78, 0.12, 0.1
 
 
 class InsertionOptions(Options, frozen=True):
@@ -32,7 +32,7 @@ def run(search: Search, options: InsertionOptions) -> Iterator[Event]:
         yield Progress("opening")
         openings = shop.ranked(plan.openings(OPENING_SHARE * effort, PRICE), PRICE)
         yield Progress("insertion")
-        for work in (0.0, MENDING_SHARE * effort) if effort else (0.0,):
+        for work in sorted({0.0, min(MENDING_SHARE * effort, search.budget.remaining / 2)}):
             if (path := mended(shop, openings, work, PRICE)) is not None:
                 yield Solution(path, NAME)
         if search.record.path is None:

@@ -18,14 +18,14 @@ Effort = Annotated[
 ]
 
 FIRST_EFFORT = 0.01
-GROWTH = 8
+GROWTH = 12
 """Between rounds. Less wastes time on rounds that the next outdoes; more keeps users waiting."""
-LAST_SHARE = 0.85
+LAST_SHARE = 0.95
 """Of the time that is left, what the longest round aims to take."""
 MOST_EFFORT = 1e4
 
 
-def efforts(search: Search, fixed: float, most: float = MOST_EFFORT) -> Iterator[float]:
+def efforts(search: Search, fixed: float) -> Iterator[float]:
     """None at first, for a quick path. Then ever more, until one round takes what time is left.
 
     How long a round takes, from one effort to the next, sets the size of the next.
@@ -46,4 +46,4 @@ def efforts(search: Search, fixed: float, most: float = MOST_EFFORT) -> Iterator
         affordable = effort * LAST_SHARE * budget.remaining / (budget.elapsed - began)
         if affordable > 3 * GROWTH * effort:
             affordable = min(GROWTH * effort, affordable / GROWTH)
-        effort = max(FIRST_EFFORT, min(affordable, most))
+        effort = max(FIRST_EFFORT, min(affordable, MOST_EFFORT))

@@ -1,5 +1,6 @@
 """Openings for a cube: the core, a slice for each odd orbit of wings, and then annealing."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,10 +16,14 @@ from cayleyd.puzzles.group import group_of
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
-NARROWEST, WIDEST = 200, 100_000
+NARROWEST, WIDEST = 1000, 200_000
 WIDTH_A_SECOND = 30_000
 """Of the beam that solves the core."""
 CORE_SHARE = 0.1
+TIME_SHARE = 0.85
+"""Of the time that is left, the most that annealing takes."""
+RUN_EFFORT = 0.0025
+"""Times the cube of the number of orbits: past this, more runs pay as well as longer ones."""
 
 
 class CubePlan:
@@ -50,12 +55,13 @@ class CubePlan:
             return [word]
         search, wings = self._search, slice(self._wings)
         bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
-        runs = 1
+        runs = max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
         seeds = search.random.integers(2**63, size=runs).tolist()
+        deadline = search.budget.elapsed + TIME_SHARE * search.budget.remaining
 
         def anneal(seed: int) -> Word:
             chain = prefix.annealer(self._pieces, word, bound, price, seed)
-            return prefix.cool(chain, self._size, price, effort / runs, search.budget)
+            return prefix.cool(chain, self._size, price, effort / runs, search.budget, deadline)
 
         with ThreadPoolExecutor(search.budget.threads) as pool:
             return list(pool.map(anneal, seeds))

@@ -17,24 +17,24 @@ ROW = 32
 PIECES_A_CYCLE = (6, 24), (2.7, 2.0)
 """By the number of labels in an orbit, about how many pieces a 3-cycle mends."""
 FEWEST_STEPS, MOST_STEPS, STEP_EFFORT = 20, 500, 0.01
-WORK = 1.6e8
+WORK = 1.4e8
 """The annealer's units of work in about a second."""
-TIME_SHARE = 0.9
 
-SIZES = 4, 6, 10, 16, 33
+SIZES = 4, 6, 8, 13, 33
 """The settings below are for these sizes, and the others lie between."""
-HOT = 0.2, 0.21, 0.24, 0.25, 0.27
-COLD = 0.11, 0.08, 0.06, 0.048, 0.045
+HOT = 0.2, 0.23, 0.26, 0.3, 0.32
+COLD = 0.11, 0.095, 0.085, 0.08, 0.07
 """The first and last heat, over the price of a 3-cycle. Above this range nothing settles, and
 below it nothing moves."""
-RELUCTANCE = 2.7, 3.2, 3.3, 3.3, 3.4
-"""The price of a move over the heat. With less, the path fills with moves that do nothing."""
-RARITY = 1, 2, 6, 12, 20
-SPLIT = 25, 30, 50, 70, 70
-SINGLES = 1, 1, 0.3, 0.2, 0.2
+FIRST_TOLL = 2.7, 3.0, 3.0, 2.8, 2.9
+LAST_TOLL = 2.7, 2.6, 2.4, 1.95, 2.1
+"""The price of a move over the heat. Less frees the search, until the path fills with idle moves."""
+RARITY = 1, 2, 4, 12, 24
+SPLIT = 25
+SINGLES = 1, 1, 0.5, 0.3, 0.2
 """The part of the run that offers single turns. On a large cube they soon spoil too much."""
 SPAN = 3, 3, 4, 4, 4
-STRICTNESS = 0, 10, 30, 60, 140
+STRICTNESS = 0, 10, 40, 80, 140
 """The price of an odd orbit of wings over the heat, by the end of the run."""
 
 
@@ -108,21 +108,29 @@ def weather(size: int, price: float, done: float, even: bool) -> Weather:
     overdue = done > setting(SINGLES)
     return Weather(
         heat,
-        toll=heat * setting(RELUCTANCE),
+        toll=heat * (setting(FIRST_TOLL) * (1 - done) + setting(LAST_TOLL) * done),
         strictness=heat * setting(STRICTNESS) * done * (size if overdue else 1),
         singles=not (overdue and even),
         span=round(setting(SPAN)),
         rarity=round(setting(RARITY)),
-        split=round(setting(SPLIT)),
+        split=SPLIT,
     )
 
 
-def cool(chain: Annealer, size: int, price: float, effort: float, budget: Budget) -> Word:
-    """The best word on the way from hot to cold. It cools faster if time would run out."""
-    began, seconds = budget.elapsed, TIME_SHARE * budget.remaining
+def cool(
+    chain: Annealer, size: int, price: float, effort: float, budget: Budget, deadline: float
+) -> Word:
+    """The best word on the way from hot to cold.
+
+    It cools faster if it would not end before `deadline` seconds of the budget have passed.
+    """
+    began = budget.elapsed
     steps = int(np.clip(effort / STEP_EFFORT, FEWEST_STEPS, MOST_STEPS))
     done = 0.0
     while done < 1:
-        chain.run(weather(size, price, done, chain.even), int(WORK * effort / steps), budget)
-        done = max(done + 1 / steps, (budget.elapsed - began) / seconds)
+        now = weather(size, price, done, chain.even)
+        if len(chain.word()) > chain.least:  # idle moves are piling up
+            now = now._replace(toll=2 * now.toll)
+        chain.run(now, int(WORK * effort / steps), budget)
+        done = max(done + 1 / steps, (budget.elapsed - began) / max(deadline - began, 1e-9))
     return chain.best_word()

@@ -155,6 +155,8 @@ cdef class Flips(Guide):
         cdef const int16_t* stack = <const int16_t*>rows
         cdef Tally tally = self.tally(rows)[0]
         cdef int side, k, written = 0
+        if tally.spare < 0:
+            return 0
         prospect.stack, prospect.places, prospect.burnt = stack, <int16_t*>scratch, self.burnt
         for k in range(self.n + 1):
             prospect.places[abs(stack[k])] = k

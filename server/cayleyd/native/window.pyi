@@ -17,7 +17,7 @@ class Window(Guide):
     - `arc` for each cell of the arc where work is left, and `astray` for each from it to the head;
     - less `swap` for each flip so far, which where k is 2 counts the pairs out of order.
 
-    No run may lower the score by 2^31.
+    No run may lower the score by 3 * 2^30.
     """
 
     def __init__(

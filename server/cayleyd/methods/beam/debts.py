@@ -15,7 +15,7 @@ from cayleyd.puzzles.group import is_odd
 MATCHINGS = 12
 """Ways of naming repeated labels that are compared: trades time for smaller debts."""
 
-SLACK = 1.5
+SLACK = 1.0
 """Offsets within about SLACK / n of the least squared debt take turns: luck outweighs that."""
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Word
 from cayleyd.events import Bound, Event, Solution
 from cayleyd.methods.beam.course import Course
+from cayleyd.methods.beam.runs import ENDLESS
 from cayleyd.methods.beam.sorters import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
 from cayleyd.methods.method import Search
 from cayleyd.native.beam import Beam, Guide
@@ -24,8 +25,11 @@ FIRST_SWEEPS, MOST_SWEEPS = 64, 1 << 15
 FIRST_ALLOWANCE = 4096
 """Stacks that a depth-first search may visit before the inverse state has its turn."""
 
-HURDLE_WIDTH = 64
-"""Ways past a hurdle that a proof tries, when it turns its signs into a path."""
+HURDLE_WIDTH, HURDLE_TRIES = 16, 12
+"""When a proof turns signs into a path: the ways past a hurdle, and the signs, that it tries."""
+
+PROOF = "optimal"
+"""The method that a proof's path is credited to."""
 
 
 def courses(search: Search) -> Iterator[Course]:
@@ -75,14 +79,13 @@ def _prove_pancakes(search: Search, sorter: Sorter, tokens: Tokens) -> Iterator[
             if found is not None:
                 break
         if found:
-            yield Solution(sorter.spell(descent.flips(), inverted=turn % 2 == 1), "optimal")
+            yield Solution(sorter.spell(descent.flips(), inverted=turn % 2 == 1), PROOF)
             return
 
 
 def _reversal_course(search: Search, sorter: Sorter, tokens: Tokens, turn: int) -> Course:
     row, n = _framed(tokens), sorter.pieces
-    sweeps = min(FIRST_SWEEPS << turn, MOST_SWEEPS)
-    signed, _ = anneal_signs(row, sweeps, int(search.random.integers(2**63)), search.budget)
+    signed = _annealed(search, row, min(FIRST_SWEEPS << turn, MOST_SWEEPS))
     bound = n + 1 - Signs(row).ceiling() if bounds_hold(search.problem, sorter) else 0
     return _signed_course(sorter, signed, bound)
 
@@ -95,15 +98,25 @@ def _prove_reversals(search: Search, sorter: Sorter, tokens: Tokens) -> Iterator
             return
         signed = signs.reaching(n + 1 - length, search.budget)
         if signed is not None:
-            yield from _narrow_run(search, _signed_course(sorter, signed, length))
+            yield from _past_hurdles(search, sorter, signed, length)
             return
 
 
-def _narrow_run(search: Search, course: Course) -> Iterator[Solution]:
-    beam = Beam(course.guide, course.start, HURDLE_WIDTH, 0, search.budget)
-    beam.advance(2**62, 2**62, course.patience, search.budget)
-    if (path := course.spell(beam)) is not None:
-        yield Solution(path, "optimal")
+def _past_hurdles(search: Search, sorter: Sorter, signed: Tokens, bound: int) -> Iterator[Solution]:
+    """Sorts the row under these signs and, if hurdles cost a move, under others as good."""
+    for _ in range(HURDLE_TRIES):
+        course = _signed_course(sorter, signed, bound)
+        beam = Beam(course.guide, course.start, HURDLE_WIDTH, 0, search.budget)
+        beam.advance(ENDLESS, ENDLESS, course.patience, search.budget)
+        if (path := course.spell(beam)) is not None:
+            yield Solution(path, PROOF)
+            if len(path) == bound:
+                return
+        signed = _annealed(search, signed, FIRST_SWEEPS)
+
+
+def _annealed(search: Search, row: Tokens, sweeps: int) -> Tokens:
+    return anneal_signs(row, sweeps, int(search.random.integers(2**63)), search.budget)[0]
 
 
 def _known_within(search: Search, length: int) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Word
 from cayleyd.methods.beam.course import Course
 from cayleyd.methods.beam.debts import Debts, choose_debts
+from cayleyd.methods.beam.runs import ENDLESS
 from cayleyd.methods.constructive import construct
 from cayleyd.methods.constructive.shapes import Shape, shape_of
 from cayleyd.methods.method import Search
@@ -19,8 +20,11 @@ from cayleyd.native.window import REACH, Window
 
 LEFT, RIGHT, FLIP = range(3)
 
-MOST_CELLS = 8000
-"""Debts must fit 16 bits. A random state of a larger ring is past the limit on paths anyway."""
+LEAST_CELLS, LEAST_SWAP_CELLS = 23, 20
+"""On smaller rings, and smaller ones with k = 2, pattern tables find shorter paths."""
+
+MOST_CELLS = 5000
+"""Scores must fit 32 bits. Paths on larger rings are near the limit on length anyway."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Weights:
     """The dearest action. More reaches flips further off, for proportionally more time."""
     square: float = 0
     """A debt, squared: moves the tokens with furthest to go first."""
+    linear: float = 0
+    """A cell owed."""
     owing: float = 0
     """A token that owes anything."""
     broken: float = 0
@@ -52,20 +58,28 @@ class Weights:
     """A cell between that arc and the head."""
 
 
-SWAPS = Weights(span=4, swap=200, rough=-60, power=0.5, far=60, arc=60, astray=25)
+SWAPS = Weights(
+    span=4, swap=100, linear=50, square=2, rough=-60, power=0.5, far=40, arc=100, astray=50
+)
 FLIPS = Weights(
     span=6, square=1.6, owing=25, broken=40, rejoin=25, rough=5, rising=10, far=3, arc=80, astray=12
 )
+WIDE_FLIPS = replace(FLIPS, square=0.3, owing=10, broken=20, rejoin=125, rough=0, arc=20)
+LONGEST_SPAN = 16
 
 
 def courses(search: Search) -> Iterator[Course]:
+    shape = shape_of(search.problem.puzzle)
+    if shape is not None and shape.family in ("topspin", "lrx"):
+        n, k = _sizes(shape)
+        if max(k + 2, LEAST_SWAP_CELLS if k == 2 else LEAST_CELLS) <= n <= MOST_CELLS:
+            yield from ring_courses(search, shape)
+
+
+def ring_courses(search: Search, shape: Shape) -> Iterator[Course]:
+    """Each has an offset of its own, and every other one runs from the goal to the start."""
     problem = search.problem
-    shape = shape_of(problem.puzzle)
-    if shape is None or shape.family not in ("topspin", "lrx"):
-        return
-    n, k = (*shape.sizes, 2)[:2]
-    if not k + 2 <= n <= MOST_CELLS:
-        return
+    n, k = _sizes(shape)
     weights = weights_for(k)
     debts = None
     for turn in count():
@@ -77,11 +91,20 @@ def courses(search: Search) -> Iterator[Course]:
         guide = _guide(k, posed, weights)
         spell = partial(_spell, search, shape, posed.home, weights.span, inverted)
         # Every swap is progress, whatever the score says.
-        yield Course(guide, guide.row(posed.owed), spell, 2**62 if k == 2 else n + 12 * k)
+        yield Course(guide, guide.row(posed.owed), spell, ENDLESS if k == 2 else n + 12 * k)
+
+
+def _sizes(shape: Shape) -> tuple[int, int]:
+    return shape.sizes[0], shape.sizes[1] if shape.family == "topspin" else 2
 
 
 def weights_for(k: int) -> Weights:
-    return SWAPS if k == 2 else replace(FLIPS, span=min(k + 2, 16))
+    """The wider the flip, the sooner debts are paid, and the more of the work is in the order."""
+    if k == 2:
+        return SWAPS
+    if k == 3:
+        return replace(FLIPS, span=5, square=4)
+    return replace(FLIPS if k < 7 else WIDE_FLIPS, span=min(k + 2, LONGEST_SPAN))
 
 
 def _inverse(debts: Debts) -> Debts:
@@ -102,7 +125,9 @@ def _guide(k: int, debts: Debts, weights: Weights) -> Window:
         k,
         debts.home,
         weights.span,
-        drift=square * np.minimum(x**2, (n + k) ** 2) + weights.owing * (x != 0),
+        drift=square * np.minimum(x**2, (n + k) ** 2)
+        + weights.linear * np.abs(x)
+        + weights.owing * (x != 0),
         apart=weights.broken * (x != 1) + weights.rejoin * _flips_to_join(n, k),
         beside=weights.rough * np.abs(x) ** weights.power + weights.rising * (x > 0),
         toll=np.cumsum(np.rint(weights.far * from_home)),

@@ -1,0 +1,53 @@
+"""Drives one guide of the beam by hand, with no other method to cover for it."""
+
+from functools import cache
+
+import numpy as np
+
+from cayleyd.memory import Memory
+from cayleyd.methods.method import Record, Search
+from cayleyd.native.beam import Beam
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.definition import define
+from cayleyd.puzzles.families import named
+from cayleyd.puzzles.problem import Problem
+from helpers import plain_distances
+
+
+def search_of(problem, seed=0, threads=1, seconds=20):
+    budget = Budget(seconds, threads, Memory(1 << 30))
+    return Search(problem, budget, np.random.default_rng(seed), None, None, Record())
+
+
+def finished(search, course, width, cost_limit=2**40):
+    beam = Beam(course.guide, course.start, width, 1, search.budget)
+    beam.advance(2**60, cost_limit, course.patience, search.budget)
+    return beam
+
+
+def path_of(search, course, width):
+    return course.spell(finished(search, course, width))
+
+
+@cache
+def census(name):
+    """Every state of a small puzzle whose moves have inverses, with its distance from solved."""
+    puzzle = named(name)
+    goal = np.arange(puzzle.cells, dtype=np.uint16)
+    return [
+        (Problem(puzzle, np.array(state, np.uint16), goal), distance)
+        for state, distance in plain_distances(puzzle, goal).items()
+    ]
+
+
+def sample(name, count):
+    """The furthest states, and some of the rest."""
+    states = census(name)
+    picks = np.random.default_rng(0).permutation(len(states))[:count]
+    return states[-5:] + [states[pick] for pick in picks]
+
+
+def disguised(name, **extra):
+    """A built-in puzzle as a user's file might give it: other names, in another order."""
+    generators = named(name).generators[::-1].tolist()
+    return define("mine", {f"m{i}": generator for i, generator in enumerate(generators)} | extra)

@@ -28,7 +28,7 @@ class TooFar(Exhausted):
 def meet(
     ahead: Layers, ball: Ball, budget: Budget, most_states: float = math.inf
 ) -> Generator[Bound | Progress, None, Word | None]:
-    """Grows the cheaper side a layer at a time, and returns a shortest path, or None if none exists.
+    """Grows the cheaper side a layer at a time. Returns a shortest path, or None if none exists.
 
     While the complete layers share no state, no path is as short as their depths together. So a
     single move from one side to the other lies on a shortest path. Looking for that move first

@@ -16,6 +16,7 @@ from cayleyd.shorten.windows import slide
 NAME = "shorten"
 FIRST_WINDOW, FIRST_WIDTH = 12, 16
 WIDENING = 4
+DEEPEST_HOP = 20
 
 
 def cancel(search: Search) -> Iterator[Event]:
@@ -29,7 +30,7 @@ def hop(search: Search, depth: int) -> Iterator[Event]:
 
 
 def deepening_hops(search: Search) -> Iterator[Event]:
-    for depth in range(1, hops.deepest(search.problem, search.budget) + 1):
+    for depth in range(1, hops.deepest(search.problem, search.budget, DEEPEST_HOP) + 1):
         yield from hop(search, depth)
 
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from cayleyd import limits
 from cayleyd.errors import Exhausted
 from cayleyd.events import Bound, Event, Solution, Unreachable
 from cayleyd.methods.method import Method, Search
+
+Step: TypeAlias = Callable[[Search], Iterable[Event]]
 
 
 class WrongPath(RuntimeError):
@@ -42,18 +44,17 @@ def recorded(events: Iterable[Event], search: Search) -> Iterator[Event]:
             return
 
 
-def within(
-    seconds: float, search: Search, run: Callable[[Search], Iterable[Event]]
-) -> Iterator[Event]:
-    """Runs one step of a portfolio. A limit that it meets ends that step alone."""
-    search.budget.check()
+def for_share(share: float, search: Search, step: Step) -> Iterator[Event]:
+    """Runs a step for that share of the time left. A limit that it meets ends that step alone."""
+    budget = search.budget
+    budget.check()
     try:
-        yield from run(replace(search, budget=search.budget.share(seconds)))
+        yield from step(replace(search, budget=budget.share(share * budget.remaining)))
     except Exhausted as limit:
         search.record.limit = str(limit)
 
 
-def by_default(method: Method[Any]) -> Callable[[Search], Iterable[Event]]:
+def by_default(method: Method[Any]) -> Step:
     """The method with its default options, and nothing where it does not apply."""
     return lambda search: (
         () if method.objection(search.problem) else method.run(search, method.options())

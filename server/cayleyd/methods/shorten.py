@@ -25,7 +25,6 @@ def _run(search: Search, options: ShortenOptions) -> Iterator[Event]:
     if options.depth is None:
         yield from polish.cancel(search)
         yield from exact.glance(search)
-        yield from auto.tidy_up(search)
         yield from auto.improve(search)
         return
     deepest = hops.deepest(search.problem, search.budget, options.depth)

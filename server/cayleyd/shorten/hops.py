@@ -39,7 +39,7 @@ def hop(problem: Problem, path: Word, depth: int, budget: Budget) -> Iterator[Wo
         state, done = problem.puzzle.play(state, path[done:onward]), onward
 
 
-def deepest(problem: Problem, budget: Budget, wanted: int = CORRIDOR_WORDS) -> int:
+def deepest(problem: Problem, budget: Budget, wanted: int) -> int:
     """The greatest depth, up to the one that is wanted, that `hop` can honour."""
     return _fit(problem, wanted, budget)[0]
 
@@ -52,7 +52,7 @@ def _fit(problem: Problem, depth: int, budget: Budget) -> tuple[int, int]:
         if (len(around) + around.waiting * problem.puzzle.moves) * SHORTEST_STRETCH > 2 * room:
             break
         around.grow(budget)
-    return around.depth, max(SHORTEST_STRETCH, room // len(around))
+    return depth if around.exhausted else around.depth, max(SHORTEST_STRETCH, room // len(around))
 
 
 def _surroundings(problem: Problem, state: State, word: Word, budget: Budget) -> Layers:
@@ -65,7 +65,7 @@ def _through_corridor(
     problem: Problem, state: State, stretch: Word, last: bool, depth: int, budget: Budget
 ) -> Word:
     corridor = _surroundings(problem, state, stretch, budget)
-    for _ in range(depth):
+    while corridor.depth < depth and not corridor.exhausted:
         corridor.grow(budget)
     if last:
         goal = Near(corridor.moves, problem.goal, problem.wildcards)

@@ -99,13 +99,14 @@ def goal_ball(problem: Problem, tables: Tables, budget: Budget) -> Iterator[Ball
 
 
 def filled(problem: Problem, seconds: float, tables: Tables, budget: Budget) -> Layers:
-    """The warm ball of a canonical problem, with each further layer that takes under that time."""
+    """The warm ball of a canonical problem, with the further layers that fit in about that time."""
     room = min(FILLED_BYTES, MEMORY_SHARE * budget.memory.limit)
+    end = budget.elapsed + seconds
     with tables.growing(_key(problem)) as alone, goal_ball(problem, tables, budget) as ball:
         while alone and not (layers := ball.layers).exhausted:
             fits = (len(layers) + next_size(layers)) * state_bytes(layers) <= room
-            cost = expansion_seconds(layers, len(layers), budget.threads)
-            if not fits or cost > max(seconds, AT_ONCE / budget.threads):
+            work = expansion_seconds(layers, len(layers), 1)
+            if not fits or work > max(AT_ONCE, (end - budget.elapsed) * budget.threads):
                 break
             ball.grow(budget)
         return ball.layers

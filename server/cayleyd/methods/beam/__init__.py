@@ -7,7 +7,8 @@ from typing import Annotated
 
 import msgspec
 
-from cayleyd.errors import BadInput, Exhausted
+from cayleyd.compute.beams import MOST_CELLS
+from cayleyd.errors import BadInput, Exhausted, OutOfMemory, PastLimit
 from cayleyd.events import Event, Progress
 from cayleyd.methods.beam import gaps, patterns, window
 from cayleyd.methods.beam.course import Course, Courses
@@ -48,7 +49,7 @@ def improve(search: Search, share: float = 1) -> Iterator[Event]:
 
 def once(search: Search, width: int) -> Iterator[Event]:
     """One run, on tables that are soon built. Nothing if no guide applies."""
-    courses = _family_courses(search) or patterns.courses(search, SOON)
+    courses = _family_courses(search) or itertools.islice(patterns.courses(search, SOON), 1, None)
     for course in itertools.islice(courses, 1):
         yield from run(search, course, width)
 
@@ -75,19 +76,39 @@ def _pattern_course(search: Search, tokens: int) -> Course | None:
         raise BadInput(f"tables of {tokens} tokens are past this puzzle's limit of {most}")
     if not catalogue.designs:
         return None
-    held = catalogue.get(catalogue.designs[tokens - 1], search.tables, search.budget)
+    held = catalogue.get(
+        catalogue.designs[tokens - 1], search.tables, search.budget, search.compute
+    )
     return patterns.course(search, problem, held, 0)
+
+
+def _require_portable(search: Search, by_family: bool) -> None:
+    problem, there = search.problem, f"the beam on the device {search.compute.name}"
+    if (cells := problem.puzzle.cells) > MOST_CELLS:
+        raise PastLimit(f"{cells:,} cells are past the limit of {MOST_CELLS} for {there}")
+    if problem.wildcards > 1:
+        raise BadInput(f"{there} does not use wildcards: leave them out, or use the cpu device")
+    if by_family:
+        raise BadInput(
+            f"{there} lacks the guide of {problem.puzzle.name}: use the cpu device,"
+            " or pattern tables by the option tokens, such as tokens=4"
+        )
 
 
 def _run(search: Search, options: BeamOptions) -> Iterator[Event]:
     courses = None if options.tokens else _family_courses(search)
+    if search.compute.required:
+        _require_portable(search, by_family=courses is not None)
     if courses is None and (options.tokens or options.width):
         courses = itertools.cycle(filter(None, [_pattern_course(search, options.tokens)]))
     courses = courses or patterns.courses(search, search.budget.remaining)
     if (first := next(courses, None)) is None:
         raise Exhausted("no guide of the beam serves this problem")
     if options.width:
-        yield from run(search, first, options.width)
+        try:
+            yield from run(search, first, options.width, exact=True)
+        except OutOfMemory as limit:
+            raise PastLimit(f"a width of {options.width:,} cannot be had: {limit}") from None
     else:
         yield from widening(search, itertools.chain([first], courses))
         raise Exhausted("the time budget ran out")
@@ -98,6 +119,7 @@ METHOD = Method(
     "A beam, guided by pattern tables or by the family's own measure. Short paths on any puzzle.",
     _run,
     BeamOptions,
+    vulkan=True,
     anytime=True,
     warm=warm,
 )

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from cayleyd.arrays import Word
+from cayleyd.compute.beams import MOST_CELLS, Beam, Terrain
 from cayleyd.events import Progress
 from cayleyd.methods.beam.course import Course
 from cayleyd.methods.method import Search
-from cayleyd.native.beam import Beam
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 from cayleyd.native.scorer import PatternGuide
@@ -27,13 +27,12 @@ LEAST_PATIENCE = 24
 
 
 def courses(search: Search, seconds: float) -> Iterator[Course]:
-    """On the tables that such time allows. A first path is looked for before they are built."""
+    """On the tables that such time allows. The first comes before they are built."""
     problem, budget, tables = patterns.refined(search.problem), search.budget, search.tables
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
-    if search.record.path is None:
-        yield course(search, problem, catalogue.best(0, tables, budget), 0)
-    held = catalogue.best(TABLE_SHARE * seconds, tables, budget)
+    yield course(search, problem, catalogue.best(0, tables, budget), 0)
+    held = catalogue.best(TABLE_SHARE * seconds, tables, budget, search.compute)
     if seconds >= WORTH_FINISHING:
         catalogue.finish_later(tables, budget.threads)
     forward = course(search, problem, held, BALL_SHARE * seconds)
@@ -55,7 +54,10 @@ def course(search: Search, problem: Problem, held: PatternTables, ball_seconds: 
     """`problem` is the search's own, refined."""
     tokens, given = held.design.tokens, search.problem
     ball = balls.filled(problem, ball_seconds, search.tables, search.budget)
-    guide = PatternGuide(held.scorer, tokens.undoing, ball, _ball_score(held, ball, search.budget))
+    ball_score = _ball_score(held, ball, search.budget)
+    guide = PatternGuide(held.scorer, tokens.undoing, ball, ball_score)
+    portable = given.wildcards <= 1 and problem.puzzle.cells <= MOST_CELLS
+    terrain = Terrain(guide, held.scoring, ball, ball_score) if portable else None
     if given.wildcards > 1:
         shown = np.zeros(problem.labels, np.uint16)
         shown[problem.goal] = given.goal
@@ -72,7 +74,15 @@ def course(search: Search, problem: Problem, held: PatternTables, ball_seconds: 
 
     patience = max(LEAST_PATIENCE, 2 * held.deepest)
     reach = 0 if given.wildcards > 1 else ball.depth
-    return Course(guide, guide.row(problem.start), spell, patience, reach=reach, thorough=True)
+    return Course(
+        guide,
+        guide.row(problem.start),
+        spell,
+        patience,
+        reach=reach,
+        thorough=True,
+        terrain=terrain,
+    )
 
 
 def _inverse(search: Search, problem: Problem, forward: Course) -> Course:

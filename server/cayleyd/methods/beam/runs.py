@@ -4,14 +4,16 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 
+from cayleyd.compute.beams import Beam, Widths
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event, Progress, Solution
 from cayleyd.methods.beam.course import Course
 from cayleyd.methods.method import Search
-from cayleyd.native.beam import Beam
+from cayleyd.native import beam as native
 
 NAME = "beam"
-FIRST_WIDTH = 32
+FIRST_WIDTH, FIRST_STATES = 32, 500_000
+"""The first run stays within both."""
 WIDENING = 6
 LONGEST_LEAP = 30
 """The run that takes all the time left is at most this many times as wide as the one before, which
@@ -40,7 +42,8 @@ def widening(
     """Ever wider runs, until about that time has passed. In a hurry, until the first path."""
     budget = search.budget
     end = budget.elapsed + min(seconds, budget.remaining)
-    width, widest, pace = FIRST_WIDTH, math.inf, None
+    steps = 1 if search.record.path is None else len(search.record.path)
+    width, widest, pace = max(2, min(FIRST_WIDTH, FIRST_STATES // steps)), math.inf, None
     for course in courses:
         budget.check()
         planned = None
@@ -67,14 +70,14 @@ def widening(
 
 
 def run(
-    search: Search, course: Course, width: int, planned: Pace | None = None
+    search: Search, course: Course, width: int, planned: Pace | None = None, exact: bool = False
 ) -> Generator[Event, None, Pace]:
     """One run. With a plan, its width follows the clock, up to the plan's, so as to end in time."""
     budget, known = search.budget, search.record.path
     yield Bound(course.bound)
     limit = ENDLESS if known is None else len(known) - 1 - course.reach
+    beam = _beam(search, course, Widths(width, int(planned.width) if planned else width, exact))
     began, allowed, states = budget.elapsed, 0, 1
-    beam = Beam(course.guide, course.start, width, int(search.random.integers(2**63)), budget)
     while not beam.over:
         cost, expanded, lap = beam.cost, beam.expanded, budget.elapsed
         beam.advance(states, limit, course.patience, budget)
@@ -94,3 +97,10 @@ def run(
         yield Solution(path, NAME)
     steps = max(1, beam.cost)
     return Pace(steps, budget.elapsed - began, max(allowed / steps, 1), beam.expanded > width / 2)
+
+
+def _beam(search: Search, course: Course, widths: Widths) -> Beam:
+    seed, budget = int(search.random.integers(2**63)), search.budget
+    if course.terrain is None:
+        return native.Beam(course.guide, course.start, widths.first, seed, budget)
+    return search.compute.beam(course.terrain, course.start, widths, seed, budget)

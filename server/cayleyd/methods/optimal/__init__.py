@@ -10,9 +10,10 @@ from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event
 from cayleyd.methods import beam, exact
 from cayleyd.methods.beam import gaps
-from cayleyd.methods.method import Method, Options, Search
+from cayleyd.methods.first import first_path
+from cayleyd.methods.method import Method, Options, Record, Search
 from cayleyd.methods.optimal.provers import NAME, Iterations, Meeting, Prover
-from cayleyd.methods.portfolio import within
+from cayleyd.methods.portfolio import for_share
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.group import is_odd, order
 from cayleyd.puzzles.memo import per_puzzle
@@ -21,14 +22,17 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables import balls, patterns
 
-PILOT_SHARE = 0.1
-"""The most for a narrow beam, whose path is a length to aim at and an answer to fall back on."""
+PILOT_SHARE = 0.2
+"""The most for a first path, to fall back on if the proof is out of reach."""
 TABLE_SHARE, TABLES_AFTER = 0.3, 0.05
 """Pattern tables may take this part of the time, once a proof without them needs these seconds."""
 IN_REACH = 0.9
 """A proof is in reach if its forecast is within this part of the time left."""
 OPEN_ENDED_SHARE = 0.5
 """Of the time, what a proof with no forecast gets when it is only being tried."""
+SURPRISE = 8
+"""A forecast of the distance is dropped once the bound has passed it by this much."""
+FARTHEST = 10**7
 ORDER_SECONDS = 0.5
 SWEEP_SECONDS_A_WORD = 1e-7
 
@@ -40,7 +44,7 @@ def prove(search: Search, trial: float = math.inf) -> Iterator[Event]:
     """
     if _has_own_proof(search):
         share = 1.0 if math.isinf(trial) else OPEN_ENDED_SHARE
-        yield from within(share * search.budget.remaining, search, gaps.prove)
+        yield from for_share(share, search, gaps.prove)
         if not math.isinf(trial):
             return
     problem = search.problem
@@ -70,8 +74,7 @@ def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) 
         states = _states(problem, budget.share(min(trial, ORDER_SECONDS)))
         while not record.settled:
             onward = record.lower_bound + 1
-            known = math.inf if record.path is None else len(record.path) - by_twos
-            target = max(onward, int(min(known, meeting.likely_bound(states))))
+            target = _target(record, by_twos, meeting.likely_bound(states))
             if refined and len(provers) == 1:
                 provers += _iterations(search, refined, ball, meeting.seconds_to(target), trial)
             prover = min(provers, key=lambda it: it.seconds_to(target))
@@ -85,10 +88,17 @@ def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) 
                 yield from prover.step()
 
 
+def _target(record: Record, by_twos: bool, likely: float) -> int:
+    """The bound at which the proof is expected to end."""
+    known = FARTHEST if record.path is None else len(record.path) - by_twos
+    trusted = record.lower_bound <= likely + SURPRISE
+    return max(record.lower_bound + 1, int(min(known, likely if trusted else known)))
+
+
 def _iterations(
     search: Search, problem: Problem, ball: balls.Ball, forecast: float, trial: float
 ) -> list[Prover]:
-    """IDA*, on tables whose cost is in keeping with the forecast without them, unless that is low."""
+    """IDA*, on tables whose cost suits the forecast without them, unless that is low."""
     tables, budget = search.tables, search.budget
     if forecast < patterns.AT_ONCE / 10:
         return []
@@ -124,7 +134,7 @@ def _all_odd(puzzle: Puzzle) -> bool:
 
 
 def _run(search: Search, _: Options) -> Iterator[Event]:
-    yield from within(PILOT_SHARE * search.budget.remaining, search, beam.first_path)
+    yield from for_share(PILOT_SHARE, search, first_path)
     yield from prove(search)
 
 

@@ -23,6 +23,7 @@ from cayleyd.tables.patterns import PatternTables
 NAME = "optimal"
 LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
+HOPELESS_STATES = 10**15
 TELLING_STATES = 5000
 """An iteration of IDA* that makes fewer states says little about the cost of later ones."""
 
@@ -47,16 +48,18 @@ class Meeting:
     def seconds_to(self, bound: int) -> float:
         expanded = stored = 0.0
         for reached, expanded, stored, _ in self._forecast():  # noqa: B007
-            if reached >= bound or stored > 1e18:
+            if reached >= bound or stored > HOPELESS_STATES:
                 break
         if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
         return balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
 
-    def likely_bound(self, states: int) -> int:
+    def likely_bound(self, states: int) -> float:
         """Where the two sides hold as many pairs as there are states, they are likely to meet."""
-        pairs_needed = min(states * self._ball.layers.sizes[0], 10**36)
-        return next(reached for reached, _, _, pairs in self._forecast() if pairs >= pairs_needed)
+        needed = states * self._ball.layers.sizes[0]
+        if needed > HOPELESS_STATES**2:
+            return math.inf
+        return next(reached for reached, _, _, pairs in self._forecast() if pairs >= needed)
 
     def _forecast(self) -> Iterator[tuple[int, float, float, float]]:
         """After each further step: the bound, the states expanded and stored, and the pairs."""

@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from cayleyd.compute import Compute, Cpu
+from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.scorer import MOST_TOKENS
 from cayleyd.puzzles import pieces
@@ -19,6 +21,9 @@ MOST_BYTES, MEMORY_SHARE = 600 << 20, 0.25
 """The tables of one goal stay within both."""
 AT_ONCE = 0.02
 """Tables that take no more seconds than this are built even in a hurry."""
+CPU = Cpu()
+OVERRUN = 2.5
+"""On a busy machine, a build is given up once it has taken this many times its allowance."""
 
 
 def refined(problem: Problem) -> Problem | None:
@@ -51,22 +56,30 @@ class Catalogue:
     def description(self) -> str:
         return f"token sets of {self.tokens.puzzle.name}"
 
-    def get(self, design: Design, tables: Tables, budget: Budget) -> PatternTables:
-        return tables.get(self._key(design), partial(design.build, tables.disk), budget)
+    def get(
+        self, design: Design, tables: Tables, budget: Budget, compute: Compute = CPU
+    ) -> PatternTables:
+        return tables.get(self._key(design), partial(design.build, tables.disk, compute), budget)
 
-    def best(self, seconds: float, tables: Tables, budget: Budget) -> PatternTables:
+    def best(
+        self, seconds: float, tables: Tables, budget: Budget, compute: Compute = CPU
+    ) -> PatternTables:
         """The largest tables that are warm, or can be built in about that time."""
         for design in reversed(self.designs[1:]):
             if held := tables.peek(self._key(design)):
                 return held
-            if design.seconds(budget.threads) <= max(seconds, AT_ONCE):
-                return self.get(design, tables, budget)
-        return self.get(self.designs[0], tables, budget)
+            if design.seconds(budget.threads) * compute.slowness <= max(seconds, AT_ONCE):
+                try:
+                    return self.get(design, tables, budget.share(OVERRUN * max(seconds, AT_ONCE)))
+                except Exhausted:
+                    budget.check()
+                    seconds = 0
+        return self.get(self.designs[0], tables, budget, compute)
 
     def finish_later(self, tables: Tables, threads: int) -> None:
         """Has the largest tables built at idle priority."""
         design = self.designs[-1]
-        tables.finish_later(self._key(design), partial(design.build, tables.disk), threads)
+        tables.finish_later(self._key(design), partial(design.build, tables.disk, CPU), threads)
 
     def _key(self, design: Design) -> Key[PatternTables]:
         tokens = self.tokens

@@ -1,12 +1,15 @@
 """A design for the pattern tables of one goal, and the tables that are built to it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cayleyd.compute import Compute
+from cayleyd.compute.beams import Scoring, View
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
 from cayleyd.native.scorer import Scorer
@@ -25,6 +28,7 @@ MOST_SCORE = 65_535
 class PatternTables:
     design: "Design"
     scorer: Scorer
+    scoring: Scoring
     values: NDArray[np.uint8]
     """What an entry holds for each distance. It never falls as the distance rises."""
     deepest: int
@@ -58,17 +62,22 @@ class Design:
     def seconds(self, threads: int) -> float:
         return self.nbytes * SECONDS_A_BYTE / threads
 
-    def build(self, disk: Disk, budget: Budget) -> PatternTables:
+    def build(self, disk: Disk, compute: Compute, budget: Budget) -> PatternTables:
         tokens = self.tokens
-        measured = [table.distances(tokens, p.homes, disk, budget) for p in self.patterns]
+        measured = [table.distances(tokens, p.homes, disk, compute, budget) for p in self.patterns]
         deepest = max(map(_deepest, measured))
         values = self._values(deepest)
         moves = MoveSet(tokens.generators, len(tokens.first_numbers))
         scorer = Scorer(moves, tokens.places, tokens.first_numbers)
+        views: list[View] = []
         for pattern in self.patterns:
             entries = table.entries(tokens, pattern.homes, measured.pop(0), values, budget)
-            self._add_views(scorer, pattern, entries)
-        return PatternTables(self, scorer, values, deepest)
+            views += self._views(pattern, entries)
+        for view in views:
+            scorer.add_view(*view)
+        name, goal = tokens.puzzle.name, (tokens.puzzle.digest, tokens.goal.tobytes())
+        parts = tokens.generators, tokens.undoing, tokens.places, tokens.first_numbers
+        return PatternTables(self, scorer, Scoring(name, goal, *parts, views), values, deepest)
 
     def _values(self, deepest: int) -> NDArray[np.uint8]:
         """A power of the distance, scaled to fill a byte."""
@@ -78,7 +87,7 @@ class Design:
         values = np.maximum(distances, top * (distances / max(deepest, 1)) ** power)
         return np.minimum(values.round(), FAR).astype(np.uint8)
 
-    def _add_views(self, scorer: Scorer, pattern: Pattern, entries: NDArray[np.uint8]) -> None:
+    def _views(self, pattern: Pattern, entries: NDArray[np.uint8]) -> Iterator[View]:
         tokens, homes = self.tokens, pattern.homes
         radices = table.radices(tokens, homes)
         for symmetry in pattern.images:
@@ -86,7 +95,7 @@ class Design:
             for row, orbit in zip(digits, map(tokens.orbit, homes.tolist()), strict=True):
                 row[tokens.places[symmetry.cells[orbit]]] = np.arange(len(orbit))
             numbers, lanes = tokens.image(homes, symmetry), symmetry.moves.argsort()
-            scorer.add_view(entries, numbers.tolist(), radices, digits, lanes.tolist())
+            yield View(entries, numbers.tolist(), radices, digits, lanes.tolist())
 
 
 def _power(coverage: float, deepest: int) -> float:

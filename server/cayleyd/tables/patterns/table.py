@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Permutation
+from cayleyd.compute.interface import Compute, Placements
 from cayleyd.native.budget import Budget, Buffer
-from cayleyd.native.patterns import look_ahead, measure
+from cayleyd.native.patterns import look_ahead
 from cayleyd.native.scorer import PAGE_MOVES
 from cayleyd.tables.disk import Disk
 from cayleyd.tables.patterns.tokens import Tokens
@@ -34,7 +35,9 @@ def radices(tokens: Tokens, homes: Indices) -> list[int]:
     return [len(tokens.orbit(home)) for home in homes.tolist()]
 
 
-def distances(tokens: Tokens, homes: Indices, disk: Disk, budget: Budget) -> NDArray[np.uint8]:
+def distances(
+    tokens: Tokens, homes: Indices, disk: Disk, compute: Compute, budget: Budget
+) -> NDArray[np.uint8]:
     """How far each placement is from home, or 255 if it is at least that far."""
     placements = math.prod(radices(tokens, homes))
     found = np.frombuffer(Buffer(budget.memory, placements), np.uint8)
@@ -44,7 +47,8 @@ def distances(tokens: Tokens, homes: Indices, disk: Disk, budget: Budget) -> NDA
     cached = placements >= WORTH_SAVING
     if not (cached and disk.load(identity.digest(), found.data, budget)):
         solved = _solved_placements(tokens, labels)
-        measure(found, solved, *_neighbours(tokens, homes, tokens.generators), budget)
+        graph = Placements(solved, *_neighbours(tokens, homes, tokens.generators))
+        compute.measure(found, graph, budget)
         if cached:
             disk.save(identity.digest(), found.data, budget)
     return found

@@ -1,0 +1,37 @@
+import numpy as np
+
+from cayleyd.engine import Request, Row, RowResult
+from cayleyd.puzzles.families import named
+from cayleyd.puzzles.problem import Problem
+from helpers import scrambled, shared_engine, solve
+
+
+def reports(rows, seconds, method="auto"):
+    engine = shared_engine()
+    heard = engine.batch(rows, Request(method), engine.budget(seconds))
+    return [report for report in heard if isinstance(report, RowResult)]
+
+
+def test_every_row_is_solved_before_any_is_polished():
+    names = ["topspin_24/4", "cube_3", "pancake_40", "lrx_30"] * 5
+    rows = [Row(scrambled(named(name), seed, 3000)) for seed, name in enumerate(names)]
+    heard = [report for report in reports(rows, 4) if report.result.path is not None]
+    assert {report.index for report in heard[: len(rows)]} == set(range(len(rows)))
+    first, last = (
+        {it.index: len(it.result.path) for it in order} for order in (heard[::-1], heard)
+    )
+    assert sum(last.values()) < sum(first.values())
+
+
+def test_each_row_has_its_own_outcome():
+    ring, goal = named("topspin_7/4"), np.arange(7, dtype=np.uint16)
+    rows = [Row(Problem(ring, goal[[1, 0, 2, 3, 4, 5, 6]], goal)), Row(scrambled(ring, 0))]
+    outcomes = {report.index: report.result.outcome for report in reports(rows, 30)}
+    assert outcomes == {0: "unreachable", 1: "optimal"}
+
+
+def test_a_known_path_is_never_made_longer_and_a_wrong_one_is_ignored():
+    problem = scrambled(named("cube_3"), 1)
+    good = solve(problem, "beam", 60, width=20_000, tokens=4).path
+    last = {it.index: it.result for it in reports([Row(problem, good), Row(problem, good[1:])], 2)}
+    assert len(last[0].path) <= len(good) and problem.solved_by(last[1].path)

@@ -163,23 +163,23 @@ cdef class Conjugates:
             self.conjugate(self.begins[length - 2], self.begins[length - 1], most, budget)
         self.begins.push_back(self.store.count)
 
-    cdef int conjugate(self, int64_t first, int64_t end, int64_t most, Budget budget) except -1:
-        cdef int64_t i, move, parents, moves = self.moves.shape[0], at_once = max(1, SLICE // moves)
-        cdef Buffer room = Buffer(budget.memory, 8 * at_once * moves)
-        cdef uint64_t* children = <uint64_t*>room.data
+    cdef int conjugate(self, int64_t begin, int64_t end, int64_t most, Budget budget) except -1:
+        """Goes move by move: the first few mostly complete a table, and the rest are spared."""
+        cdef int64_t i, move, first, size
+        cdef Buffer room = Buffer(budget.memory, 8 * min(<int64_t>SLICE, end - begin))
+        cdef uint64_t* images = <uint64_t*>room.data
         with nogil:
-            while first < end and self.store.count < most and not budget.over():
-                parents = min(at_once, end - first)
-                self.store.reserve(self.store.count + parents * moves, parents * moves, budget)
-                for i in prange(
-                    parents, num_threads=budget.team(parents * moves, GRAIN), schedule="static"
-                ):
-                    for move in range(moves):
-                        children[i * moves + move] = self.shape.image(
+            for move in range(self.moves.shape[0]):
+                first = begin
+                while first < end and self.store.count < most and not budget.over():
+                    size = min(<int64_t>SLICE, end - first)
+                    self.store.reserve(self.store.count + size, size, budget)
+                    for i in prange(size, num_threads=budget.team(size, GRAIN), schedule="static"):
+                        images[i] = self.shape.image(
                             self.store.keys[first + i], &self.moves[move, 0]
                         )
-                self.store.insert(children, parents * moves, budget)
-                first += parents
+                    self.store.insert(images, size, budget)
+                    first += size
         return budget.check()
 
     cpdef int length(self, int64_t number) except -1:

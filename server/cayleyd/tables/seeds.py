@@ -30,8 +30,8 @@ BATCH = 4096
 """Words tried between looks at the clock."""
 GLIMPSES = 6
 """Times that a ball is looked at with half of the orbit hidden: trades time for pairs found."""
-CLOSEST = 200
-"""Pairs kept from each ball."""
+CLOSEST = 32
+"""Pairs kept from a ball for each of the three least numbers of cells in which pairs differ."""
 PATTERNS = 24
 """Shortest seeds of a shape whose generators are exchanged for others."""
 MOST_EXCHANGES = 256
@@ -95,8 +95,10 @@ class SeedSearch:
             self._budget.check()
             some = slice(first, first + BATCH)
             apart[some] = np.count_nonzero(elements[one[some]] != elements[other[some]], axis=1)
-        apart[apart < 3 * self._kind.shape[1]] = self._puzzle.cells
-        closest = np.lexsort((other, apart))[:CLOSEST]
+        order = np.lexsort((other, apart))
+        order = order[apart[order] >= 3 * self._kind.shape[1]]
+        place = np.arange(len(order)) - apart[order].searchsorted(apart[order])
+        closest = order[place < CLOSEST][: 3 * CLOSEST]
         return {
             self._core(_spell(ball, a, moves) + self._undo(_spell(ball, b, moves)))
             for a, b in zip(one[closest].tolist(), other[closest].tolist(), strict=True)
@@ -118,7 +120,7 @@ class SeedSearch:
     def _commutators(self, words: set[Letters]) -> Iterable[Letters]:
         """Two words that share just one piece have a 3-cycle as their commutator."""
         identity = np.arange(self._puzzle.cells, dtype=np.uint16)
-        short = sorted(words, key=_by_length)[: 2 * CLOSEST]
+        short = sorted(words, key=_by_length)[: 12 * CLOSEST]
         moved = {word: self._puzzle.play(identity, _array(word)) != identity for word in short}
         for word in sorted(short, key=lambda word: len(word) * int(moved[word].sum()))[:SPARSEST]:
             moves = tuple(movers(self._puzzle, np.flatnonzero(moved[word])).tolist())
@@ -139,10 +141,12 @@ class SeedSearch:
         """The word with one of its generators replaced throughout by another of the same kind."""
         for kind in self._kinds:
             for old in (move for move in kind if move in word or self._inverses[move] in word):
-                for new in kind[:MOST_EXCHANGES]:
-                    for pair in ((new, self._inverses[new]), (self._inverses[new], new)):
-                        exchange = dict(zip((old, self._inverses[old]), pair, strict=True))
-                        yield tuple(exchange.get(move, move) for move in word)
+                news = np.union1d(kind, self._puzzle.inverses[kind])[:MOST_EXCHANGES, None]
+                words = np.where(_array(word) == old, news, word)
+                if self._inverses[old] != old:
+                    undone = _array(word) == self._inverses[old]
+                    words = np.where(undone, self._puzzle.inverses[news], words)
+                yield from map(tuple, words.tolist())
 
     def _rotations(self, word: Letters) -> list[Letters]:
         """Conjugates, of the word and of its inverse, whose set-ups cancel."""

@@ -8,7 +8,7 @@ from msgspec import Meta
 from cayleyd.events import Event, Solution
 from cayleyd.methods.marking import mark, too_large
 from cayleyd.methods.method import Method, Options, Search
-from cayleyd.methods.staged.descent import Descent
+from cayleyd.methods.staged.descent import QUICK, THOROUGH, Descent
 from cayleyd.methods.staged.order import Order, unmasking
 from cayleyd.shorten.tidy import tidy
 
@@ -19,10 +19,10 @@ GROWTH = 4
 class Settings(Options, frozen=True, kw_only=True):
     states: Annotated[
         int, Meta(ge=1, description="States that a stage may generate in the first round.")
-    ] = 100_000
+    ] = 25_000
     rounds: Annotated[
         int, Meta(ge=1, description=f"Passes, each with {GROWTH} times the states of the last.")
-    ] = 3
+    ] = 5
     order: Annotated[
         Order,
         Meta(
@@ -38,7 +38,8 @@ def _run(search: Search, settings: Settings) -> Iterator[Event]:
     cells, widths = unmasking(problem.puzzle, settings.order, budget)
     needed = cells[widths[::-1].cumsum()[::-1] > marked.slack]
     for number in range(1 if search.hurry else settings.rounds):
-        descent = Descent(search, marked, needed, settings.states * GROWTH**number)
+        draws = QUICK if search.record.path is None else THOROUGH
+        descent = Descent(search, marked, needed, settings.states * GROWTH**number, draws)
         path = yield from descent.run(f"stages, round {number + 1}")
         yield Solution(path, "staged")
         yield from tidy(problem, path, "staged", budget)

@@ -1,6 +1,6 @@
 """One pass from the start to the goal, in stages whose sizes adapt."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -16,8 +16,11 @@ from cayleyd.methods.staged.mask import Found, solve_masked
 from cayleyd.methods.staged.stock import Stock
 from cayleyd.puzzles.pieces import orbit_numbers, pieces
 
-DRAWS = (4, 2, 2, 1)
-"""Moves of each kind, in the searches that rival the one with all moves: trades time for length."""
+EVERY = 1 << 30
+THOROUGH = (EVERY, 4, 2, 2, 1)
+"""How many moves of each kind the rival searches for a stage draw: trades time for length."""
+QUICK = (2,)
+"""The same, while there is no path yet."""
 RECENT = 4
 """Moves of the path that a stage may replace: trades the depth of its search for its length."""
 ESCALATION = 4
@@ -39,7 +42,10 @@ class Stage:
 class Descent:
     """Unmasks the cells of `order`, with at most `states` a search wherever that is enough."""
 
-    def __init__(self, search: Search, marked: Marked, order: Indices, states: int) -> None:
+    def __init__(
+        self, search: Search, marked: Marked, order: Indices, states: int, draws: Sequence[int]
+    ) -> None:
+        self._draws = draws
         self._search, self._order, self._states = search, order, states
         self._marked = self._rest = marked.problem
         self._orbits = orbit_numbers(self._rest.puzzle)
@@ -67,23 +73,23 @@ class Descent:
         if self._right(1):
             return self._stage(1, Found(self._path[:0], 0))
         stages: list[Stage] = []
-        for moves in self._choices():
+        for moves in self._choices(self._draws):
             if stages:
                 stages += self._enlarged(max(stage.size for stage in stages), moves)
             elif stage := self._shrunk(moves):
                 stages += [stage, *self._enlarged(stage.size + 1, moves)]
         return min(stages, key=lambda stage: stage.price) if stages else self._insist()
 
-    def _choices(self) -> list[Word]:
-        """All the moves that stir the next cell's orbit, and then ever fewer."""
+    def _choices(self, draws: Sequence[int]) -> list[Word]:
+        """Different sets of the moves that stir the next cell's orbit."""
         orbit = int(self._orbits[self._order[self._done]])
         if orbit not in self._stocks:
             self._stocks[orbit] = Stock(self._rest.puzzle, np.flatnonzero(self._orbits == orbit))
         stock = self._stocks[orbit]
         if not len(stock.moves):
             raise Exhausted(f"no move changes cell {self._order[self._done]}, which is wrong")
-        drawn = [stock.draw(most, self._search.random) for most in DRAWS]
-        return list({moves.tobytes(): moves for moves in (stock.moves, *drawn)}.values())
+        drawn = [stock.draw(most, self._search.random) for most in draws]
+        return list({moves.tobytes(): moves for moves in drawn}.values())
 
     def _shrunk(self, moves: Word) -> Stage | None:
         """Begins with the size of the last stage, and halves it while the search runs too long."""
@@ -109,7 +115,7 @@ class Descent:
         size, states = 1, self._states
         while self._done + size <= len(self._order):
             states *= ESCALATION
-            for moves in reversed(self._choices()[1:]):
+            for moves in reversed(self._choices(THOROUGH[1:])):
                 if stage := self._try(size, moves, states):
                     return stage
             with suppress(TooFar):

@@ -24,8 +24,8 @@ NAME = "optimal"
 LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
 HOPELESS_STATES = 10**15
-TELLING_STATES = 5000
-"""An iteration of IDA* that makes fewer states says little about the cost of later ones."""
+TELLING_STATES, TELLING_SECONDS = 5000, 0.01
+"""A smaller step says little about the cost of later ones."""
 
 
 class Prover(Protocol):
@@ -44,6 +44,8 @@ class Meeting:
         self._ahead = balls.around_start(problem, search.budget)
         self._steps = exact.meet(self._ahead, ball, search.budget)
         self._full = False
+        self._slowness = 1.0
+        """How much longer the last step took than was forecast, as on a busy machine."""
 
     def seconds_to(self, bound: int) -> float:
         expanded = stored = 0.0
@@ -52,7 +54,7 @@ class Meeting:
                 break
         if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
-        return balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
+        return self._slowness * balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
 
     def likely_bound(self, states: int) -> float:
         """Where the two sides hold as many pairs as there are states, they are likely to meet."""
@@ -75,9 +77,13 @@ class Meeting:
             stored += waiting[side]
 
     def step(self) -> Iterator[Event]:
+        began = self._budget.elapsed
+        forecast = self.seconds_to(self._ahead.depth + self._ball.layers.depth + 3)
         try:
             while not isinstance(event := next(self._steps), Progress):
                 yield event
+            if TELLING_SECONDS < forecast < math.inf and len(self._ahead) > 1:
+                self._slowness *= (self._budget.elapsed - began) / forecast
             yield event
         except StopIteration as end:
             yield from exact.conclude(end.value, NAME)
@@ -108,7 +114,10 @@ class Iterations:
         return float(self._seconds * rate ** min(100, bound - 1 - length) * rate / (rate - 1))
 
     def step(self) -> Iterator[Event]:
-        budget, length = self._search.budget, self._search.record.lower_bound
+        """While it is behind the record's bound, its steps serve only to measure its cost."""
+        budget, bound = self._search.budget, self._search.record.lower_bound
+        length = 1 + max(self._ball.depth, self._refuted[-1][0] if self._refuted else 0)
+        length = bound if length + 1 >= bound else length
         yield Progress(f"IDA* to depth {length}")
         began = budget.elapsed
         if found := self._deepening.within(length, budget):

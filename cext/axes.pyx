@@ -1,5 +1,7 @@
 """Joins words and cancels where they meet, cheaply enough to do for every state of a search."""
 
+from cayleyd.native.budget cimport Budget
+
 import numpy as np
 
 
@@ -23,7 +25,7 @@ cdef class Axes:
                 self.push(tidied, self.canonical[word[i]])
         return np.array(tidied, np.int32)
 
-    def savings(self, words):
+    def savings(self, words, Budget budget):
         cdef vector[vector[int]] parts = [word.tolist() for word in words]
         cdef vector[int] joined
         cdef size_t i, j
@@ -31,10 +33,13 @@ cdef class Axes:
         cdef long[:, ::1] saved = savings
         with nogil:
             for i in range(parts.size()):
+                if budget.over():
+                    break
                 for j in range(parts.size()):
                     joined = parts[i]
                     self.extend(joined, parts[j].data(), parts[j].size())
                     saved[i, j] = parts[i].size() + parts[j].size() - joined.size()
+        budget.check()
         return savings
 
     cdef void push(self, vector[int]& word, int move) noexcept nogil:

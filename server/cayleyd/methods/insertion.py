@@ -32,9 +32,9 @@ def run(search: Search, options: InsertionOptions) -> Iterator[Event]:
         yield Progress("opening")
         openings = shop.ranked(plan.openings(OPENING_SHARE * effort, PRICE), PRICE)
         yield Progress("insertion")
-        for work in sorted({0.0, min(MENDING_SHARE * effort, search.budget.remaining / 2)}):
-            if (path := mended(shop, openings, work, PRICE)) is not None:
-                yield Solution(path, NAME)
+        work = min(MENDING_SHARE * effort, search.budget.remaining / 3)
+        for path in mended(shop, openings, work, PRICE):
+            yield Solution(path, NAME)
         if search.record.path is None:
             raise Exhausted("the wildcards do not cover what 3-cycles leave wrong")
         yield Progress("reinsertion")
@@ -57,4 +57,5 @@ METHOD = Method(
     InsertionOptions,
     plans.objection,
     anytime=True,
+    warm=plans.warm,
 )

@@ -65,7 +65,8 @@ def run(search: Search, options: OrbitsOptions) -> Iterator[Event]:
 
         if options.tour and effort and (options.effort or effort >= TOUR_EFFORT):
             yield Progress("tour", 0, len(words))
-            order = tour(shop.axes.savings(words), max(0.1, TOUR_SHARE * effort), search.budget)
+            savings = shop.axes.savings(words, search.budget)
+            order = tour(savings, max(0.1, TOUR_SHARE * effort), search.budget)
             yield _joined(shop, [words[i] for i in order])
 
 
@@ -80,4 +81,5 @@ METHOD = Method(
     OrbitsOptions,
     plans.objection,
     anytime=True,
+    warm=plans.warm,
 )

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 
 from cayleyd.arrays import Indices, Word
+from cayleyd.native.budget import Budget
 
 class Axes:
     """Cancellation among moves that commute with those of their own axis."""
@@ -10,5 +11,5 @@ class Axes:
         """How tidy words spell each move: one that undoes itself may have two names."""
     def tidy(self, word: Word) -> Word:
         """The word with all cancelled that can be. The kernels take and give tidy words."""
-    def savings(self, words: Sequence[Word]) -> Indices:
+    def savings(self, words: Sequence[Word], budget: Budget) -> Indices:
         """At `[i, j]`, how many moves cancel when tidy word `j` follows tidy word `i`."""

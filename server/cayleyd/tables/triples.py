@@ -5,8 +5,9 @@ place cycles three pieces, and costs only the difference of their lengths. So be
 every 3-cycle, a table holds a trie of all such stretches.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, product
 from typing import TypeAlias
 
@@ -22,7 +23,6 @@ Turn: TypeAlias = tuple[int, int]
 Letters: TypeAlias = tuple[int, ...]
 """Local moves: 2k turns layer k, and 2k + 1 turns it back."""
 
-MOST_PIECES = 256
 LONGEST_SEED = 127
 REWRITE = np.dtype([("cycle", np.uint8, 3), ("cost", np.int8), ("rotation", np.int32)])
 
@@ -68,21 +68,21 @@ def _rings(seeds: Iterable[Sequence[Turn]], orders: list[int], budget: Budget) -
     for seed in seeds:
         budget.check()
         for turns in seed, [(layer, -amount) for layer, amount in reversed(seed)]:
-            for parts in product(*(_spellings(*turn, orders[turn[0]]) for turn in turns)):
-                ring = tuple(chain.from_iterable(parts))
+            for parts in product(*[_spellings(*turn, orders[turn[0]]) for turn in turns]):
+                ring: Letters = sum(parts, ())
                 if ring not in seen and len(ring) <= LONGEST_SEED:
-                    seen.update(ring[i:] + ring[:i] for i in range(len(ring)))
+                    seen.update([ring[i:] + ring[:i] for i in range(len(ring))])
                     rings.append(ring)
     return rings
 
 
-def _spellings(layer: int, amount: int, order: int) -> Iterator[Letters]:
+@lru_cache(maxsize=4096)
+def _spellings(layer: int, amount: int, order: int) -> list[Letters]:
     """The shortest way round, or both for a half turn."""
     amount %= order
-    if 2 * amount <= order:
-        yield (2 * layer,) * amount
-    if 2 * amount >= order > 2:
-        yield (2 * layer + 1,) * (order - amount)
+    forward = [(2 * layer,) * amount] if 2 * amount <= order else []
+    backward = [(2 * layer + 1,) * (order - amount)] if 2 * amount >= order > 2 else []
+    return forward + backward
 
 
 class Rotations:

@@ -1,5 +1,6 @@
 """Inserts 3-cycles into a path until it is solved, and then takes some out to insert them anew."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +13,9 @@ NARROWEST_JOINT = 12
 """Orbits are mended together, so that the cheapest chances are taken first wherever they lie, as
 long as that leaves the beam this wide."""
 WIDEST = 20_000
+QUICK_SECONDS = 0.2
+"""About the most that a quick path should take."""
+MOST_PARTS = 100
 LOOSENED, CUTS, PATCH_WIDTH = 3, 5, 6
 """How many orbits and how many 3-cycles of each are taken out at most, and the width of the beam
 that puts them back. More escapes deeper ruts, in fewer tries."""
@@ -22,27 +26,48 @@ def scan_seconds(shop: Workshop, length: float) -> float:
     return 15e-6 + 0.1e-6 * length + 3e-9 * int(shop.pieces.sizes.max(initial=0)) ** 2
 
 
-def mended(shop: Workshop, openings: Sequence[Word], effort: float, price: float) -> Word | None:
-    """A path made from one of the tidy openings, of which the first is the most promising."""
-    needs = shop.pieces.needs(openings[0])
-    steps, spare = int(needs.sum()), shop.spare(openings[0])
-    scans = effort / (1 + steps) / scan_seconds(shop, len(openings[0]) + price * steps / 2)
-    together = int(np.clip(scans / NARROWEST_JOINT, 1, max(1, shop.count)))
-    width = int(np.clip(scans / together, 1, WIDEST))
+def mended(shop: Workshop, openings: Sequence[Word], effort: float, price: float) -> Iterator[Word]:
+    """A quick path, and then a better one if the effort allows.
+
+    The openings are tidy, and the first is the most promising.
+    """
+    opening = openings[0]
+    steps, spare = int(shop.pieces.needs(opening).sum()), shop.spare(opening)
+    greedy = (1 + steps) * scan_seconds(shop, len(opening) + price * steps / 2)
+    together = int(np.clip(effort / greedy / NARROWEST_JOINT, 1, max(1, shop.count)))
+    width = int(np.clip(effort / greedy / together, 1, WIDEST))
+    if (shares := _shares(shop, opening, spare, price)) is not None:
+        parts = min(math.ceil(greedy / max(effort, QUICK_SECONDS)), MOST_PARTS)
+        yield from _by_parts(shop, np.array_split(opening, parts), shares, price)
     if together >= shop.count:
         alike = [opening for opening in openings if shop.spare(opening) == spare]
-        return next(iter(shop.mend(alike, range(shop.count), spare, width, price)), None)
+        yield from shop.mend(alike, range(shop.count), spare, width, price)[:1]
+    elif width > 1 and shares is not None:
+        groups = np.array_split(np.arange(shop.count), math.ceil(shop.count / together))
+        yield from _in_turn(
+            shop, opening, [group.tolist() for group in groups], shares, width, price
+        )
 
-    shares = _shares(shop, openings[0], spare, price)
-    if shares is None:
-        return None
-    paths = [openings[0]]
-    for chosen in np.array_split(np.arange(shop.count), -(-shop.count // together)):
-        allowance = sum(shares[orbit] for orbit in chosen)
-        paths = shop.mend(paths, chosen.tolist(), allowance, width, price)
-        if not paths:
-            return None
-    return paths[0]
+
+def _in_turn(
+    shop: Workshop, path: Word, groups: list[list[int]], shares: list[int], width: int, price: float
+) -> list[Word]:
+    """The path with each group of orbits mended in its turn, or nothing if one cannot be."""
+    paths = [path]
+    for group in groups:
+        allowance = sum(shares[orbit] for orbit in group)
+        if not (paths := shop.mend(paths, group, allowance, width, price)):
+            break
+    return paths[:1]
+
+
+def _by_parts(shop: Workshop, parts: list[Word], shares: list[int], price: float) -> list[Word]:
+    """Each orbit looks at one part of the path alone, which spares huge puzzles most of the scans."""
+    words = []
+    for number, part in enumerate(shop.parts(parts)):
+        groups = [[orbit] for orbit in range(number, shop.count, len(parts))]
+        words += _in_turn(part, parts[number], groups, shares, 1, price)
+    return [shop.axes.tidy(np.concatenate(words))] if len(words) == len(parts) else []
 
 
 def _shares(shop: Workshop, opening: Word, spare: int, price: float) -> list[int] | None:

@@ -1,5 +1,6 @@
 """A problem as its orbits see it: which piece is where, and what is left to do."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,12 +36,12 @@ class Pieces:
         self._strangers = 0
         self._outside = np.ones(problem.puzzle.cells, np.bool_)
         self._cells = np.zeros(shape, np.int64)
-        self._marks = np.zeros(problem.puzzle.cells, np.uint16)
+        self._start, self._goal = np.zeros((2, problem.puzzle.cells), np.uint16)
         for number, orbit in enumerate(orbits):
             have, goal = self._name(orbit.cells)
             self.goal[number, : len(goal)] = goal
             self._cells[number, : len(goal)] = orbit.cells[:, 0]
-            self._marks[orbit.cells[:, 0]] = have
+            self._start[orbit.cells[:, 0]], self._goal[orbit.cells[:, 0]] = have, goal
             self._outside[orbit.cells] = False
         self.labels = self.goal.max(axis=1, initial=0).astype(np.int64) + 1
 
@@ -64,7 +65,17 @@ class Pieces:
 
     def after(self, word: Word) -> NDArray[np.uint8]:
         """The label in each place once `word` is played."""
-        return self.problem.puzzle.play(self._marks, word)[self._cells].astype(np.uint8)
+        return self.problem.puzzle.play(self._start, word)[self._cells].astype(np.uint8)
+
+    def around(self, parts: Sequence[Word]) -> Iterator[NDArray[np.uint8]]:
+        """For each part of a word, the labels before it, and those that must come after it."""
+        puzzle = self.problem.puzzle
+        ahead = self._start
+        behind = puzzle.play(self._goal, puzzle.inverses[np.concatenate(parts)[::-1]])
+        for part in parts:
+            behind = puzzle.play(behind, part)
+            yield np.stack([ahead[self._cells], behind[self._cells]]).astype(np.uint8)
+            ahead = puzzle.play(ahead, part)
 
     def outside(self, word: Word) -> int:
         """How many cells may be wrong after `word` that no 3-cycle can mend."""

@@ -1,9 +1,13 @@
 """The families that can be solved orbit by orbit."""
 
+from collections.abc import Iterator
+
+from cayleyd.events import Progress
 from cayleyd.methods.method import Search
 from cayleyd.methods.orbitwise.cube.plan import CubePlan
 from cayleyd.methods.orbitwise.globe import GlobePlan
 from cayleyd.methods.orbitwise.plan import Plan
+from cayleyd.methods.orbitwise.workshop import Workshop
 from cayleyd.puzzles.problem import Problem
 
 PLANS: dict[str, type[Plan]] = {"cube": CubePlan, "globe": GlobePlan}
@@ -18,3 +22,8 @@ def objection(problem: Problem) -> str | None:
 
 def plan_for(search: Search) -> Plan:
     return PLANS[search.problem.puzzle.family](search)
+
+
+def warm(search: Search) -> Iterator[Progress]:
+    yield Progress("word tables")
+    Workshop(search, plan_for(search).layout)

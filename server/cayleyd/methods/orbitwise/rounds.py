@@ -1,5 +1,6 @@
 """How much work each round of an anytime method gets."""
 
+import math
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -23,12 +24,14 @@ GROWTH = 12
 LAST_SHARE = 0.95
 """Of the time that is left, what the longest round aims to take."""
 MOST_EFFORT = 1e4
+FIRST_PACE, FASTEST_PACE = 1.5, 0.05
+"""Seconds for a unit of effort, until that is measured, and the least that is believed."""
 
 
 def efforts(search: Search, fixed: float) -> Iterator[float]:
     """None at first, for a quick path. Then ever more, until one round takes what time is left.
 
-    How long a round takes, from one effort to the next, sets the size of the next.
+    A round's time is taken to be an overhead, as the quickest shows it, plus a pace for its effort.
     """
     budget = search.budget
     if search.record.path is None:
@@ -38,12 +41,17 @@ def efforts(search: Search, fixed: float) -> Iterator[float]:
     if fixed:
         yield fixed
         return
-    effort = FIRST_EFFORT
+    effort, overhead, pace = FIRST_EFFORT, math.inf, FIRST_PACE
     while True:
         began = budget.elapsed
         yield effort
         budget.check()
-        affordable = effort * LAST_SHARE * budget.remaining / (budget.elapsed - began)
-        if affordable > 3 * GROWTH * effort:
-            affordable = min(GROWTH * effort, affordable / GROWTH)
-        effort = max(FIRST_EFFORT, min(affordable, MOST_EFFORT))
+        seconds = budget.elapsed - began
+        overhead = min(overhead, seconds)
+        if effort > 2 * overhead:
+            pace = max(FASTEST_PACE, (seconds - overhead) / effort)
+        affordable = (LAST_SHARE * budget.remaining - 2 * overhead) / pace
+        proven = max(effort, overhead)
+        if affordable > 3 * GROWTH * proven:
+            affordable = min(GROWTH * proven, affordable / GROWTH)
+        effort = min(max(affordable, FIRST_EFFORT), MOST_EFFORT)

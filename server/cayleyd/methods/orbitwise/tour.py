@@ -39,18 +39,18 @@ def saved(savings: Indices, order: list[int]) -> int:
 
 def _joins(savings: Indices, effort: float, budget: Budget) -> dict[int, int]:
     """Which word follows which, where that cancels anything."""
-    from ortools.sat.python import cp_model  # takes most of a second, so only on demand
+    from ortools.sat.python import cp_model  # slow to load, so only on demand
 
-    model, depot = cp_model.CpModel(), len(savings)
-    joins = {arc: model.new_bool_var("") for arc in _arcs(savings)}
-    arcs = [(i, j, taken) for (i, j), taken in joins.items()]
-    for word in range(depot):
-        arcs += [(depot, word, model.new_bool_var("")), (word, depot, model.new_bool_var(""))]
-    # The constraint takes node 0 for the depot.
-    model.add_multiple_circuit(
-        [((i + 1) % (depot + 1), (j + 1) % (depot + 1), x) for i, j, x in arcs]
-    )
-    model.maximize(sum(int(savings[arc]) * taken for arc, taken in joins.items()))
+    model, joins, arcs = cp_model.CpModel(), {}, []
+    for i in range(len(savings)):  # word i is node i + 1, since node 0 is the depot
+        budget.check()
+        arcs += [(0, i + 1, model.new_bool_var("")), (i + 1, 0, model.new_bool_var(""))]
+        for j in _best_followers(savings, i):
+            joins[i, j] = model.new_bool_var("")
+            arcs.append((i + 1, j + 1, joins[i, j]))
+    model.add_multiple_circuit(arcs)
+    weights = [int(savings[join]) for join in joins]
+    model.maximize(cp_model.LinearExpr.weighted_sum(list(joins.values()), weights))
 
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
@@ -66,13 +66,10 @@ def _joins(savings: Indices, effort: float, budget: Budget) -> dict[int, int]:
     return {i: j for (i, j), taken in joins.items() if solver.value(taken)}
 
 
-def _arcs(savings: Indices) -> list[tuple[int, int]]:
-    """Ties go to the words just after, so that not all rows offer the same few."""
-    count = len(savings)
-    arcs = []
-    for i in range(count):
-        others = np.roll(np.arange(count), -i)[1:]
-        others = others[(others > 0) & (savings[i, others] > 0)]
-        best = others[np.argsort(-savings[i, others], kind="stable")[:ARCS]]
-        arcs += [(i, j) for j in best.tolist()]
-    return arcs
+def _best_followers(savings: Indices, word: int) -> list[int]:
+    """Ties go to the words just after, so that not all words ask for the same few."""
+    others = np.roll(np.arange(len(savings)), -word)[1:]
+    others = others[(others > 0) & (savings[word, others] > 0)]
+    return [
+        int(other) for other in others[np.argsort(-savings[word, others], kind="stable")[:ARCS]]
+    ]

@@ -1,10 +1,13 @@
 """One problem with its word tables, ready for the kernels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
+from cayleyd.errors import OutOfTime
 from cayleyd.methods.method import Search
 from cayleyd.methods.orbitwise.knapsack import Stop
 from cayleyd.methods.orbitwise.pieces import Pieces
@@ -36,21 +39,18 @@ class Workshop:
             self._spelled[number, : len(moves)] = moves
             self._local[number, moves[1::2]] = np.arange(1, len(moves), 2)
             self._local[number, moves[::2]] = np.arange(0, len(moves), 2)
-        self._from_start = self.after(NOTHING)
+        self._whole = self._orbits(self.pieces.after(NOTHING), self.pieces.goal)
 
-    def after(self, word: Word) -> Orbits:
-        """The orbits of the problem that is left once `word` is played."""
-        triples = [table.triples for table in self._tables]
-        pieces = self.pieces
-        return Orbits(
-            self.axes,
-            triples,
-            self._local,
-            self._spelled,
-            pieces.stickers,
-            pieces.after(word),
-            pieces.goal,
-        )
+    def _orbits(self, have: NDArray[np.uint8], goal: NDArray[np.uint8]) -> Orbits:
+        triples, stickers = [table.triples for table in self._tables], self.pieces.stickers
+        return Orbits(self.axes, triples, self._local, self._spelled, stickers, have, goal)
+
+    def parts(self, parts: Sequence[Word]) -> Iterator["Workshop"]:
+        """For each part of a word, a workshop whose `mend` takes that part for the whole path."""
+        for ends in self.pieces.around(parts):
+            shop = copy(self)
+            shop._whole = self._orbits(*ends)
+            yield shop
 
     def ranked(self, openings: Sequence[Word], price: float) -> list[Word]:
         """The openings made tidy, by the length that each is likely to come to."""
@@ -68,13 +68,12 @@ class Workshop:
         self, paths: Sequence[Word], chosen: Sequence[int], allowance: int, width: int, price: float
     ) -> list[Word]:
         budget = self.search.budget
-        return mender.mend(
-            self._from_start, paths, chosen, allowance, width, price, self.seed(), budget
-        )
+        return mender.mend(self._whole, paths, chosen, allowance, width, price, self.seed(), budget)
 
     def stops(self, opening: Word, width: int, price: float) -> list[list[Stop]]:
         """For each orbit, words to play after `opening` that solve more and more of it."""
-        left, pieces, budget = self.after(opening), self.pieces, self.search.budget
+        pieces, budget = self.pieces, self.search.budget
+        left = self._orbits(pieces.after(opening), pieces.goal)
         survey = pieces.survey(opening)
         least = np.where(survey.odd, 2 * pieces.stickers, 0).tolist()
         return [
@@ -86,7 +85,7 @@ class Workshop:
         ]
 
     def loosen(self, path: Word, orbit: int, cuts: int) -> Word:
-        return mender.loosen(self._from_start, path, orbit, cuts, self.seed())
+        return mender.loosen(self._whole, path, orbit, cuts, self.seed())
 
 
 def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
@@ -98,4 +97,10 @@ def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
         layers = Layers(action, layout.axes[orbit.layers], layout.orders[orbit.layers])
         return WordTable(layers, orbit.kind.seeds(), budget)
 
-    return search.tables.get(Key(WordTable, orbit.kind.name), build, search.budget)
+    key = Key(WordTable, orbit.kind.name)
+    try:
+        return search.tables.get(key, build, search.budget)
+    except OutOfTime:
+        if not search.budget.cancelled:
+            search.tables.finish_later(key, build, threads=1)
+        raise

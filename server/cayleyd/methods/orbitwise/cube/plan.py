@@ -20,7 +20,7 @@ NARROWEST, WIDEST = 1000, 200_000
 WIDTH_A_SECOND = 30_000
 """Of the beam that solves the core."""
 CORE_SHARE = 0.1
-TIME_SHARE = 0.85
+TIME_SHARE = 0.82
 """Of the time that is left, the most that annealing takes."""
 RUN_EFFORT = 0.0025
 """Times the cube of the number of orbits: past this, more runs pay as well as longer ones."""

@@ -28,7 +28,7 @@ COLD = 0.11, 0.095, 0.085, 0.08, 0.07
 below it nothing moves."""
 FIRST_TOLL = 2.7, 3.0, 3.0, 2.8, 2.9
 LAST_TOLL = 2.7, 2.6, 2.4, 1.95, 2.1
-"""The price of a move over the heat. Less frees the search, until the path fills with idle moves."""
+"""The price of a move over the heat. Less frees the search, until idle moves pile up."""
 RARITY = 1, 2, 4, 12, 24
 SPLIT = 25
 SINGLES = 1, 1, 0.5, 0.3, 0.2

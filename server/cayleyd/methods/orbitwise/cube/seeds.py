@@ -11,6 +11,8 @@ from cayleyd.methods.orbitwise.plan import Turn
 from cayleyd.puzzles.families import named
 
 AMOUNTS = 1, 2, -1
+LONGEST = 12
+"""Longer seeds seldom cancel enough to pay, and slow both the tables and the scans."""
 
 
 def commutators(size: int, cells: Indices) -> Iterator[list[Turn]]:
@@ -40,7 +42,8 @@ def commutators(size: int, cells: Indices) -> Iterator[list[Turn]]:
             for i in found:
                 pair = [turns[y[i]], turns[z[i]]]
                 b = (pair + [(layer, -amount) for layer, amount in pair])[:length]
-                yield [turns[x], *b, *_undone([turns[x]]), *_undone(b)]
+                if 2 * sum(abs(amount) for _, amount in [turns[x], *b]) <= LONGEST:
+                    yield [turns[x], *b, *_undone([turns[x]]), *_undone(b)]
 
 
 def _then(first: NDArray[np.uint8], second: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -1,0 +1,226 @@
+"""Each fast path of `orbits` and `insertion` against a slow, obvious one."""
+
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+
+from cayleyd.compute import Devices
+from cayleyd.memory import Memory
+from cayleyd.methods.method import Record, Search
+from cayleyd.methods.orbitwise import knapsack
+from cayleyd.methods.orbitwise.cube import prefix
+from cayleyd.methods.orbitwise.cube.layout import core_layers, embedded_cells, layout
+from cayleyd.methods.orbitwise.knapsack import Stop
+from cayleyd.methods.orbitwise.pieces import Pieces
+from cayleyd.methods.orbitwise.tour import saved, tour
+from cayleyd.methods.orbitwise.workshop import Workshop, word_table
+from cayleyd.native.axes import Axes
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.families import named
+from cayleyd.puzzles.group import is_odd
+from cayleyd.puzzles.problem import Problem
+from cayleyd.shorten.reduce import reduce
+from cayleyd.tables.cache import Tables
+from cayleyd.tables.disk import Disk
+from helpers import scrambled
+
+MEMORY = Memory(1 << 30)
+TABLES = Tables(MEMORY, Disk(None))
+CUBE = named("cube_9")
+HOME = np.arange(CUBE.cells, dtype=np.uint16)
+KINDS = {orbit.kind.name[1]: number for number, orbit in enumerate(layout(9).orbits)}
+
+
+def budget():
+    return Budget(60, 1, MEMORY)
+
+
+def search(problem):
+    random = np.random.default_rng(0)
+    return Search(problem, budget(), random, TABLES, Devices().choose("cpu"), Record())
+
+
+def walk(random, puzzle, length):
+    return random.integers(puzzle.moves, size=length, dtype=np.int32)
+
+
+def spelled(orbit, local):
+    return orbit.layers[local // 2] + local % 2
+
+
+@pytest.mark.parametrize("size", range(1, 12))
+def test_the_core_and_the_orbits_hold_each_cell_once(size):
+    cells = [embedded_cells(size, core_layers(size))]
+    cells += [orbit.cells.ravel() for orbit in layout(size).orbits]
+    assert sorted(np.concatenate(cells)) == list(range(6 * size * size))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_seed_moves_three_pieces_and_nothing_else(kind):
+    orbit = layout(9).orbits[KINDS[kind]]
+    for seed in orbit.kind.seeds():
+        word = [
+            orbit.layers[layer] + (turns < 0) for layer, turns in seed for _ in range(abs(turns))
+        ]
+        moved = np.flatnonzero(CUBE.play(HOME, np.array(word, np.int32)) != HOME)
+        assert len(moved) == orbit.cells[:3].size
+        assert set(moved.tolist()) <= set(orbit.cells.ravel().tolist())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_table_spells_cycles_for_every_orbit_of_its_kind(kind):
+    orbits = [orbit for orbit in layout(9).orbits if orbit.kind.name[1] == kind]
+    triples = word_table(search(scrambled(CUBE, 0)), layout(9), orbits[0]).triples
+    assert np.count_nonzero(triples.lengths < 255) == 24 * 23 * 22
+    for turn, (a, b, c) in enumerate(list(permutations(range(24), 3))[::5]):
+        orbit, word = orbits[turn % len(orbits)], triples.word(a, b, c)
+        expected = HOME.copy()
+        expected[orbit.cells[[b, c, a]]] = orbit.cells[[a, b, c]]
+        assert np.array_equal(CUBE.play(HOME, spelled(orbit, word)), expected)
+        assert len(word) == triples.lengths[a, b, c]
+
+
+def test_axes_cancel_as_much_as_the_reducer():
+    puzzle, random = named("cube_2"), np.random.default_rng(0)
+    axes = Axes(layout(2).axes, layout(2).orders, puzzle.inverses)
+    home = HOME[: puzzle.cells]
+    words = [random.integers(6, size=random.integers(40), dtype=np.int32) for _ in range(40)]
+    tidy = [axes.tidy(word) for word in words]
+    for word, short in zip(words, tidy, strict=True):
+        assert np.array_equal(puzzle.play(home, word), puzzle.play(home, short))
+        assert len(short) == len(reduce(puzzle, word))
+    for (i, j), saving in np.ndenumerate(axes.savings(tidy, budget())):
+        joined = np.concatenate([tidy[i], tidy[j]])
+        assert saving == len(joined) - len(reduce(puzzle, joined))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_survey_counts_wrong_cells_cycles_and_parity(seed):
+    problem = scrambled(CUBE, seed, length=3 + 40 * seed)
+    word = walk(np.random.default_rng(seed), CUBE, seed)
+    state, survey = CUBE.play(problem.start, word), Pieces(problem, layout(9)).survey(word)
+    for number, orbit in enumerate(layout(9).orbits):
+        cells = orbit.cells[:, 0].tolist()
+        images = [cells.index(label) for label in state[cells]]
+        rings = {frozenset(ring(images, piece)) for piece in range(24)}
+        assert survey.wrong[number] == np.count_nonzero(state[orbit.cells] != orbit.cells)
+        assert survey.needs[number] == sum(len(members) // 2 for members in rings)
+        assert survey.odd[number] == is_odd(np.array(images))
+
+
+def ring(images, piece):
+    members = [piece]
+    while images[members[-1]] != piece:
+        members.append(images[members[-1]])
+    return members
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(4))
+def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
+    random, number = np.random.default_rng(seed), KINDS[kind]
+    orbit = layout(9).orbits[number]
+    path = reduce(
+        CUBE, spelled(orbit, random.integers(2 * len(orbit.layers), size=40)).astype(np.int32)
+    )
+    cycle = orbit.cells[random.choice(24, 3, replace=False)]
+    goal = CUBE.play(HOME, path)
+    goal[cycle] = goal[np.roll(cycle, 1, axis=0)]
+    problem = Problem(CUBE, HOME, goal)
+    shop = Workshop(search(problem), layout(9))
+    triples = word_table(shop.search, layout(9), orbit).triples
+
+    lengths = []
+    for place in range(len(path) + 1):
+        ahead = CUBE.play(HOME, path[:place])[orbit.cells[:, 0]]
+        behind = CUBE.play(goal, path[place:][::-1] ^ 1)[orbit.cells[:, 0]]
+        a = np.flatnonzero(ahead != behind)[0]
+        b = np.flatnonzero(behind == ahead[a])[0]
+        word = spelled(orbit, triples.word(a, b, np.flatnonzero(behind == ahead[b])[0]))
+        assert problem.solved_by(np.concatenate([path[:place], word, path[place:]]))
+        lengths.append(len(path) + len(word))
+    mended = shop.mend([shop.axes.tidy(path)], [number], 0, 1, 4.0)[0]
+    assert problem.solved_by(mended)
+    assert len(mended) <= min(lengths)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_insertion_finds_the_seed_that_a_path_half_holds(kind):
+    number = KINDS[kind]
+    orbit = layout(9).orbits[number]
+    short = [s for s in orbit.kind.seeds() if sum(abs(turns) for _, turns in s) == 8]
+    for seed in short[::97]:
+        word = np.array([orbit.layers[layer] + (turns < 0) for layer, turns in seed], np.int32)
+        better = word[5:][::-1] ^ 1
+        problem = Problem(CUBE, HOME, CUBE.play(HOME, better))
+        shop = Workshop(search(problem), layout(9))
+        mended = shop.mend([word[:5].copy()], [number], 0, 1, 4.0)[0]
+        assert problem.solved_by(mended)
+        assert len(mended) == 3
+
+
+def annealed(size, coloured):
+    puzzle = named(f"cube_{size}")
+    problem = scrambled(puzzle, size, goal=puzzle.goal if coloured else None)
+    pieces, word = Pieces(problem, layout(size)), walk(np.random.default_rng(0), puzzle, 12)
+    chain = prefix.annealer(pieces, word, np.arange(1, size // 2), 4.0, seed=1)
+    return pieces, word, chain, prefix.cool(chain, size, 4.0, 0.02, budget(), 60)
+
+
+@pytest.mark.parametrize("size", [4, 5, 8])
+@pytest.mark.parametrize("coloured", [False, True])
+def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured):
+    pieces, word, chain, best = annealed(size, coloured)
+    weights = 4.0 / np.interp(pieces.labels, *prefix.PIECES_A_CYCLE) / pieces.stickers
+    before, after = (len(w) + weights @ pieces.survey(w).wrong for w in (word, best))
+    assert after == pytest.approx(chain.least, rel=1e-4)
+    assert after < 0.9 * before
+
+    puzzle, core = pieces.problem.puzzle, embedded_cells(size, core_layers(size))
+    cells = np.arange(puzzle.cells, dtype=np.uint16)
+    assert np.array_equal(puzzle.play(cells, word)[core], puzzle.play(cells, best)[core])
+    assert np.array_equal(pieces.odd(word), pieces.odd(best))
+
+
+def test_portable_annealing_gives_the_same_word(monkeypatch):
+    vector = annealed(6, True)[-1]
+    monkeypatch.setenv("CAYLEY_PORTABLE", "1")
+    assert np.array_equal(annealed(6, True)[-1], vector)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_knapsack_takes_the_best_of_all_choices(seed):
+    random = np.random.default_rng(seed)
+    orbits = [
+        [
+            Stop(int(wrong), np.zeros(random.integers(30), np.int32))
+            for wrong in random.choice(9, random.integers(1, 5), replace=False)
+        ]
+        for _ in range(random.integers(5))
+    ]
+    wildcards = int(random.integers(-1, 16))
+    allowed = [c for c in product(*orbits) if sum(stop.wrong for stop in c) <= wildcards]
+    exact, greedy = (
+        pack(orbits, wildcards, budget()) for pack in (knapsack.exact, knapsack.greedy)
+    )
+    if not allowed:
+        assert exact is greedy is None
+        return
+    assert all(sum(stop.wrong for stop in choice) <= wildcards for choice in (exact, greedy))
+    assert moves(exact) == min(map(moves, allowed)) <= moves(greedy)
+
+
+def moves(choice):
+    return sum(len(stop.word) for stop in choice)
+
+
+@pytest.mark.parametrize("words", range(1, 10))
+def test_the_tour_is_the_best_of_all_orders(words):
+    random = np.random.default_rng(words)
+    savings = random.integers(1, 7, (words, words)) * (random.random((words, words)) < 0.3)
+    order = tour(savings, 5.0, budget())
+    assert order[0] == 0
+    assert sorted(order) == list(range(words))
+    best = max(saved(savings, [0, *rest]) for rest in permutations(range(1, words)))
+    assert saved(savings, order) == best

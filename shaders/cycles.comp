@@ -9,15 +9,6 @@ layout(binding = 3) writeonly buffer Keys { uint keys[]; };
 #include "keys.glsl"
 #include "plan.glsl"
 
-uint cycle_of(uint state) {
-  uint low = 0, high = cycles;
-  while (high - low > 1) {
-    uint middle = (low + high) / 2;
-    if (first_state(middle) <= state) low = middle; else high = middle;
-  }
-  return low;
-}
-
 void main() {
   if (THREAD >= end_thread) return;
   uint state = THREAD / words, word = THREAD % words;

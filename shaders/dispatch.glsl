@@ -1,10 +1,13 @@
-// What every shader shares. A job is a range of threads, which the host cuts into dispatches.
-// Shaders need only Vulkan 1.0: no small or 64-bit integers, no subgroups and no shared memory.
+// What every shader shares. A job is a range of threads, which the host cuts into dispatches at
+// whole workgroups. Shaders need only Vulkan 1.0: no small or 64-bit integers, and no subgroups.
+// No workgroup waits for another, and no result depends on the order in which threads run.
 // The host keeps each thread's loops short, since lavapipe ends them after 65,535 trips in all.
 
-layout(local_size_x = 64) in;
+const uint GROUP = 64, NONE = 0xFFFFFFFFu;
+layout(local_size_x = GROUP) in;
 
 // The first two push constants of every shader.
 #define RANGE uint first_thread, end_thread
 
 #define THREAD (first_thread + gl_GlobalInvocationID.x)
+#define LANE gl_LocalInvocationID.x

@@ -15,3 +15,12 @@ uint first_state(uint cycle) { return plan[cells + cycles * (span + 1) + 1 + cyc
 
 // Where the permutation of the first `step` moves begins. `step` may be the whole `span`.
 uint prefix(uint cycle, uint step) { return (cycle * (span + 1) + step) * cells; }
+
+uint cycle_of(uint state) {
+  uint low = 0, high = cycles;
+  while (high - low > 1) {
+    uint middle = (low + high) / 2;
+    if (first_state(middle) <= state) low = middle; else high = middle;
+  }
+  return low;
+}

@@ -13,6 +13,10 @@ class DeviceError(RuntimeError):
     """The device that was asked for cannot be had. The message says how to mend that."""
 
 
+class DeviceLost(DeviceError):
+    """A device failed while it worked, and all that lay on it is gone."""
+
+
 class Exhausted(Exception):
     """Work met a limit. This ends a search with an outcome, and the message names the limit."""
 

@@ -47,6 +47,8 @@ def vulkan(open_device, complaints):
 
     yield limited
     open_device.limits = own
+    while open_device.residents.evict():
+        pass
     messages = [record.getMessage() for record in complaints]
     complaints.clear()
     assert messages == []

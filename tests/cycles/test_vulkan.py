@@ -11,8 +11,6 @@ import pytest
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import METRICS, Metric, Space
 from cayleyd.errors import DeviceError, OutOfMemory, OutOfTime, PastLimit
-from cayleyd.memory import Memory
-from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
 
 
@@ -29,9 +27,9 @@ def test_the_validation_layer_is_listening(vulkan, budget, complaints):
     from cayleyd.compute.vulkan.device import Job
 
     device = vulkan().device
-    buffer = device.buffer(64, budget)
+    buffer = device.buffer(64)
     buffer.size = buffer.allocation.capacity + 4
-    device.run([Job("merge", (buffer, device.buffer(64, budget)), (1, 1, 1, 1), 1, 1)], budget)
+    device.run([Job("merge", (buffer, device.buffer(64)), (1, 1, 1, 1), 1, 1)], budget)
     assert any("VkDescriptorBufferInfo" in record.getMessage() for record in complaints)
     complaints.clear()
 
@@ -66,13 +64,14 @@ def test_buffers_are_reused_and_return_to_the_budget(vulkan, budget):
     for _ in range(20):
         matrix(compute, space, Metric("hamming"), states, budget)
     assert compute.device.describe() == warm
-    assert budget.memory.used == 0
+    assert compute.device.memory.used == sum(r.nbytes for r in compute.device.residents.held())
 
 
-def test_the_budget_binds_the_device(vulkan, budget):
+def test_the_budget_binds_the_device(vulkan, budget, monkeypatch):
     space, states = Space(named("lrx_9"), 9), permutations(9, 5000)
-    with pytest.raises(OutOfMemory):
-        matrix(vulkan(), space, Metric("hamming"), states, Budget(9, 1, Memory(10_000)))
+    with monkeypatch.context() as patch, pytest.raises(OutOfMemory, match="device's memory"):
+        patch.setattr(vulkan().device.memory, "limit", 10_000)
+        matrix(vulkan(), space, Metric("hamming"), states, budget)
     budget.cancel()
     with pytest.raises(OutOfTime):
         matrix(vulkan(), space, Metric("hamming"), states, budget)

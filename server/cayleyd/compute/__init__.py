@@ -1,6 +1,8 @@
-"""Batch operations on states, behind one interface, on the CPU or through Vulkan."""
+"""The work on states that methods share, behind one interface, on the CPU or through Vulkan."""
 
+from cayleyd.compute.beams import Beam
+from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.devices import Devices
 from cayleyd.compute.interface import Compute
 
-__all__ = ["Compute", "Devices"]
+__all__ = ["Beam", "Compute", "Cpu", "Devices"]

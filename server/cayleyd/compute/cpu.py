@@ -1,14 +1,38 @@
 """The processor as a device."""
 
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.interface import Batch, Compute, Distances, Metric, Nearest, Space
-from cayleyd.native import metrics
+from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.interface import (
+    Batch,
+    Compute,
+    Distances,
+    Metric,
+    Nearest,
+    Placements,
+    Sizer,
+    Space,
+    Stash,
+)
+from cayleyd.native import beam, metrics, patterns
 from cayleyd.native.budget import Budget
-from cayleyd.native.cycles import cycle_states
+from cayleyd.native.census import Census
+from cayleyd.native.cycles import Cycles, cycle_states
+from cayleyd.native.layers import Layers
+from cayleyd.native.sieve import Sieve
+from cayleyd.native.store import Store
 
 _SLICE = 1 << 20  # key words written between looks at the clock
+_COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new sieve
+RANKED_CELLS = 16
+BITS_A_STORED_STATE = 512
 
 
 @dataclass(frozen=True)
@@ -16,9 +40,108 @@ class _HostBatch:
     space: Space
     keys: Keys
 
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def take(self, rows: Indices, budget: Budget) -> Keys:
+        return self.keys[rows]
+
+    def select(self, rows: Indices, budget: Budget) -> Batch:
+        return _HostBatch(self.space, self.keys[rows])
+
+    def rows_of(self, key: Keys, budget: Budget) -> Indices:
+        rows = np.flatnonzero(self.keys[:, 0] == key[0, 0])
+        for word in range(1, key.shape[1]):
+            rows = rows[self.keys[rows, word] == key[0, word]]
+        return rows
+
+
+class _HostStash:
+    """A sieve in front of the store spares most look-ups their cache miss."""
+
+    def __init__(self, words: int, budget: Budget) -> None:
+        self._store, self._sieve = Store(words, budget.memory), Sieve(0, budget.memory)
+        self._rows: list[Indices] = []  # those that each addition stored
+        self._firsts: list[int] = []  # and the number that the first of them got
+        self._lease = budget.memory.lease()
+
+    def __len__(self) -> int:
+        return len(self._store)
+
+    def add(self, batch: Batch, budget: Budget) -> None:
+        store, keys = self._store, batch.keys
+        self._firsts.append(len(store))
+        self._rows.append(store.add(keys, budget).copy())
+        self._lease.resize(self._lease.size + self._rows[-1].nbytes)
+        if len(store) <= self._sieve.capacity:
+            self._sieve.add(keys, budget)
+            return
+        self._sieve = Sieve(4 * len(store), budget.memory)
+        step = max(1, _COPIED_WORDS // keys.shape[1])
+        for first in range(0, len(store), step):
+            self._sieve.add(store.take(np.arange(first, min(first + step, len(store)))), budget)
+
+    def among(self, batch: Batch, budget: Budget) -> Keys:
+        keys = batch.keys
+        likely = keys[self._sieve.passed(keys, budget)] if len(self) else keys[:0]
+        return likely[self._store.find(likely, budget) >= 0]
+
+    def origin(self, key: Keys, budget: Budget) -> tuple[int, int] | None:
+        if (number := int(self._store.find(key, budget)[0])) < 0:
+            return None
+        addition = bisect_right(self._firsts, number) - 1
+        return addition, int(self._rows[addition][number - self._firsts[addition]])
+
+
+def _sift(keys: Keys, among: Keys, budget: Budget) -> Keys:
+    sieve = Sieve(len(among), budget.memory)
+    sieve.add(among, budget)
+    return keys[sieve.passed(keys, budget)]
+
 
 class Cpu(Compute):
     name = "cpu"
+
+    def beam(
+        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+    ) -> Beam:
+        return beam.Beam(terrain.guide, start, widths.first, seed, budget)
+
+    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
+        """Counts in a hash store until a bit for every permutation would be smaller, then so."""
+        puzzle, moves = space.puzzle, space.moves
+        rankable = len(np.unique(origin)) == puzzle.cells <= RANKED_CELLS and not space.backward
+        bits = math.factorial(puzzle.cells) if rankable else math.inf
+        back = puzzle.compiled(space.labels, not space.backward)
+        layers = Layers(moves, back, moves.pack(origin[None]), budget)
+        while len(layers) * BITS_A_STORED_STATE < bits:
+            layers.grow(budget)
+            if layers.exhausted:
+                return
+            yield layers.sizes[-1]
+        known = layers.depth
+        del layers
+        census = Census(puzzle.generators, budget)
+        while not census.exhausted:
+            census.grow(budget)
+            if len(census.sizes) > known + 1 and not census.exhausted:
+                yield census.sizes[-1]
+
+    def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
+        patterns.measure(distances, *graph, budget)
+
+    def stash(self, space: Space, budget: Budget) -> Stash:
+        return _HostStash(space.moves.words, budget)
+
+    def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:
+        """Sieves each by the other first, so that only the few that pass enter a store."""
+        likely = _sift(theirs.keys, ours.keys, budget)
+        store = Store(likely.shape[1], budget.memory)
+        store.add(_sift(ours.keys, likely, budget), budget)
+        return likely[store.find(likely, budget) >= 0]
+
+    def sizer(self, space: Space, origin: State, limit: int, budget: Budget) -> Sizer:
+        return Cycles(space.moves, origin, limit, budget)
 
     def upload(self, space: Space, keys: Keys, budget: Budget) -> Batch:
         return _HostBatch(space, keys)

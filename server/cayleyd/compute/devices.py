@@ -1,8 +1,14 @@
 """The choice of a device, and the lifetime of those that are open."""
 
+import logging
+import re
 import threading
+from functools import partial
+from types import ModuleType
 from typing import TYPE_CHECKING
 
+from cayleyd.compute.automatic import Automatic
+from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import Compute
 from cayleyd.errors import BadInput, DeviceError
@@ -10,43 +16,88 @@ from cayleyd.errors import BadInput, DeviceError
 if TYPE_CHECKING:
     from cayleyd.compute.vulkan import Vulkan
 
+log = logging.getLogger(__name__)
+
 
 class Devices:
-    """Opens Vulkan when it is first asked for, and keeps it open until `close`."""
+    """Opens a Vulkan device when it is first wanted, and keeps it open until `close`.
 
-    def __init__(self) -> None:
-        self._cpu = Cpu()
-        self._vulkan: Vulkan | None = None
+    Vulkan's devices are numbered from 0, best first.
+    """
+
+    def __init__(self, validate: bool = False) -> None:
+        self._validate = validate
+        self._costs = Costs()
+        self._open: dict[int, Vulkan] = {}
+        self._scout: threading.Thread | None = None
         self._lock = threading.Lock()
 
     def choose(self, name: str) -> Compute:
-        # The hash stores are on the host, so every state that a GPU makes must cross to it.
-        if name in ("auto", "cpu"):
-            return self._cpu
-        if name != "vulkan":
-            raise BadInput(f"there is no device {name!r}: choose auto, cpu or vulkan")
+        name = name.strip().lower()
+        if name == "auto":
+            return Automatic(self._costs, self._gpu)
+        if name == "cpu":
+            return Cpu()
+        if not (match := re.fullmatch(r"vulkan(?::(\d{1,3}))?", name)):
+            raise BadInput(f"there is no device {name!r}: choose auto, cpu, vulkan or vulkan:N")
+        return self.vulkan(int(match[1] or 0))
+
+    def vulkan(self, number: int, software: bool = True) -> "Vulkan":
+        """Opens it, or opens it again if it was lost."""
+        load_vulkan()
+        from cayleyd.compute.vulkan import Device, Vulkan
+
         with self._lock:
-            if self._vulkan is None:
-                self._vulkan = _open_vulkan()
-            return self._vulkan
+            if number in self._open and self._open[number].device.lost:
+                self._open.pop(number).device.close()
+            if number not in self._open:
+                device = Device(number, self._validate, software)
+                self._open[number] = Vulkan(device, partial(self.vulkan, number))
+            return self._open[number]
 
     def describe(self) -> list[str]:
-        vulkan = self._vulkan
-        return ["cpu"] if vulkan is None else ["cpu", vulkan.device.describe()]
+        return ["cpu", *(one.device.describe() for _, one in sorted(self._open.copy().items()))]
+
+    def residents(self) -> list[tuple[str, int]]:
+        """What stays on the devices between requests, with its bytes."""
+        return [
+            (f"{one.device.name}: {resident.description}", resident.nbytes)
+            for _, one in sorted(self._open.copy().items())
+            for resident in one.device.residents.held()
+        ]
 
     def close(self) -> None:
+        if self._scout is not None:
+            self._scout.join()
         with self._lock:
-            if self._vulkan is not None:
-                self._vulkan.device.close()
-                self._vulkan = None
+            while self._open:
+                self._open.popitem()[1].device.close()
+
+    def _gpu(self) -> Compute | None:
+        """The best device, if it is hardware. No request waits while it is looked for or opened."""
+        best = self._open.get(0)
+        if best is not None and not best.device.lost:
+            return None if best.device.adapter.software else best
+        if self._lock.acquire(blocking=False):
+            if self._scout is None or (best is not None and not self._scout.is_alive()):
+                self._scout = threading.Thread(target=self._look, name="devices", daemon=True)
+                self._scout.start()
+            self._lock.release()
+        return None
+
+    def _look(self) -> None:
+        try:
+            self.vulkan(0, software=False)
+        except DeviceError as absence:
+            log.info("the device auto keeps to the CPU: %s", absence)
 
 
-def _open_vulkan() -> "Vulkan":
+def load_vulkan() -> ModuleType:
     try:
-        from cayleyd.compute.vulkan import Device, Vulkan
+        from cayleyd.compute import vulkan
     except OSError:  # the binding looks for the loader as it is imported
         raise DeviceError(
             "there is no Vulkan loader: install it and your GPU's driver"
             " (on Debian, libvulkan1 and mesa-vulkan-drivers), or use the cpu device"
         ) from None
-    return Vulkan(Device())
+    return vulkan

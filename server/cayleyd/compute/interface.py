@@ -1,6 +1,7 @@
-"""What every device can do. Given the same input, all devices give the same output."""
+"""What every device can do. All give the same output, but for the ties that a beam breaks."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias, cast, get_args
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
+from cayleyd.compute.beams import Beam, Terrain, Widths
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget, Buffer
 from cayleyd.native.moves import MoveSet
@@ -87,7 +89,57 @@ class Batch(Protocol):
 
     @property
     def keys(self) -> Keys:
-        """The states on the host. They cross at most once."""
+        """All the states, on the host. No search needs them there."""
+
+    def __len__(self) -> int: ...
+
+    def take(self, rows: Indices, budget: Budget) -> Keys:
+        """Some of the states, on the host."""
+
+    def select(self, rows: Indices, budget: Budget) -> "Batch":
+        """Some of the states, left where they are. `rows` must rise."""
+
+    def rows_of(self, key: Keys, budget: Budget) -> Indices:
+        """Where one state is, in rising order."""
+
+
+class Stash(Protocol):
+    """A set of states that lies on a device, and remembers where each came from."""
+
+    def __len__(self) -> int: ...
+
+    def add(self, batch: Batch, budget: Budget) -> None: ...
+
+    def among(self, batch: Batch, budget: Budget) -> Keys:
+        """The states of the batch that it holds, in the batch's order."""
+
+    def origin(self, key: Keys, budget: Budget) -> tuple[int, int] | None:
+        """Which call of `add` first brought one state, and in which row."""
+
+
+class Sizer(Protocol):
+    """Measures the cycles that repeated words trace from one state, each cut off at a limit."""
+
+    def moves(self, words: Word) -> Indices: ...
+
+    def sizes(self, words: Word) -> tuple[Indices, Indices]:
+        """The moves and the distinct states in each."""
+
+
+class Placements(NamedTuple):
+    """The graph of a pattern table. `native/patterns.pyi` says how it is numbered."""
+
+    homes: Indices
+    high: NDArray[np.uint32]
+    low: NDArray[np.uint32]
+
+
+class Trial(NamedTuple):
+    """The device for one piece of work."""
+
+    compute: "Compute"
+    record: Callable[[int, float], None]
+    """To be told how many units of the work took how many seconds."""
 
 
 class Nearest(NamedTuple):
@@ -102,9 +154,44 @@ class Nearest(NamedTuple):
 
 
 class Compute(ABC):
-    """A device. Any thread may call it. Batches count against the budget's memory."""
+    """A device. Any thread may call it."""
 
     name: str
+    required = False
+    """Whether the user asked for it in place of the CPU. Work that it cannot do is then refused."""
+    slowness = 1.0
+    """About how many times as long as the CPU it takes to build a table."""
+
+    def trial(self, kind: Hashable, size: int, budget: Budget) -> Trial:
+        """Where work of that kind, and of that many units, is to be done."""
+        return Trial(self, lambda units, seconds: None)
+
+    def recover(self) -> "tuple[Compute, str]":
+        """After `DeviceLost`: the device to go on with, and a few words that say so."""
+        return self, "the work goes on"
+
+    @abstractmethod
+    def beam(
+        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+    ) -> Beam: ...
+
+    @abstractmethod
+    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
+        """The size of each breadth-first layer after the origin's."""
+
+    @abstractmethod
+    def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
+        """Fills in each placement's distance from the homes, or 255 if it is at least that."""
+
+    @abstractmethod
+    def stash(self, space: Space, budget: Budget) -> Stash: ...
+
+    @abstractmethod
+    def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:
+        """The states of `theirs` that are also in `ours`, in their order."""
+
+    @abstractmethod
+    def sizer(self, space: Space, origin: State, limit: int, budget: Budget) -> Sizer: ...
 
     @abstractmethod
     def upload(self, space: Space, keys: Keys, budget: Budget) -> Batch: ...

@@ -45,7 +45,7 @@ class Solver:
         if request.seed < 0:
             raise BadInput(f"the seed must not be negative, but is {request.seed}")
         compute = devices.choose(request.device)
-        if compute.name != "cpu" and not method.vulkan:
+        if compute.required and not method.vulkan:
             raise BadInput(f"method {method.name} does not run on the device {compute.name}")
         return Solver(method, options, compute, request.seed)
 

@@ -12,6 +12,7 @@ from cayleyd import limits
 from cayleyd.arrays import Indices, State
 from cayleyd.compute.interface import (
     METRICS,
+    Batch,
     Compute,
     Distances,
     Metric,
@@ -19,7 +20,7 @@ from cayleyd.compute.interface import (
     Space,
     is_ring,
 )
-from cayleyd.errors import BadInput
+from cayleyd.errors import BadInput, DeviceLost, OutOfMemory, PastLimit
 from cayleyd.events import Outcome, Result
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
@@ -29,6 +30,8 @@ BLOCK = 65_536
 """The most entries in a block."""
 BAND = 16 * BLOCK
 """The entries that are measured at once: more would keep a GPU busier, and delay the first."""
+BAND_PAIRS = 1 << 28
+"""And the pairs that are compared for them. The device is chosen afresh for each band."""
 EVEN_SHARES = 4
 """A proof may take this many even shares of the time, since it warms tables for the next."""
 SHORTEST_PROOF = 0.02
@@ -105,7 +108,7 @@ def distances(
     for name in METRICS:
         if name == asked.metric:
             return _measured(asked, name, compute, budget)
-    if compute.name != "cpu":
+    if compute.required:
         raise BadInput(f"the metric exact does not run on the device {compute.name}")
     _require_same_labels(asked)
     return _proved(asked, prove, budget)
@@ -124,15 +127,33 @@ def _measured(
             values = compute.paired(metric, a[rows], batch, budget)
             yield from _blocks(rows, rows[:, None], values[:, None])
         return
+    batches: dict[str, Batch] = {}  # `b`, on each device that has been chosen
+
+    def band(rows: Indices) -> tuple[Indices, Distances]:
+        size = len(rows) * len(b)
+        device, record = compute.trial((metric, cells, asked.nearest), size, budget)
+        if device.name not in batches:
+            batches[device.name] = device.upload(space, space.moves.pack(b), budget)
+        batch, began = batches[device.name], budget.elapsed
+        found = (
+            device.nearest(metric, a[rows], batch, asked.nearest, budget)
+            if asked.nearest
+            else (np.arange(len(b)), device.matrix(metric, a[rows], batch, budget))
+        )
+        record(size, budget.elapsed - began)
+        return found
+
+    width = max(cells, min(asked.nearest or len(b), len(b)), len(b) * BAND // BAND_PAIRS)
     with budget.memory.lease(8 * space.moves.words * len(b)):
-        batch = compute.upload(space, space.moves.pack(b), budget)
-        for rows in asked.bands(max(cells, min(asked.nearest or len(b), len(b))), BAND):
-            if asked.nearest:
-                near = compute.nearest(metric, a[rows], batch, asked.nearest, budget)
-                yield from _blocks(rows, near.columns, near.distances)
-            else:
-                values = compute.matrix(metric, a[rows], batch, budget)
-                yield from _blocks(rows, np.arange(len(b)), values)
+        for rows in asked.bands(width, BAND):
+            try:
+                found = band(rows)
+            except (DeviceLost, OutOfMemory, PastLimit):
+                if compute.required:
+                    raise
+                compute, _ = compute.recover()
+                found = band(rows)
+            yield from _blocks(rows, *found)
 
 
 def _distinct(states: State) -> bool:

@@ -1,21 +1,19 @@
 """States that lie on a Vulkan device."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from cayleyd.arrays import Keys
-from cayleyd.compute.interface import Space
-from cayleyd.compute.vulkan.buffers import DeviceBuffer
+import numpy as np
+
+from cayleyd.arrays import Indices, Keys
+from cayleyd.compute.interface import Batch, Space
 from cayleyd.compute.vulkan.device import Device
+from cayleyd.compute.vulkan.store import FIRST_ROOM, Part, Store, gather
 from cayleyd.memory import Memory
-
-
-class Part(NamedTuple):
-    """As many keys as one binding may hold."""
-
-    buffer: DeviceBuffer
-    size: int
+from cayleyd.native.budget import Budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +33,73 @@ class DeviceBatch:
             self.device.download(part.buffer, keys[first : first + part.size])
             first += part.size
         return keys
+
+    def take(self, rows: Indices, budget: Budget) -> Keys:
+        rising, places = np.unique(rows, return_inverse=True)
+        return self.select(rising, budget).keys[places]
+
+    def select(self, rows: Indices, budget: Budget) -> "DeviceBatch":
+        device, words, parts = self.device, Layout.of(self.space).words, []
+        step = device.limits.binding_bytes // 4
+        for first, part in self.numbered():
+            own = rows[(first <= rows) & (rows < first + part.size)] - first
+            for some in (own[at : at + step] for at in range(0, len(own), step)):
+                listed = Part(device.upload(some.astype(np.uint32), budget), len(some))
+                parts.append(gather(device, words, part.buffer, 0, listed, budget))
+        return replace(self, parts=parts)
+
+    def rows_of(self, key: Keys, budget: Budget) -> Indices:
+        device, rows = self.device, [np.empty(0, np.int64)]
+        store = Store(device, Layout.of(self.space).words, 1)
+        store.add(Part(device.upload(key, budget), 1), 0, budget)
+        for first, part in self.numbered():
+            for offset, listed in store.holds(part, budget):
+                rows.append(
+                    device.read(listed.buffer, listed.size).astype(np.int64) + first + offset
+                )
+        return np.concatenate(rows)
+
+    def numbered(self) -> Iterator[tuple[int, Part]]:
+        """Each part, after the row of its first key."""
+        first = 0
+        for part in self.parts:
+            yield first, part
+            first += part.size
+
+
+def own(batch: Batch) -> DeviceBatch:
+    if not isinstance(batch, DeviceBatch):
+        raise TypeError("the batch lies on another device")
+    return batch
+
+
+class DeviceStash:
+    def __init__(self, device: Device, space: Space, room: int = FIRST_ROOM) -> None:
+        self._device, self._words = device, Layout.of(space).words
+        self._store = Store(device, self._words, room)
+        self._firsts: list[int] = []  # the first number of each addition
+
+    def __len__(self) -> int:
+        return len(self._store)
+
+    def add(self, batch: Batch, budget: Budget) -> None:
+        self._firsts.append(len(self))
+        for first, part in own(batch).numbered():
+            self._store.add(part, first, budget)
+
+    def among(self, batch: Batch, budget: Budget) -> Keys:
+        parts = [
+            gather(self._device, self._words, part.buffer, offset, listed, budget)
+            for part in own(batch).parts
+            for offset, listed in self._store.holds(part, budget)
+        ]
+        return replace(own(batch), parts=parts).keys
+
+    def origin(self, key: Keys, budget: Budget) -> tuple[int, int] | None:
+        number = self._store.number(self._device.upload(key, budget), budget)
+        if number is None:
+            return None
+        return bisect_right(self._firsts, number) - 1, self._store.row(number)
 
 
 class Layout(NamedTuple):

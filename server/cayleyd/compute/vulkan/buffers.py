@@ -84,6 +84,12 @@ class Pool:
             finally:
                 self._lock.release()
 
+    def drain(self) -> None:
+        """Gives the driver back what is idle."""
+        self._shelve()
+        while self._idle:
+            self._free(self._idle.pop())
+
     def close(self) -> None:
         self._idle.clear()
         for allocation in list(self._all):

@@ -8,10 +8,13 @@ from typing import Any, TypeAlias
 
 import vulkan as vk
 
-from cayleyd.errors import DeviceError, OutOfMemory
+from cayleyd.errors import DeviceError, DeviceLost, OutOfMemory
 
 Handle: TypeAlias = Any
 """An object of the binding, which has no types."""
+
+BINDINGS = 16
+"""The storage buffers of one shader. Vulkan promises only 4, but desktop drivers give far more."""
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,16 @@ class Adapter:
     """The most workgroups in a dispatch."""
     memory_types: tuple[int, ...]
     """The property flags of each."""
+    memory_bytes: int
+    """Those of its largest heap of its own."""
+
+    @property
+    def software(self) -> bool:
+        return self.kind == "software"
+
+    @property
+    def discrete(self) -> bool:
+        return self.kind == "discrete GPU"
 
 
 @contextmanager
@@ -50,6 +63,8 @@ def translated_errors() -> Iterator[None]:
         yield
     except (vk.VkErrorOutOfDeviceMemory, vk.VkErrorOutOfHostMemory):
         raise OutOfMemory("the Vulkan device ran out of memory") from None
+    except vk.VkErrorDeviceLost:
+        raise DeviceLost("the Vulkan device was lost") from None
     except (vk.VkError, vk.VkException) as error:
         raise DeviceError(f"the Vulkan device failed with {type(error).__name__}") from error
 
@@ -93,24 +108,27 @@ def _log_complaints(instance: Handle, cleanup: ExitStack) -> None:
     cleanup.callback(destroy, instance, create(instance, info, None), None)
 
 
-def best_adapter(instance: Handle) -> Adapter:
+def adapters(instance: Handle) -> list[Adapter]:
+    """Those that can run the shaders, best first."""
     try:
         handles = list(vk.vkEnumeratePhysicalDevices(instance))
     except vk.VkErrorInitializationFailed:  # there are drivers, but none finds its hardware
         handles = []
-    adapters = [adapter for adapter in map(_adapter, handles) if adapter is not None]
-    if not adapters:
+    found = [adapter for adapter in map(_adapter, handles) if adapter is not None]
+    if not found:
         raise DeviceError(_NO_DRIVER)
-    return min(adapters, key=lambda adapter: list(_KINDS.values()).index(adapter.kind))
+    kinds = list(_KINDS.values())
+    return sorted(found, key=lambda one: (kinds.index(one.kind), -one.memory_bytes))
 
 
 def _adapter(handle: Handle) -> Adapter | None:
     families = vk.vkGetPhysicalDeviceQueueFamilyProperties(handle)
     computing = [i for i, one in enumerate(families) if one.queueFlags & vk.VK_QUEUE_COMPUTE_BIT]
-    if not computing:
-        return None
     properties = vk.vkGetPhysicalDeviceProperties(handle)
+    if not computing or properties.limits.maxPerStageDescriptorStorageBuffers < BINDINGS:
+        return None
     memory = vk.vkGetPhysicalDeviceMemoryProperties(handle)
+    heaps = [memory.memoryHeaps[i] for i in range(memory.memoryHeapCount)]
     return Adapter(
         handle,
         properties.deviceName,
@@ -119,4 +137,5 @@ def _adapter(handle: Handle) -> Adapter | None:
         properties.limits.maxStorageBufferRange,
         properties.limits.maxComputeWorkGroupCount[0],
         tuple(memory.memoryTypes[i].propertyFlags for i in range(memory.memoryTypeCount)),
+        max(heap.size for heap in heaps if heap.flags & vk.VK_MEMORY_HEAP_DEVICE_LOCAL_BIT),
     )

@@ -51,7 +51,7 @@ class Survey:
     def paired(self, queries: State) -> Distances:
         distances = np.empty(len(queries), np.uint32)
         for stripe in self._stripes(self._queries):
-            found = self._device.buffer(4 * stripe.size, self._budget)
+            found = self._device.buffer(4 * stripe.size)
             aimed = self._aim(queries[stripe.columns])
             self._device.run(self._measure(aimed, None, stripe, found, False), self._budget)
             self._device.download(found, distances[stripe.columns])
@@ -62,7 +62,7 @@ class Survey:
         for rows, aimed in self._bands(queries):
             for stripe in self._stripes(self._entries):
                 tile = np.empty((rows.stop - rows.start, stripe.size), np.uint32)
-                found = self._device.buffer(tile.nbytes, self._budget)
+                found = self._device.buffer(tile.nbytes)
                 self._device.run(
                     self._measure(aimed, len(tile), stripe, found, False), self._budget
                 )
@@ -82,7 +82,7 @@ class Survey:
         return codes
 
     def _closest(self, aimed: DeviceBuffer, rows: int, stripe: Stripe, count: int) -> Codes:
-        entries, spare = (self._device.buffer(8 * rows * stripe.size, self._budget) for _ in "ab")
+        entries, spare = (self._device.buffer(8 * rows * stripe.size) for _ in "ab")
         jobs = list(self._measure(aimed, rows, stripe, entries, True))
         size, run = stripe.size, 1
         while size > run:

@@ -1,29 +1,85 @@
 """A Vulkan device behind the interface of all devices."""
 
-import threading
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.interface import Batch, Compute, Distances, Metric, Nearest, Space
-from cayleyd.compute.vulkan import expansion
-from cayleyd.compute.vulkan.batch import DeviceBatch, Layout, Part
+from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.cpu import Cpu
+from cayleyd.compute.interface import (
+    Batch,
+    Compute,
+    Distances,
+    Metric,
+    Nearest,
+    Placements,
+    Sizer,
+    Space,
+    Stash,
+)
+from cayleyd.compute.vulkan import expansion, layers
+from cayleyd.compute.vulkan.batch import DeviceBatch, DeviceStash, Layout, own
+from cayleyd.compute.vulkan.beam import ResidentBeam
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import Device
+from cayleyd.compute.vulkan.expansion import Tracer
 from cayleyd.compute.vulkan.measuring import Survey
+from cayleyd.compute.vulkan.residents import Resident
+from cayleyd.compute.vulkan.store import Part, Stretch
+from cayleyd.errors import DeviceError
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
-WARM_TABLES = 16
-WARM_BYTES = 16 << 20
-"""The tables of moves that stay on the device between requests. The latest two always do."""
+SOFTWARE_SLOWNESS = 10
 
 
 class Vulkan(Compute):
-    name = "vulkan"
+    """Bound to one opening of a device. `reopen` gives its successor, should it be lost."""
 
-    def __init__(self, device: Device) -> None:
-        self.device = device
-        self._tables: dict[tuple[str, bool], DeviceBuffer] = {}  # coldest first
-        self._lock = threading.Lock()
+    name = "vulkan"
+    required = True
+
+    def __init__(self, device: Device, reopen: Callable[[], Compute] | None = None) -> None:
+        self.device, self._reopen = device, reopen
+        self.slowness = SOFTWARE_SLOWNESS if device.adapter.software else 1
+
+    def recover(self) -> tuple[Compute, str]:
+        if self._reopen is None:
+            raise DeviceError("the Vulkan device was lost")
+        try:
+            return self._reopen(), "it was reopened"
+        except DeviceError as error:
+            raise DeviceError(f"the Vulkan device was lost, and did not reopen: {error}") from None
+
+    def beam(
+        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+    ) -> Beam:
+        return ResidentBeam(self.device, terrain, start, widths, seed, budget)
+
+    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
+        first = own(self.upload(space, space.moves.pack(origin[None]), budget))
+        return layers.growth(first, self._table(space.puzzle, space.backward, budget), budget)
+
+    def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
+        """A table past one binding is built on the host, which needs it anyway."""
+        largest = max(distances.nbytes, graph.high.nbytes, graph.low.nbytes)
+        if largest > self.device.limits.binding_bytes:
+            Cpu().measure(distances, graph, budget)
+        else:
+            layers.measure(self.device, distances, graph, budget)
+
+    def stash(self, space: Space, budget: Budget) -> Stash:
+        return DeviceStash(self.device, space)
+
+    def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:
+        stash = DeviceStash(self.device, ours.space, len(ours))
+        stash.add(ours, budget)
+        return stash.among(theirs, budget)
+
+    def sizer(self, space: Space, origin: State, limit: int, budget: Budget) -> Sizer:
+        return self._tracer(space, origin, budget, limit)
 
     def upload(self, space: Space, keys: Keys, budget: Budget) -> Batch:
         step = max(1, self.device.limits.binding_bytes // Layout.of(space).key_bytes)
@@ -35,50 +91,35 @@ class Vulkan(Compute):
         space, device = batch.space, self.device
         layout, table = Layout.of(space), self._table(space.puzzle, space.backward, budget)
         parts: list[Part] = []
-        for parents in _own(batch).parts:
+        for buffer, size in own(batch).parts:
+            parents = Stretch(buffer, 0, size)
             parts += expansion.children(device, layout, table, space.puzzle.moves, parents, budget)
         return DeviceBatch(space, parts, device, budget.memory)
 
     def cycles(
         self, space: Space, origin: State, words: Word, counts: Indices, budget: Budget
     ) -> Batch:
-        device, layout = self.device, Layout.of(space)
-        inverses = self._table(space.puzzle, not space.backward, budget)
-        parts = [
-            expansion.cycles(device, layout, inverses, origin, words[some], counts[some], budget)
-            for some in expansion.cycles_that_fit(device, layout, words.shape[1], counts)
-        ]
-        return DeviceBatch(space, parts, device, budget.memory)
+        parts = self._tracer(space, origin, budget).states(words, counts)
+        return DeviceBatch(space, parts, self.device, budget.memory)
 
     def matrix(self, metric: Metric, queries: State, batch: Batch, budget: Budget) -> Distances:
-        return Survey(metric, _own(batch), budget).matrix(queries)
+        return Survey(metric, own(batch), budget).matrix(queries)
 
     def paired(self, metric: Metric, queries: State, batch: Batch, budget: Budget) -> Distances:
-        return Survey(metric, _own(batch), budget).paired(queries)
+        return Survey(metric, own(batch), budget).paired(queries)
 
     def nearest(
         self, metric: Metric, queries: State, batch: Batch, count: int, budget: Budget
     ) -> Nearest:
-        return Nearest.decode(Survey(metric, _own(batch), budget).nearest(queries, count))
+        return Nearest.decode(Survey(metric, own(batch), budget).nearest(queries, count))
+
+    def _tracer(self, space: Space, origin: State, budget: Budget, limit: int = 0) -> Tracer:
+        inverses = self._table(space.puzzle, not space.backward, budget)
+        return Tracer(self.device, Layout.of(space), inverses, origin, budget, limit)
 
     def _table(self, puzzle: Puzzle, backward: bool, budget: Budget) -> DeviceBuffer:
-        key = puzzle.digest, backward
-        with self._lock:
-            table = self._tables.pop(key, None)
-            if table is None:
-                table = self.device.upload(
-                    puzzle.backward if backward else puzzle.generators, budget
-                )
-            self._tables[key] = table
-            while len(self._tables) > 2 and (
-                len(self._tables) > WARM_TABLES
-                or sum(kept.size for kept in self._tables.values()) > WARM_BYTES
-            ):
-                del self._tables[next(iter(self._tables))]
-            return table
+        def upload() -> Resident[DeviceBuffer]:
+            table = self.device.upload(puzzle.backward if backward else puzzle.generators, budget)
+            return Resident(table, f"{'inverse ' * backward}moves of {puzzle.name}", table.size)
 
-
-def _own(batch: Batch) -> DeviceBatch:
-    if not isinstance(batch, DeviceBatch):
-        raise TypeError("the batch lies on another device")
-    return batch
+        return self.device.residents.get(("moves", puzzle.digest, backward), upload, budget).value

@@ -7,15 +7,14 @@ from importlib import resources
 import vulkan as vk
 
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
-from cayleyd.compute.vulkan.driver import Handle
+from cayleyd.compute.vulkan.driver import BINDINGS, Handle
 
 GROUP = 64
 """The threads of a workgroup, as dispatch.glsl declares."""
-BINDINGS = 4
 CONSTANT_BYTES = 128
-"""Both are the most that every device allows."""
+"""The most that every device allows."""
 SETS = 64
-"""The dispatches of one submission."""
+"""The different lists of buffers in one submission."""
 
 _STORAGE = vk.VK_DESCRIPTOR_TYPE_STORAGE_BUFFER
 _STAGE = vk.VK_SHADER_STAGE_COMPUTE_BIT
@@ -48,6 +47,11 @@ class Pipelines:
         cleanup.callback(vk.vkDestroyDescriptorPool, device, pool, None)
         sets = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=[set_layout] * SETS)
         self._sets = vk.vkAllocateDescriptorSets(device, sets)
+
+    @property
+    def names(self) -> set[str]:
+        """Those compiled so far."""
+        return set(self._compiled)
 
     def named(self, shader: str) -> Handle:
         if shader not in self._compiled:

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
+from cayleyd.compute.beams import Beam, Terrain
 from cayleyd.methods.method import Search
-from cayleyd.native.beam import Beam, Guide
+from cayleyd.native.beam import Guide
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Course:
     """The cost that is still to pay when a run first arrives, as at the edge of a goal ball."""
     thorough: bool = False
     """Whether the guide offers every move, so that a run that never fills its width is final."""
+    terrain: Terrain | None = None
+    """The guide as any device can follow it. Without it, the run is on the CPU."""
 
 
 Courses: TypeAlias = Callable[[Search], Iterator[Course]]

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
+from cayleyd.compute import Beam
 from cayleyd.events import Bound, Event, Solution
 from cayleyd.methods.beam.course import Course
 from cayleyd.methods.beam.runs import ENDLESS
 from cayleyd.methods.beam.sorters import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
 from cayleyd.methods.method import Search
-from cayleyd.native.beam import Beam, Guide
+from cayleyd.native import beam as native
+from cayleyd.native.beam import Guide
 from cayleyd.native.breakpoints import Reversals, Signs, anneal_signs
 from cayleyd.native.gaps import Descent, Flips
 
@@ -106,7 +108,7 @@ def _past_hurdles(search: Search, sorter: Sorter, signed: Tokens, bound: int) ->
     """Sorts the row under these signs and, if hurdles cost a move, under others as good."""
     for _ in range(HURDLE_TRIES):
         course = _signed_course(sorter, signed, bound)
-        beam = Beam(course.guide, course.start, HURDLE_WIDTH, 0, search.budget)
+        beam = native.Beam(course.guide, course.start, HURDLE_WIDTH, 0, search.budget)
         beam.advance(ENDLESS, ENDLESS, course.patience, search.budget)
         if (path := course.spell(beam)) is not None:
             yield Solution(path, PROOF)

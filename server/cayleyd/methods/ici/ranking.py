@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
-from cayleyd.native.cycles import Cycles
+from cayleyd.compute.interface import Sizer
 
 RANKINGS: dict[str, Callable[[Indices, Indices], NDArray[Any]]] = {
     "longest": lambda moves, unique: -moves,
@@ -29,7 +29,7 @@ def parse_ranking(ranking: str) -> list[str]:
     return names
 
 
-def best_cycles(cycles: Cycles, words: Word, ranking: str, top: int) -> tuple[Word, Indices]:
+def best_cycles(cycles: Sizer, words: Word, ranking: str, top: int) -> tuple[Word, Indices]:
     """The `top` best words, and the moves in their cycles. Later rankings break earlier ties."""
     names = parse_ranking(ranking)
     if names[0] in _BY_MOVES:

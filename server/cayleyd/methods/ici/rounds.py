@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from cayleyd.methods.ici.trail import Route
 from cayleyd.methods.method import Search
 from cayleyd.native import metrics
 from cayleyd.native.budget import Budget
-from cayleyd.native.sieve import Sieve
 from cayleyd.native.store import Store
 from cayleyd.puzzles.problem import Problem
 from cayleyd.shorten.tidy import tidy
@@ -37,6 +37,9 @@ def connect(
     search: Search, settings: Settings, start: End, goal: End
 ) -> Generator[Event, None, Word]:
     """Reports rounds until the sides intersect, and returns the whole path."""
+    budget, size = search.budget, settings.kept * settings.cycle_limit
+    trial = search.compute.trial((search.problem.puzzle.digest, settings), size, budget)
+    search = replace(search, compute=trial.compute)
     forward, backward = Side(search, settings, start), Side(search, settings, goal)
     metric = metric_of(search.problem, settings)
     if np.array_equal(start.state, goal.state):
@@ -54,9 +57,11 @@ def connect(
         )
 
     for number in range(1, settings.rounds + 1) if settings.rounds else itertools.count(1):
+        began = budget.elapsed
         forward.expand()
         backward.expand()
-        shared = _shared(forward, backward, search.budget)
+        shared = _shared(search, forward, backward)
+        trial.record(size, budget.elapsed - began)
         if len(shared):
             tried = search.random.choice(shared, min(settings.ptr, len(shared)), replace=False)
             ways = [(forward.route_to(key), backward.route_to(key)) for key in tried[:, None]]
@@ -91,37 +96,24 @@ def _within_wildcards(search: Search, forward: Side) -> Keys | None:
         return None
     goal = problem.goal[None]
     near = search.compute.nearest(Metric("hamming"), goal, forward.batch, 1, search.budget)
-    return (
-        forward.batch.keys[near.columns[0]] if near.distances[0, 0] <= problem.wildcards else None
-    )
+    if near.distances[0, 0] > problem.wildcards:
+        return None
+    return forward.batch.take(near.columns[0], search.budget)
 
 
-def _shared(forward: Side, backward: Side, budget: Budget) -> Keys:
+def _shared(search: Search, forward: Side, backward: Side) -> Keys:
     """The distinct states that one side has just swept and that the other has seen."""
-    ours, theirs = forward.batch.keys, backward.batch.keys
-    found = [_common(ours, theirs, budget), backward.stored(ours), forward.stored(theirs)]
-    keys = np.concatenate(found)
+    ours, theirs, budget = forward.batch, backward.batch, search.budget
+    fresh = search.compute.common(ours, theirs, budget)
+    earlier = backward.stash.among(ours, budget), forward.stash.among(theirs, budget)
+    keys = np.concatenate([fresh, *earlier])
     return keys[Store(keys.shape[1], budget.memory).add(keys, budget)] if len(keys) else keys
-
-
-def _common(ours: Keys, theirs: Keys, budget: Budget) -> Keys:
-    """Sieves each by the other first, so that only the few that pass enter a store."""
-    theirs = _sift(theirs, ours, budget)
-    store = Store(ours.shape[1], budget.memory)
-    store.add(_sift(ours, theirs, budget), budget)
-    return theirs[store.find(theirs, budget) >= 0]
-
-
-def _sift(keys: Keys, among: Keys, budget: Budget) -> Keys:
-    sieve = Sieve(len(among), budget.memory)
-    sieve.add(among, budget)
-    return keys[sieve.passed(keys, budget)]
 
 
 def _summary(side: Side, target: State, metric: Metric, budget: Budget) -> events.Side:
     moves = side.end.space.moves
     (distance,) = metrics.paired(moves, metric, target[None], moves.pack(side.bridge[None]), budget)
-    return events.Side(len(side.store), int(distance), side.route.counts)
+    return events.Side(len(side.stash), int(distance), side.route.counts)
 
 
 def _intersection(number: int, there: Route, back: Route) -> Intersection:

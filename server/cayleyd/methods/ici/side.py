@@ -1,6 +1,5 @@
-"""One of the two sides of the search: its bridge, its latest cycles and its store."""
+"""One of the two sides of the search: its bridge, its latest cycles and its stash."""
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,13 +11,10 @@ from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.trail import Compass, Route, Sweep
 from cayleyd.methods.method import Search
 from cayleyd.native import metrics
-from cayleyd.native.cycles import Cycles
-from cayleyd.native.sieve import Sieve
 from cayleyd.native.store import Store
 from cayleyd.puzzles.problem import Problem
 
 _ROUND_BYTES = 2048  # the Python objects that record a round
-_COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new sieve
 _RUNNERS_UP = 1000  # the closest stored states that are remembered, to spare scanning them all
 _SPARES = 16  # close states fetched for each one wanted, since a round meets many states twice
 
@@ -44,7 +40,7 @@ def ends(problem: Problem) -> tuple[End, End]:
 
 class Side:
     batch: Batch
-    """The states of the latest sweep. They enter the store when the round ends."""
+    """The states of the latest sweep. They enter the stash when the round ends."""
     sweep: Sweep
 
     def __init__(self, search: Search, settings: Settings, end: End) -> None:
@@ -52,10 +48,8 @@ class Side:
         self._moves = end.space.moves
         self.bridge = end.state
         self.route = end.compass.extend(None, end.approach)
-        self.store = Store(self._moves.words, search.budget.memory)
-        self._sieve = Sieve(0, search.budget.memory)
-        self._kept: list[tuple[Sweep, Indices]] = []  # the rows that each round stored
-        self._firsts: list[int] = []  # and the number that the first of them got
+        self.stash = search.compute.stash(end.space, search.budget)
+        self._kept: list[tuple[Sweep, Indices | None]] = []  # each round's rows, if not all
         self._runners_up = np.empty((0, self._moves.words), np.uint64)
         self._trapped = False  # whether the last sweep met only earlier bridges
         self._bridges = Store(self._moves.words, search.budget.memory)
@@ -69,7 +63,7 @@ class Side:
         with budget.memory.lease(settings.samples * (4 * settings.word_length + 64)):
             words = search.random.integers(self._moves.count, size=shape, dtype=np.int32)
             words, counts = best_cycles(
-                Cycles(self._moves, self.bridge, settings.cycle_limit, budget),
+                search.compute.sizer(self.end.space, self.bridge, settings.cycle_limit, budget),
                 words,
                 settings.ranking,
                 settings.kept,
@@ -79,21 +73,14 @@ class Side:
         self.sweep = Sweep(self.route, words, bounds, counts < settings.cycle_limit, lease)
         self.batch = search.compute.cycles(self.end.space, self.bridge, words, counts, budget)
 
-    def stored(self, keys: Keys) -> Keys:
-        """Those of `keys` that earlier rounds kept."""
-        budget = self._search.budget
-        likely = keys[self._sieve.passed(keys, budget)] if len(self.store) else keys[:0]
-        return likely[self.store.find(likely, budget) >= 0]
-
     def route_to(self, key: Keys) -> Route:
-        """The way to a state in the store, or else in the latest sweep."""
-        number = int(self.store.find(key, self._search.budget)[0])
-        if number < 0:
-            routes = (self.sweep.route_to(row, self.end.compass) for row in self._rows(key)[:4])
+        """The way to a state in the stash, or else in the latest sweep."""
+        budget, compass = self._search.budget, self.end.compass
+        if (origin := self.stash.origin(key, budget)) is None:
+            routes = (self.sweep.route_to(r, compass) for r in self.batch.rows_of(key, budget)[:4])
             return min(routes, key=lambda route: route.length)
-        round_index = bisect_right(self._firsts, number) - 1
-        sweep, rows = self._kept[round_index]
-        return sweep.route_to(int(rows[number - self._firsts[round_index]]), self.end.compass)
+        (sweep, rows), row = self._kept[origin[0]], origin[1]
+        return sweep.route_to(row if rows is None else int(rows[row]), compass)
 
     def choose_bridge(self, metric: Metric, target: State) -> Keys:
         """One of the closest states to `target`, and no earlier bridge if there are others."""
@@ -104,17 +91,18 @@ class Side:
             budget = self._search.budget
             codes = metrics.nearest(self._moves, metric, target[None], keys, _RUNNERS_UP, budget)
             closest = self._runners_up = keys[Nearest.decode(codes).columns[0]]
-        choices = closest[: self._settings.choices] if len(closest) else self.batch.keys
-        return choices[[self._search.random.integers(len(choices))]]
+        choices = min(len(closest), self._settings.choices) or len(self.batch)
+        drawn = np.array([self._search.random.integers(choices)])
+        return closest[drawn] if len(closest) else self.batch.take(drawn, self._search.budget)
 
     def _closest_swept(self, metric: Metric, target: State) -> Keys:
         """Enough states of the sweep to draw a bridge from, closest first."""
-        search, keys, wanted = self._search, self.batch.keys, self._settings.choices
+        search, batch, wanted = self._search, self.batch, self._settings.choices
         count = _SPARES * (wanted + 1)
         while True:
-            near = search.compute.nearest(metric, target[None], self.batch, count, search.budget)
-            fresh = self._fresh(keys[near.columns[0]])
-            if len(fresh) >= wanted or count >= len(keys):
+            near = search.compute.nearest(metric, target[None], batch, count, search.budget)
+            fresh = self._fresh(batch.take(near.columns[0], search.budget))
+            if len(fresh) >= wanted or count >= len(batch):
                 return fresh
             count *= _SPARES
 
@@ -129,38 +117,19 @@ class Side:
         self.route = self.route_to(bridge)
         self.bridge = self._moves.unpack(bridge)[0]
         self._bridges.add(bridge, self._search.budget)
-        self._firsts.append(len(self.store))
+        search, rows, batch = self._search, None, self.batch
         if self._settings.opd:
             rows = self._rows_of_cycles_through(bridge)
-            rows = rows[self._keep(self.batch.keys[rows])]
-        else:
-            rows = self._keep(self.batch.keys)
-        self.sweep.lease.resize(self.sweep.lease.size + rows.nbytes)
+            self.sweep.lease.resize(self.sweep.lease.size + rows.nbytes)
+            batch = batch.select(rows, search.budget)
+        self.stash.add(batch, search.budget)
         self._kept.append((self.sweep, rows))
-        self._runners_up = self.stored(self._runners_up)
-
-    def _keep(self, keys: Keys) -> Indices:
-        budget = self._search.budget
-        new = self.store.add(keys, budget).copy()
-        if len(self.store) > self._sieve.capacity:
-            self._sieve = Sieve(4 * len(self.store), budget.memory)
-            step = max(1, _COPIED_WORDS // self._moves.words)
-            for first in range(0, len(self.store), step):
-                numbers = np.arange(first, min(first + step, len(self.store)))
-                self._sieve.add(self.store.take(numbers), budget)
-        else:
-            self._sieve.add(keys, budget)
-        return new
-
-    def _rows(self, key: Keys) -> Indices:
-        keys = self.batch.keys
-        rows = np.flatnonzero(keys[:, 0] == key[0, 0])
-        for word in range(1, keys.shape[1]):
-            rows = rows[keys[rows, word] == key[0, word]]
-        return rows
+        if len(self._runners_up):
+            batch = search.compute.upload(self.end.space, self._runners_up, search.budget)
+            self._runners_up = self.stash.among(batch, search.budget)
 
     def _rows_of_cycles_through(self, key: Keys) -> Indices:
         bounds = self.sweep.bounds
-        cycles = np.unique(self.sweep.cycles_of(self._rows(key)))
+        cycles = np.unique(self.sweep.cycles_of(self.batch.rows_of(key, self._search.budget)))
         runs = [np.arange(bounds[cycle], bounds[cycle + 1]) for cycle in cycles]
         return np.concatenate([np.empty(0, np.int64), *runs])

@@ -70,7 +70,8 @@ class Catalogue:
                 return held
             if design.seconds(budget.threads) * compute.slowness <= max(seconds, AT_ONCE):
                 try:
-                    return self.get(design, tables, budget.share(OVERRUN * max(seconds, AT_ONCE)))
+                    share = budget.share(OVERRUN * max(seconds, AT_ONCE))
+                    return self.get(design, tables, share, compute)
                 except Exhausted:
                     budget.check()
                     seconds = 0

@@ -1,0 +1,144 @@
+"""A beam whose states never leave the device. The host sees a few counters, and the final path."""
+
+import math
+import weakref
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Word
+from cayleyd.compute.beams import Terrain, Widths
+from cayleyd.compute.vulkan import guide
+from cayleyd.compute.vulkan.device import NONE, Device
+from cayleyd.compute.vulkan.flock import Flock, Order, Rooms, new_run, widest
+from cayleyd.compute.vulkan.residents import Resident
+from cayleyd.errors import OutOfMemory, PastLimit
+from cayleyd.native.budget import Budget
+
+SEATS = 16
+"""The narrow beams that can share dispatches. Further ones have buffers of their own."""
+HEADROOM = 2
+"""A beam has room to widen by this factor, if asked."""
+TRAIL_ALLOWANCE = 4 * 128
+"""The bytes of trail for which each place in a layer is expected to need room."""
+
+
+class ResidentBeam:
+    """As `native.beam.Beam`, but that `actions` and `row` serve only a run that arrived."""
+
+    def __init__(
+        self,
+        device: Device,
+        terrain: Terrain,
+        start: NDArray[np.uint8],
+        widths: Widths,
+        seed: int,
+        budget: Budget,
+    ) -> None:
+        self._device, self._terrain = device, terrain
+        self._tables = guide.tables(device, terrain.scoring, budget)
+        self._ball = guide.ball(device, terrain, budget)
+        self._run = new_run(seed, min(terrain.ball_score, NONE))
+        self._actions: Word = np.empty(0, np.int32)
+        self._shared: Resident[Flock] | None = None
+        self.cost = self.expanded = 0
+        self.remaining, self.over = -1, False
+
+        key = terrain.ball.moves.pack(terrain.guide.state(start)[None])
+        self._most = min(widths.most, HEADROOM * widths.first)
+        self._flock, self._seat = self._shared_seat(budget) or self._own_seat(widths, budget)
+        self._flock.place(self._seat, key, budget)
+        self.width = widths.first
+        if (number := terrain.ball.number(key[0])) is not None:
+            self._arrive(number)
+
+    @property
+    def width(self) -> int:
+        return int(self._run["width"])
+
+    @width.setter
+    def width(self, width: int) -> None:
+        self._run["width"] = width = max(1, min(width, self._most))
+        self._run["room"] = Rooms.of(width).layer
+
+    @property
+    def best_score(self) -> int:
+        return int(self._run["best_score"])
+
+    def advance(self, states: int, cost_limit: int, patience: int, budget: Budget) -> None:
+        run, until = self._run, self.expanded + states
+        cost_limit += self._terrain.ball.depth - self._ball.value.depth
+        run["cost_limit"], run["patience"] = max(0, min(cost_limit, NONE)), min(patience, NONE)
+        while not self.over and self.expanded < until:
+            stalled = self.cost - int(run["best_cost"]) >= patience
+            if self.cost >= cost_limit or stalled or not run["count"]:
+                self.over = True
+                return
+            budget.check()
+            wanted = min(until - self.expanded, NONE // 2)
+            run["expanded"], run["until"], run["steps"] = 0, wanted, -(-wanted // self.width)
+            # Other runs share a narrow one's steps, which are short, so those are never cut off.
+            allowed = Budget(math.inf, 1, budget.memory) if self._shared else budget
+            self._flock.serve(Order(self._seat, run), allowed)
+            self.cost, self.expanded = int(run["cost"]), self.expanded + int(run["expanded"])
+            if run["arrival"] != NONE:
+                self._actions = self._flock.trace(self._seat, run, budget)
+                self._arrive(int(run["arrival"]))
+
+    def actions(self) -> Word:
+        return self._actions
+
+    def row(self) -> NDArray[np.uint8]:
+        ball = self._terrain.ball
+        return self._terrain.guide.row(ball.moves.unpack(ball.key(self._arrival)[None])[0])
+
+    def _arrive(self, number: int) -> None:
+        self._arrival, self.over = number, True
+        self.remaining = int(np.cumsum(self._terrain.ball.sizes).searchsorted(number, "right"))
+
+    def _shared_seat(self, budget: Budget) -> tuple[Flock, int] | None:
+        device, scoring = self._device, self._terrain.scoring
+        if self._most > device.limits.seat_width:
+            return None
+        with suppress(OutOfMemory, PastLimit, IndexError):  # no room for a flock, or no seat in it
+            key = "flock", scoring.identity, self._ball.value.depth
+            shared = device.residents.get(key, partial(self._gather, budget), budget)
+            seat = shared.value.vacant.pop()
+            weakref.finalize(self, _vacate, shared.value.vacant, seat)
+            self._shared = shared
+            return shared.value, seat
+        return None
+
+    def _gather(self, budget: Budget) -> Resident[Flock]:
+        device, width = self._device, self._device.limits.seat_width
+        flock = Flock(device, self._tables, self._ball, SEATS, width, budget)
+        description = f"room for {SEATS} beams of {width:,} on {self._terrain.scoring.name}"
+        return Resident(flock, description, flock.nbytes)
+
+    def _own_seat(self, widths: Widths, budget: Budget) -> tuple[Flock, int]:
+        device, tables = self._device, self._tables.value
+        limit = widest(device, tables)
+        if widths.exact and widths.first > limit:
+            raise PastLimit(
+                f"a width of {widths.first:,} is past this device's limit of {limit:,} on"
+                f" {self._terrain.scoring.name}"
+            )
+        if not widths.exact:
+            a_state = 3 * tables.layout.key_bytes + 12 * tables.quads + 2 * TRAIL_ALLOWANCE
+            room = device.memory.limit - self._tables.nbytes - self._ball.nbytes
+            self._most = max(1, min(self._most, limit, room // a_state))
+        while True:
+            try:
+                return Flock(device, self._tables, self._ball, 1, self._most, budget), 0
+            except OutOfMemory:
+                if widths.exact or self._most == 1:
+                    raise
+            self._most //= 2
+
+
+def _vacate(vacant: list[int], seat: int) -> None:
+    """The lowest seat is taken first, since dispatches reach up to the highest in use."""
+    vacant.append(seat)
+    vacant.sort(reverse=True)

@@ -1,0 +1,15 @@
+// A thread copies one winner to the shelf, and notes the row of the batch that it came from.
+#version 450
+#include "dispatch.glsl"
+#include "store.glsl"
+
+layout(binding = 4) readonly buffer Winners { uint winners[]; };
+layout(binding = 5) writeonly buffer Rows { uint rows[]; };
+
+void main() {
+  if (THREAD >= end_thread) return;
+  uint key = winners[THREAD], number = count + THREAD;
+  for (uint word = 0; word < words; ++word) stored[number * words + word] = sought(key, word);
+  slots[marks[key]] = number;
+  rows[number] = first_row + key;
+}

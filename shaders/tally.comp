@@ -1,0 +1,14 @@
+// Counts each workgroup's marks. With offsets.comp and compact.comp, this lists them in order.
+#version 450
+#include "dispatch.glsl"
+#include "scan.glsl"
+
+layout(push_constant) uniform Constants { RANGE; };
+layout(binding = 0) readonly buffer Marks { uint marks[]; };
+layout(binding = 1) writeonly buffer Totals { uvec2 totals[]; };
+
+void main() {
+  uvec2 own = uvec2(THREAD < end_thread && marks[THREAD] != NONE, 0);
+  uvec2 before = sum_before(own);
+  if (LANE == GROUP - 1) totals[THREAD / GROUP] = before + own;
+}

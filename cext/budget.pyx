@@ -63,7 +63,8 @@ cdef class Budget:
         return 0
 
     cdef int team(self, int64_t work, int64_t grain) noexcept nogil:
-        return <int>max(1, min(self.threads, work // grain))
+        cdef int threads = <int>max(1, min(self.threads, work // grain))
+        return threads if self.whole is None else min(threads, self.whole.team(work, grain))
 
 
 cdef inline size_t padding(void* block) noexcept:

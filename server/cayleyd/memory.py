@@ -5,6 +5,9 @@ from collections.abc import Callable
 
 from cayleyd.errors import OutOfMemory
 
+RESERVE_SHARE = 0.25
+"""Of a shared budget, what is kept for users who hold little. More leaves a lone user less."""
+
 
 class Memory:
     """Counts the bytes that leases hold, and has cold tables evicted to make room."""
@@ -31,6 +34,25 @@ class Memory:
                 return False
             self.used += size
             return True
+
+
+class Portion(Memory):
+    """One user's claim on a budget. The budget's reserve is open to it only up to `fair` bytes."""
+
+    def __init__(self, whole: Memory) -> None:
+        super().__init__(whole.limit)
+        self.fair = whole.limit
+        self.evict = lambda: whole.evict()
+        self._whole, self._lock = whole, whole._lock
+
+    @property
+    def free(self) -> int:
+        free = self._whole.free
+        return max(0, free - int(RESERVE_SHARE * self.limit), min(free, self.fair - self.used))
+
+    def _take(self, size: int) -> bool:
+        with self._lock:
+            return super()._take(size) and self._whole._take(size)
 
 
 class Lease:

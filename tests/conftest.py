@@ -1,9 +1,11 @@
 """Real daemons for the tests, each with a home of its own."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,10 +40,34 @@ class Home:
 
     def close(self):
         for process in self._processes:
+            process.kill()
             with process:
-                process.kill()
+                process.wait()
         self.client.stop()
         self.client.close()
+
+
+class Served:
+    """A daemon in the foreground, once it listens."""
+
+    def __init__(self, process):
+        self.process, self.log = process, []
+        for line in process.stderr:
+            self.log.append(line)
+            if '"listening"' in line:
+                break
+        else:
+            pytest.fail(f"the daemon did not start: {self.log}")
+        self.facts = json.loads(line)
+        self.address = self.facts["address"]
+        self._reader = threading.Thread(target=self.log.extend, args=[process.stderr], daemon=True)
+        self._reader.start()
+
+    def end(self, signal):
+        """Gives its exit status."""
+        self.process.send_signal(signal)
+        self._reader.join()
+        return self.process.wait()
 
 
 @contextmanager
@@ -89,3 +115,15 @@ def cayley(home, capsys, monkeypatch):
     monkeypatch.setenv("CAYLEY_HOME", str(home.folder))
     monkeypatch.delenv("CAYLEY_SERVER", raising=False)
     return command
+
+
+@pytest.fixture
+def serve(empty_home):
+    """Starts `cayley serve` in the empty home, by default on a free port of loopback."""
+
+    def start(*arguments, **variables):
+        listens = any(str(it).startswith(("--listen", "--config")) for it in arguments)
+        where = () if listens else ("--listen=127.0.0.1:0",)
+        return Served(empty_home.start("serve", *where, *arguments, **variables))
+
+    return start

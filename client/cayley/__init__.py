@@ -1,7 +1,7 @@
 """The library of cayleyd, which finds short paths in permutation puzzles."""
 
 from cayley.client import AsyncClient, Client
-from cayley.errors import BadInput, CayleyError, Exhausted, ServerError
+from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
 from cayley.events import (
     Bound,
     Event,
@@ -16,17 +16,32 @@ from cayley.events import (
     Side,
     Solution,
 )
+from cayley.notebook import State
 from cayley.puzzles import Definition, Row
-from cayley.reports import Distance, DistanceKind, Distances, Info, Method, Option, Status, Table
+from cayley.reports import (
+    Distance,
+    DistanceKind,
+    Distances,
+    Info,
+    JobInfo,
+    JobState,
+    Method,
+    Option,
+    Status,
+    Table,
+)
 from cayley.version import __version__
 
 __all__ = [
     "AsyncClient",
     "BadInput",
     "Bound",
+    "Busy",
     "CayleyError",
     "Client",
     "Definition",
+    "Denied",
+    "Disconnected",
     "Distance",
     "DistanceKind",
     "Distances",
@@ -36,6 +51,8 @@ __all__ = [
     "Info",
     "Intersection",
     "Job",
+    "JobInfo",
+    "JobState",
     "Method",
     "Option",
     "Outcome",
@@ -47,6 +64,7 @@ __all__ = [
     "ServerError",
     "Side",
     "Solution",
+    "State",
     "Status",
     "Table",
     "__version__",

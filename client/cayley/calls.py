@@ -11,11 +11,16 @@ from google.protobuf.message import Message
 
 from cayley import decoding, encoding
 from cayley.decoding import EventReader
-from cayley.errors import ServerError
-from cayley.events import Event, Growth, Result, RowResult
-from cayley.puzzles import Labels, Moves, Puzzle, Row
-from cayley.reports import Distance, DistanceKind, Distances, Info, Method, Status
-from cayley.v1 import daemon_pb2, requests_pb2
+from cayley.errors import BadInput, ServerError
+from cayley.events import Event, Growth, Job, Result, RowResult
+from cayley.formats.definitions import resolve
+from cayley.notation import names, reading
+from cayley.notation.metrics import Metered
+from cayley.notebook import State
+from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row
+from cayley.reports import Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
+from cayley.v1 import daemon_pb2, jobs_pb2, requests_pb2
+from cayley.v1.requests_pb2 import DescribeResponse
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -29,6 +34,10 @@ class Call(Generic[Item, Value]):
     """Gives the items of one response, which the streaming form of an operation yields."""
     gather: Callable[[Iterable[Item]], Value]
     """Makes what the plain form returns."""
+    ticket: jobs_pb2.Ticket | None = None
+    """Within its first request, if it makes a job."""
+    watched: tuple[str, int] | None = None
+    """The job that it watches, and the sequence number that it starts after."""
 
     @property
     def route(self) -> str:
@@ -40,6 +49,7 @@ def solve(
     state: Labels,
     *,
     goal: Labels | None = None,
+    goals: Iterable[Labels] = (),
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
@@ -47,12 +57,15 @@ def solve(
     device: str = "auto",
     options: Mapping[str, object] | None = None,
 ) -> Call[Event, Result]:
-    """Finds the shortest path that it can within `time` seconds, 10 by default."""
+    """Finds the shortest path that it can within `time` seconds, 10 by default.
+
+    Any of `goals` will do as well as `goal`.
+    """
     request = requests_pb2.SolveRequest(
-        problem=encoding.problem(puzzle, state, goal, wildcards),
+        problem=encoding.problem(resolve(puzzle), state, [goal, *goals], wildcards),
         settings=encoding.settings(method, time, seed, device, options),
     )
-    return Call("Solve", [request], EventReader(), _last(Result))
+    return Call("Solve", [request], EventReader(), _last(Result), request.ticket)
 
 
 def shorten(
@@ -61,6 +74,7 @@ def shorten(
     moves: Moves,
     *,
     goal: Labels | None = None,
+    goals: Iterable[Labels] = (),
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
@@ -70,11 +84,11 @@ def shorten(
 ) -> Call[Event, Result]:
     """Shortens a valid path within `time` seconds, 10 by default."""
     request = requests_pb2.ShortenRequest(
-        problem=encoding.problem(puzzle, state, goal, wildcards),
-        path=encoding.path(moves),
+        problem=encoding.problem(puzzle := resolve(puzzle), state, [goal, *goals], wildcards),
+        path=encoding.path(reading.read_moves(puzzle, moves)),
         settings=encoding.settings(method, time, seed, device, options),
     )
-    return Call("Shorten", [request], EventReader(), _last(Result))
+    return Call("Shorten", [request], EventReader(), _last(Result), request.ticket)
 
 
 def batch(
@@ -85,12 +99,14 @@ def batch(
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
+    note: bytes = b"",
 ) -> Call[Event, list[Result]]:
     """Solves all rows within `time` seconds in all: by default one a row, but at least 60."""
     settings = encoding.settings(method, time, seed, device, options)
     requests = [requests_pb2.BatchRequest(rows=part) for part in encoding.rows(rows)]
     requests[0].settings.CopyFrom(settings)
-    return Call("Batch", requests, EventReader(), _row_results)
+    requests[0].ticket.note = note
+    return Call("Batch", requests, EventReader(), _row_results, requests[0].ticket)
 
 
 def verify(rows: Iterable[Row]) -> Call[str | None, list[str | None]]:
@@ -107,17 +123,54 @@ def scramble(
     seed: int | None = None,
     goal: Labels | None = None,
     time: float | None = None,
-) -> Call[list[str], list[list[str]]]:
+) -> Call[State, list[State]]:
     """Draws states that can be solved: by walks of `length` moves, or else uniformly."""
     request = requests_pb2.ScrambleRequest(
-        puzzle=encoding.puzzle(puzzle),
-        goal=encoding.state(goal),
+        puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
+        goal=encoding.state_of(puzzle, goal),
         length=None if length is None else encoding.whole("length", length),
         count=encoding.whole("count", count),
         seed=None if seed is None else encoding.whole("seed", seed, 64),
         seconds=time,
     )
-    return Call("Scramble", [request], decoding.states, list)
+    name = puzzle if isinstance(puzzle, str) else puzzle.name
+    return Call(
+        "Scramble", [request], lambda data: (State(it, name) for it in decoding.states(data)), list
+    )
+
+
+def definition(puzzle: Puzzle) -> Call[DescribeResponse, Definition]:
+    """The moves and the goal of any puzzle, spelled out."""
+    request = requests_pb2.DescribeRequest(puzzle=encoding.puzzle(puzzle))
+    return Call("Describe", [request], decoding.description, decoding.definition)
+
+
+def play(
+    puzzle: Puzzle, moves: Moves, state: Labels | None = None
+) -> Call[DescribeResponse, State]:
+    """Where moves in any notation lead from `state`, or else from the solved state."""
+    found = resolve(puzzle)
+    if isinstance(found, str):
+        found = names.choice(found).puzzle if reading.layers_of(found) else found
+        moves = reading.read_moves(found, moves)
+    only = encoding.path(set(moves)) if isinstance(found, str) else None
+    request = requests_pb2.DescribeRequest(puzzle=encoding.puzzle(found), only=only)
+
+    def gather(replies: Iterable[DescribeResponse]) -> State:
+        described = decoding.definition(parts := list(replies))
+        solved = described.goal or range(parts[0].cells)
+        start = reading.read_state(found, solved if state is None else state)
+        if len(start) != parts[0].cells:
+            raise BadInput(
+                f"the state has {len(start):,} labels, "
+                f"but {described.name} has {parts[0].cells:,} cells"
+            )
+        return State(
+            reading.played(found if isinstance(found, Metered) else described, moves, start),
+            described.name,
+        )
+
+    return Call("Describe", [request], decoding.description, gather)
 
 
 def distance(
@@ -151,9 +204,11 @@ def growth(
 ) -> Call[Event, Growth]:
     """Counts the states at each distance from the goal."""
     request = requests_pb2.GrowRequest(
-        puzzle=encoding.puzzle(puzzle), goal=encoding.state(goal), seconds=time
+        puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
+        goal=encoding.state_of(puzzle, goal),
+        seconds=time,
     )
-    return Call("Grow", [request], EventReader(), _last(Growth))
+    return Call("Grow", [request], EventReader(), _last(Growth), request.ticket)
 
 
 def warm(
@@ -161,9 +216,47 @@ def warm(
 ) -> Call[Event, None]:
     """Builds the tables that later solves of this puzzle and goal will use."""
     request = requests_pb2.WarmRequest(
-        puzzle=encoding.puzzle(puzzle), goal=encoding.state(goal), seconds=time
+        puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
+        goal=encoding.state_of(puzzle, goal),
+        seconds=time,
     )
-    return Call("Warm", [request], EventReader(), _drain)
+    return Call("Warm", [request], EventReader(), _drain, request.ticket)
+
+
+def watch(job: str, *, after: int = 0) -> Call[Event, None]:
+    """A job's events after a sequence number, to its end. Leaving early does not cancel it."""
+    return resume(job, encoding.whole("after", after, 64), tied=False)
+
+
+def resume(job: str, after: int, tied: bool) -> Call[Event, None]:
+    request = jobs_pb2.WatchRequest(id=job, after=after, tied=tied)
+    return Call("Watch", [request], EventReader(), _drain, watched=(job, after))
+
+
+def result(job: str) -> Call[Event, Result | list[Result] | Growth | None]:
+    """Waits for a job to end, and gives what the call that made it would have returned."""
+    request = jobs_pb2.WatchRequest(id=job)
+    return Call("Watch", [request], EventReader(), _outcome, watched=(job, 0))
+
+
+def cancel(job: str) -> Call[JobInfo, JobInfo]:
+    """Ends a job with its best so far, which `result` then gives."""
+    return Call("Cancel", [jobs_pb2.CancelRequest(id=job)], decoding.job, _last(JobInfo))
+
+
+def job(job: str) -> Call[JobInfo, JobInfo]:
+    """How a job stands."""
+    return Call("GetJob", [jobs_pb2.GetJobRequest(id=job)], decoding.job, _last(JobInfo))
+
+
+def jobs(*, ended: int = 20) -> Call[JobInfo, list[JobInfo]]:
+    """The caller's unfinished jobs and latest `ended` ones, oldest first. An admin sees all."""
+    request = jobs_pb2.ListJobsRequest(ended=encoding.whole("ended", ended))
+    return Call("ListJobs", [request], decoding.jobs, list)
+
+
+def job_id(events: Iterable[object]) -> str:
+    return _last(Job)(events).id
 
 
 def info(puzzle: Puzzle, *, time: float | None = None) -> Call[Info, Info]:
@@ -207,6 +300,16 @@ def _drain(items: Iterable[object]) -> None:
 def _row_results(events: Iterable[Event]) -> list[Result]:
     results = {event.index: event.result for event in events if isinstance(event, RowResult)}
     return [results[index] for index in range(len(results))]
+
+
+def _outcome(events: Iterable[Event]) -> Result | list[Result] | Growth | None:
+    last, rows = None, {}
+    for event in events:
+        if isinstance(event, Result | Growth):
+            last = event
+        elif isinstance(event, RowResult):
+            rows[event.index] = event
+    return _row_results(rows.values()) if rows else last
 
 
 def _by_row(parts: Iterable[Distances]) -> list[list[Distance]]:

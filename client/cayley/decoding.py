@@ -7,10 +7,15 @@ from typing import cast
 import grpc
 
 from cayley import events, reports
-from cayley.errors import BadInput, CayleyError, Exhausted, ServerError
-from cayley.v1 import daemon_pb2, events_pb2, requests_pb2
+from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
+from cayley.puzzles import Definition
+from cayley.v1 import daemon_pb2, events_pb2, jobs_pb2, requests_pb2
 
-REASON_KEY = "cayley-reason"
+REASON_KEY, RETRY_KEY = "cayley-reason", "grpc-retry-pushback-ms"
+LOST = grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL
+"""How gRPC itself reports a connection that breaks."""
+NEVER_CONNECTED = "failed to connect", "resol"
+"""Only its words tell a connection, or a name's resolution, that failed from one that broke."""
 
 ERRORS: dict[str, type[CayleyError]] = {
     "REASON_BAD_INPUT": BadInput,
@@ -18,6 +23,11 @@ ERRORS: dict[str, type[CayleyError]] = {
     "REASON_DEVICE": BadInput,
     "REASON_OUT_OF_TIME": Exhausted,
     "REASON_OUT_OF_MEMORY": Exhausted,
+    "REASON_STOPPING": Disconnected,
+    "REASON_BUSY": Busy,
+    "REASON_UNAUTHENTICATED": Denied,
+    "REASON_FORBIDDEN": Denied,
+    "REASON_NO_SUCH_JOB": BadInput,
 }
 
 OUTCOMES = {
@@ -26,13 +36,19 @@ OUTCOMES = {
 
 
 def error(failure: grpc.RpcError, address: str) -> CayleyError:
-    trailers = cast(Iterable[tuple[str, str]], failure.trailing_metadata() or ())
-    reason = next((value for key, value in trailers if key == REASON_KEY), "")
+    trailers = dict(iter(cast(Iterable[tuple[str, str]], failure.trailing_metadata() or ())))
     message = failure.details() or failure.code().name
-    if not reason:
-        message = f"no answer from the daemon at {address}: {message}"
-    kind = BadInput if failure.code() is grpc.StatusCode.INVALID_ARGUMENT else ServerError
-    return ERRORS.get(reason, kind)(message, reason)
+    if reason := trailers.get(REASON_KEY, ""):
+        refused = ERRORS.get(reason, ServerError)(message, reason)
+        if isinstance(refused, Busy) and RETRY_KEY in trailers:
+            refused.retry_seconds = int(trailers[RETRY_KEY]) / 1000
+        return refused
+    unanswered = f"no answer from the daemon at {address}: {message}"
+    if failure.code() not in LOST:
+        return ServerError(unanswered)
+    lost = Disconnected(unanswered)
+    lost.connected = not any(words in message for words in NEVER_CONNECTED)
+    return lost
 
 
 class EventReader:
@@ -44,6 +60,7 @@ class EventReader:
     def __call__(self, data: bytes) -> Iterator[events.Event]:
         for message in events_pb2.Events.FromString(data).events:
             if (event := self._event(message)) is not None:
+                event.sequence = message.sequence
                 yield event
 
     def _event(self, event: events_pb2.Event) -> events.Event | None:
@@ -113,6 +130,16 @@ def states(data: bytes) -> Iterator[list[str]]:
         yield [labels[rank] for rank in ranks]
 
 
+def description(data: bytes) -> Iterator[requests_pb2.DescribeResponse]:
+    yield requests_pb2.DescribeResponse.FromString(data)
+
+
+def definition(replies: Iterable[requests_pb2.DescribeResponse]) -> Definition:
+    first, *rest = (reply.definition for reply in replies)
+    moves = {it.name: it.permutation[:] for part in (first, *rest) for it in part.generators}
+    return Definition(moves, first.goal.labels[:] or None, first.name)
+
+
 def distances(data: bytes) -> Iterator[reports.Distances]:
     part = requests_pb2.MeasureResponse.FromString(data)
     yield reports.Distances(part.rows[:], part.columns[:], part.values[:], [*part.kinds])
@@ -144,7 +171,22 @@ def status(data: bytes) -> Iterator[reports.Status]:
         reply.memory_limit,
         [reports.Table(table.description, table.size) for table in reply.tables],
         reply.devices[:],
+        reply.workers if reply.HasField("workers") else None,
     )
+
+
+def job(data: bytes) -> Iterator[reports.JobInfo]:
+    yield _job(jobs_pb2.JobInfo.FromString(data))
+
+
+def jobs(data: bytes) -> Iterator[reports.JobInfo]:
+    return map(_job, jobs_pb2.ListJobsResponse.FromString(data).jobs)
+
+
+def _job(message: jobs_pb2.JobInfo) -> reports.JobInfo:
+    state = reports.JobState[jobs_pb2.JobState.Name(message.state).removeprefix("JOB_STATE_")]
+    fields = {name: getattr(message, name) for name in reports.JobInfo._fields}
+    return reports.JobInfo(**fields)._replace(state=state)
 
 
 def stopping(data: bytes) -> Iterator[bool]:

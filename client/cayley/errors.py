@@ -19,3 +19,20 @@ class Exhausted(CayleyError):
 
 class ServerError(CayleyError):
     """The daemon cannot be started or reached, or it failed."""
+
+
+class Disconnected(ServerError):
+    """The daemon cannot be reached, or is stopping."""
+
+    connected = True
+    """False where the call is known not to have reached it."""
+
+
+class Busy(ServerError):
+    """The daemon or the user has all the jobs that are admitted."""
+
+    retry_seconds = 1.0
+
+
+class Denied(ServerError):
+    """The token is missing, unknown or revoked, or the call is for admins."""

@@ -1,24 +1,30 @@
 """What a job reports while it runs, and how it ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
-from cayley import celestial
+from cayley import celestial, notebook
 
 Counts: TypeAlias = tuple[int, int, int]
 """The running counts (nL, nR, nX) along a word."""
 
 
 @dataclass(slots=True)
-class Job:
+class Sequenced:
+    sequence: int = field(default=0, kw_only=True, compare=False, repr=False)
+    """Its place in its job, after which `watch` can resume. Zero for progress."""
+
+
+@dataclass(slots=True)
+class Job(Sequenced):
     """The first event of every stream."""
 
     id: str
 
 
 @dataclass(slots=True)
-class Progress:
+class Progress(Sequenced):
     """A glimpse of the work. `total` is zero where the end is not known."""
 
     phase: str
@@ -40,7 +46,7 @@ class Side:
 
 
 @dataclass(slots=True)
-class Round:
+class Round(Sequenced):
     """A round of cycle intersection has ended."""
 
     number: int
@@ -49,7 +55,7 @@ class Round:
 
 
 @dataclass(slots=True)
-class Intersection:
+class Intersection(Sequenced):
     """A state that both sides have seen, and the length of the path through it."""
 
     round: int
@@ -67,7 +73,7 @@ class Intersection:
 
 
 @dataclass(slots=True)
-class Solution:
+class Solution(Sequenced):
     """A valid path, shorter than every one before it."""
 
     moves: list[str]
@@ -80,7 +86,7 @@ class Solution:
 
 
 @dataclass(slots=True)
-class Bound:
+class Bound(Sequenced):
     """A proof that no path is shorter than `length`."""
 
     length: int
@@ -94,7 +100,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(slots=True)
-class Result:
+class Result(Sequenced):
     """How a search ended. `moves` is None where there is no path, and `reason` says why."""
 
     outcome: Outcome
@@ -109,9 +115,12 @@ class Result:
     def length(self) -> int | None:
         return None if self.moves is None else len(self.moves)
 
+    def _repr_html_(self) -> str:
+        return notebook.result_html(self)
+
 
 @dataclass(slots=True)
-class RowResult:
+class RowResult(Sequenced):
     """The best so far for the row at `index` of a batch. A row's last one stands."""
 
     index: int
@@ -119,7 +128,7 @@ class RowResult:
 
 
 @dataclass(slots=True)
-class Growth:
+class Growth(Sequenced):
     """How many states lie at each distance. If it is not complete, `reason` names the limit."""
 
     layers: list[int]

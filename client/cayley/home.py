@@ -1,6 +1,7 @@
 """Where a user's daemon keeps its files, and the locks that make it the only one."""
 
 import fcntl
+import ipaddress
 import os
 import socket
 import stat
@@ -31,6 +32,8 @@ class Home:
             self.state = platformdirs.user_state_path("cayley")
             self.tables = platformdirs.user_cache_path("cayley") / "tables"
         self.log = self.state / "daemon.log"
+        self.settings = self.state / "cayley.toml"
+        self.tokens = self.state / "tokens.json"
 
     def socket(self) -> Path:
         """In the home or, if that path is too long for a socket, in the user's part of /tmp."""
@@ -52,6 +55,17 @@ def target(address: str) -> str:
     if not address.startswith("unix:"):
         return address
     return f"unix:{quote(os.fsencode(socket_path(address)))}"
+
+
+def is_local(address: str) -> bool:
+    """Whether it is a Unix socket or on loopback, so that its traffic stays on this machine."""
+    host = address.rpartition(":")[0].strip("[]").lower()
+    if address.startswith("unix:") or host == "localhost":
+        return True
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def socket_path(address: str) -> Path:

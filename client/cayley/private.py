@@ -13,7 +13,7 @@ import grpc
 
 from cayley import calls, transport
 from cayley.errors import ServerError
-from cayley.home import Home, build, listening, lock_path, target, try_lock
+from cayley.home import Home, build, listening, lock_path, try_lock
 
 PATIENCE = 60
 """Seconds to wait for a daemon to start or to go. A loaded machine needs many."""
@@ -73,7 +73,7 @@ class PrivateDaemon:
 
     def _ask_to_stop(self, *, if_idle: bool) -> bool:
         call = calls.stop(if_idle=if_idle)
-        with grpc.insecure_channel(target(self.address), transport.CHANNEL_OPTIONS) as channel:
+        with transport.open_channel(grpc, self.address, None) as channel:
             try:
                 return call.gather(transport.send(channel, self.address, call))
             except ServerError:
@@ -105,6 +105,7 @@ class PrivateDaemon:
         self._wait(lambda: bool(self.identity()) or not reaper.is_alive(), "did not start")
         if not self.identity():
             cause = home.log.read_text(errors="replace").strip().rpartition("\n")[2]
+            cause = cause.removeprefix("error: ")
             raise ServerError(f"the daemon did not start: {cause} (see {home.log})")
 
     @contextmanager

@@ -1,6 +1,6 @@
 """The answers to questions about puzzles and about the daemon."""
 
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 
@@ -65,3 +65,32 @@ class Status(NamedTuple):
     memory_limit: int
     tables: list[Table]
     devices: list[str]
+    workers: int | None
+    """Of its cluster, if it has one."""
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+
+class JobInfo(NamedTuple):
+    id: str
+    user: str
+    kind: str
+    subject: str
+    state: JobState
+    created: float
+    """In seconds since 1970."""
+    seconds: float
+    spent: float
+    rows: int
+    solved: int
+    length: int
+    """The moves in all its best paths."""
+    error: str
+    note: bytes
+    """What a batch was given as its note. Lists leave it empty."""

@@ -43,11 +43,13 @@ def shortest(entries: Iterable[Entry]) -> dict[str, Entry]:
 
 
 class Saver:
-    """Keeps a file up to date with the best entries, at a small and bounded cost."""
+    """Keeps the best entries, and any file up to date with them at a small and bounded cost."""
 
-    def __init__(self, path: Path, problems: ProblemSet, entries: Mapping[str, Entry]) -> None:
+    def __init__(
+        self, path: Path | None, problems: ProblemSet, entries: Mapping[str, Entry]
+    ) -> None:
         self.entries = dict(entries)
-        self._path, self._problems = path, problems
+        self.path, self._problems = path, problems
         self._saved: Mapping[str, Entry] | None = None
         self._changed, self._closed = threading.Event(), threading.Event()
         self._failure: BadInput | None = None
@@ -72,8 +74,8 @@ class Saver:
         self._save()
 
     def _save(self) -> None:
-        if (entries := self.entries.copy()) != self._saved:
-            write_submission(self._path, self._problems, entries)
+        if self.path and (entries := self.entries.copy()) != self._saved:
+            write_submission(self.path, self._problems, entries)
             self._saved = entries
 
     def _keep_saving(self) -> None:

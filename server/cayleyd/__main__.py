@@ -1,15 +1,15 @@
 """The daemon's process, which `cayley serve` and the clients start."""
 
 import argparse
-import faulthandler
 import gc
-import logging
 import math
 import os
 import sys
 
+from cayley.errors import BadInput as BadFile
 from cayley.errors import ServerError
-from cayley.home import Home
+from cayleyd import logs, settings
+from cayleyd.errors import BadInput
 
 ENVIRONMENT = {
     # The kernels use every core, so a pool of spinning BLAS threads would only be in their way.
@@ -23,31 +23,30 @@ ENVIRONMENT = {
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m cayleyd", description=__doc__)
-    parser.add_argument("--listen", help="host:port or unix:PATH")
-    parser.add_argument("--memory", type=int, help="the memory budget in bytes")
-    parser.add_argument("--threads", type=int)
-    parser.add_argument("--idle", type=float, default=math.inf, help="exit after so many seconds")
-    arguments = parser.parse_args()
+    parser.add_argument("--config")
+    parser.add_argument("--idle", type=float, default=math.inf, help="be a private daemon")
+    for name in settings.NAMES:
+        parser.add_argument(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS)
+    flags = vars(parser.parse_args())
+    config, idle = flags.pop("config"), flags.pop("idle")
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    faulthandler.enable()
-    return _run(arguments.listen, arguments.memory, arguments.threads, arguments.idle)
+    return _run(config, flags, idle)
 
 
-def _run(address: str | None, memory: int | None, threads: int | None, idle: float) -> int:
-    from cayleyd.engine import Engine
-    from cayleyd.errors import BadInput
+def _run(config: str | None, flags: dict[str, str], idle: float) -> int:
     from cayleyd.rpc.listening import CannotListen
     from cayleyd.rpc.server import serve
+    from cayleyd.wire.refusals import Refusal
 
     gc.freeze()  # so that full collections pass over the modules
-    home = Home()
     try:
-        serve(Engine(home.tables, memory, threads), address or f"unix:{home.socket()}", idle)
-    except (BadInput, CannotListen, ServerError, OSError) as refusal:
+        chosen = settings.read(config, os.environ, flags, private=math.isfinite(idle))
+        logs.begin(chosen.log_level)
+        serve(chosen, idle)
+    except (BadInput, BadFile, CannotListen, Refusal, ServerError, OSError) as refusal:
         print(f"error: {refusal}", file=sys.stderr)
-        return 2 if isinstance(refusal, BadInput) else 4
+        return 2 if isinstance(refusal, BadInput | BadFile) else 4
     return 0
 
 

@@ -48,7 +48,6 @@ def assert_refused(run, cause):
         (["scramble", "lrx_4", "--length", "10000001"], "10,000,000"),
         (["scramble", "lrx_4", "--count", "1000001"], "1,000,000"),
         (["growth", "lrx_4", "--goal", "0 1"], "2 labels"),
-        (["serve", "--memory", "lots"], "lots"),
         (["dance"], "dance"),
     ],
 )

@@ -7,11 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import psutil
-import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import proto_reflection_descriptor_database as reflection
 
-from cayley import Client, Job, Outcome, Result, ServerError, transport
+from cayley import Client, Job, Outcome, Result, transport
 from cayley.v1 import events_pb2, requests_pb2, service_pb2_grpc
 
 HOPELESS = "topspin_40/4", [(7 * cell + cell // 3) % 23 for cell in range(40)]
@@ -38,11 +37,6 @@ def endless(client):
     return events
 
 
-def serve(home, *arguments):
-    process = home.start("serve", *arguments)
-    return process, process.stderr.readline().partition("listening on ")[2].strip()
-
-
 def test_ten_racing_commands_start_one_daemon(empty_home):
     racers = [empty_home.start("status", "--json") for _ in range(10)]
     assert len({json.loads(racer.communicate()[0])["pid"] for racer in racers}) == 1
@@ -64,12 +58,13 @@ def test_a_stale_daemon_is_replaced_once_its_work_is_done(empty_home):
     eventually(lambda: gone(old))
 
 
-def test_a_client_outlives_a_killed_daemon(empty_home):
+def test_a_client_and_its_job_outlive_a_killed_daemon(empty_home):
     old, events = empty_home.client.status().pid, endless(empty_home.client)
     psutil.Process(old).kill()
-    with pytest.raises(ServerError):
-        list(events)
+    eventually(lambda: gone(old))
     assert empty_home.client.status().pid != old
+    assert [job.state for job in empty_home.client.jobs()] == ["running"]
+    events.close()
 
 
 def test_a_call_that_just_misses_its_daemon_goes_to_the_next(empty_home, monkeypatch):
@@ -113,32 +108,22 @@ def test_a_home_that_cannot_be_used_is_server_trouble(cayley, tmp_path, monkeypa
     assert "CAYLEY_HOME" in run.stderr
 
 
-def test_serving_on_loopback_within_a_memory_budget(empty_home):
-    process, address = serve(empty_home, "--listen=127.0.0.1:0", "--memory=32M", "--threads=1")
-    with Client(address) as client:
+def test_serving_on_loopback_within_a_memory_budget(empty_home, serve):
+    served = serve("--memory=32M", "--threads=1")
+    with Client(served.address) as client:
         assert (client.status().threads, client.status().memory_limit) == (1, 32 << 20)
         result = client.solve(*HOPELESS, method="bfs", time=60)
         assert result.outcome is Outcome.GAVE_UP
         assert "memory" in result.reason
         assert client.solve("lrx_4", "1 0 2 3").moves == ["X"]
-    assert empty_home.run("serve", "--listen", address).returncode == 4
-    process.terminate()
-    assert process.wait() == 0
+    assert empty_home.run("serve", "--listen", served.address).returncode == 4
+    assert served.end(signal.SIGTERM) == 0
 
 
 def test_a_live_socket_is_not_taken_over(home):
     run = home.run("serve")
     assert run.returncode == 4
     assert "in use" in run.stderr
-
-
-@pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0", "7311"])
-def test_only_loopback_is_allowed(address):
-    from cayleyd.errors import BadInput
-    from cayleyd.rpc.listening import listen
-
-    with pytest.raises(BadInput, match="unix:PATH"), listen(None, address, ""):
-        pass
 
 
 def test_hanging_up_stops_the_work_and_holds_up_nobody(client):

@@ -8,7 +8,17 @@ from typing import NoReturn
 
 import click
 
-from cayley.cli import daemon, parsing, questions, searches, submissions
+from cayley.cli import (
+    completion,
+    conversion,
+    daemon,
+    jobs,
+    parsing,
+    questions,
+    searches,
+    submissions,
+    tokens,
+)
 from cayley.cli.output import ExitStatus, warn
 from cayley.errors import BadInput, CayleyError, Exhausted
 from cayley.version import __version__
@@ -23,11 +33,17 @@ COMMANDS = (
     questions.distance,
     questions.growth,
     questions.info,
+    jobs.jobs,
+    jobs.watch,
+    jobs.cancel,
+    conversion.convert,
     daemon.methods,
     daemon.warm,
     daemon.serve,
     daemon.status,
     daemon.stop,
+    tokens.token,
+    completion.completion,
 )
 
 

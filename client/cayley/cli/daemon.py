@@ -4,40 +4,52 @@ import os
 from contextlib import closing
 from typing import Any
 
-from click import IntRange, option
+from click import option
 
 from cayley.cli import parsing as p
-from cayley.cli.output import Live, as_json, described, say, say_columns, say_json, size
-from cayley.client import Client
-from cayley.events import Progress
+from cayley.cli.output import say, say_columns, say_job, say_json, show_progress, size
 from cayley.private import daemon_command
 from cayley.reports import Status
 
+SETTINGS = (
+    ("config", "FILE", "A TOML file of these settings. By default cayley.toml in CAYLEY_HOME."),
+    ("listen", "ADDRESS", "host:port or unix:PATH. By default, the private socket."),
+    ("tls-cert", "FILE", "The certificate chain, in PEM."),
+    ("tls-key", "FILE", "Its private key, in PEM."),
+    ("memory", "SIZE", "For all searches and tables, such as 8G."),
+    ("threads", "N", "By default, one a core."),
+    ("cluster", "ADDRESS", "A Dask scheduler, whose workers get batch rows and restarts."),
+    ("user-running", "N", "The jobs of one user that run at once. By default 16."),
+    ("user-queued", "N", "Those that may wait behind them. By default 64."),
+    ("user-seconds", "SECONDS", "The most time that one job may ask for. By default, any."),
+    ("database", "FILE", "Where jobs are kept. By default, in CAYLEY_HOME."),
+    ("keep-days", "DAYS", "How long ended jobs are kept. By default 7."),
+    ("drain-seconds", "SECONDS", "How long SIGTERM waits before it suspends jobs. By default 2."),
+    ("metrics", "HOST:PORT", "Where Prometheus can read metrics."),
+    ("log-level", "LEVEL", "debug, info, warning or error."),
+)
+
 
 @p.command(
-    option(
-        "--listen",
-        metavar="ADDRESS",
-        help="host:port or unix:PATH. By default, the private socket.",
-    ),
-    option(
-        "--memory", type=p.size, metavar="SIZE", help="For all searches and tables, such as 8G."
-    ),
-    option("--threads", type=IntRange(1, 1024), metavar="N", help="By default, one a core."),
+    *(option(f"--{name}", metavar=value, help=meaning) for name, value, meaning in SETTINGS),
+    option("--allow-insecure", is_flag=True, help="Listen beyond loopback without TLS or tokens."),
 )
-def serve(**settings: str | int | None) -> None:
+def serve(**settings: str | bool | None) -> None:
     """Run a daemon in the foreground.
+
+    Flags override variables such as CAYLEY_MEMORY, which override the file.
 
     Example: cayley serve --listen localhost:7311 --memory 8G
     """
-    command = daemon_command(*(f"--{name}={value}" for name, value in settings.items() if value))
+    given = {name: value for name, value in settings.items() if value not in (None, False)}
+    command = daemon_command(*(f"--{name.replace('_', '-')}={it}" for name, it in given.items()))
     os.execv(command[0], command)
 
 
 @p.command(p.json, p.server)
 def status(json: bool, server: str | None) -> None:
     """Show what the daemon is doing and which tables it holds."""
-    with Client(server) as client:
+    with p.connect(server) as client:
         now = client.status()
     if json:
         tables = [table._asdict() for table in now.tables]
@@ -53,6 +65,7 @@ def status(json: bool, server: str | None) -> None:
             ("threads", str(now.threads)),
             ("memory", f"{size(now.memory_used)} of {size(now.memory_limit)}"),
             ("devices", "; ".join(now.devices)),
+            *([] if now.workers is None else [("workers", str(now.workers))]),
             ("tables", str(len(now.tables))),
         ]
     )
@@ -66,25 +79,23 @@ def _say_tables(now: Status) -> None:
 
 @p.command(p.server)
 def stop(server: str | None) -> None:
-    """Stop the daemon. Its running jobs end with their best so far."""
-    with Client(server) as client:
+    """Stop the daemon. Detached jobs go on when it next starts."""
+    with p.connect(server) as client:
         say("stopped" if client.stop() else "no daemon is running")
 
 
-@p.command(p.puzzle, p.goal, p.time("600"), p.json, p.server)
-def warm(json: bool, server: str | None, **request: Any) -> None:
+@p.command(p.puzzle, p.goal, p.time("600"), p.detach, p.json, p.server)
+def warm(detach: bool, json: bool, server: str | None, **request: Any) -> None:
     """Build a puzzle's tables ahead of its first solve.
 
     Example: cayley warm topspin_20/4
     """
-    with Client(server) as client:
-        events = client.warm_stream(**request)
-        with closing(events), Live(enabled=not json) as live:
-            for event in events:
-                if json:
-                    say_json(as_json(event))
-                elif isinstance(event, Progress):
-                    live.show(described(event))
+    with p.connect(server) as client:
+        if detach:
+            say_job(client.warm_detached(**request), json)
+            return
+        with closing(client.warm_stream(**request)) as events:
+            show_progress(events, json)
         now = client.status()
     if json:
         say_json({"event": "result", "tables": [table._asdict() for table in now.tables]})
@@ -96,7 +107,7 @@ def warm(json: bool, server: str | None, **request: Any) -> None:
 @p.command(p.json, p.server)
 def methods(json: bool, server: str | None) -> None:
     """List the solving methods, and the options that -O sets."""
-    with Client(server) as client:
+    with p.connect(server) as client:
         listed = client.methods()
     if json:
         fields = [{**it._asdict(), "options": [o._asdict() for o in it.options]} for it in listed]

@@ -22,6 +22,7 @@ from cayley.events import (
     Side,
     Solution,
 )
+from cayley.formats.text import plain
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -39,13 +40,6 @@ class ExitStatus(IntEnum):
     UNREACHABLE = 3
     SERVER_TROUBLE = 4
     INTERRUPTED = 130
-
-
-def plain(text: str) -> str:
-    """Spells out control characters, so that a label or a name cannot drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
 
 
 def say(line: str) -> None:
@@ -69,6 +63,22 @@ def say_columns(rows: Iterable[tuple[str, str]], indent: str = "") -> None:
     width = max((len(name) for name, _ in listed), default=0)
     for name, text in listed:
         say(f"{indent}{name:{width}}  {text}".rstrip())
+
+
+def say_table(rows: Iterable[Iterable[str]]) -> None:
+    listed = [list(map(plain, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*listed, strict=True)]
+    for row in listed:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def say_job(id: str, json: bool) -> ExitStatus:
+    """All that a detached command prints."""
+    if json:
+        say_json(as_json(Job(id)))
+    else:
+        say(id)
+    return ExitStatus.DONE
 
 
 def say_json(fields: dict[str, object]) -> None:
@@ -155,3 +165,15 @@ class Live:
     def __exit__(self, *_: object) -> None:
         if self._status:
             self._status.stop()
+
+
+def show_progress(events: Iterable[Event], json: bool) -> Event | None:
+    """Gives the last event."""
+    event = None
+    with Live(enabled=not json) as live:
+        for event in events:
+            if json:
+                say_json(as_json(event))
+            elif isinstance(event, Progress):
+                live.show(described(event))
+    return event

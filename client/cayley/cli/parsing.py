@@ -1,6 +1,5 @@
 """The parameters that commands share, and how their text is read."""
 
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -9,12 +8,15 @@ from typing import Any, TypeVar
 import click
 from click import argument, option
 
+from cayley.cli import completion
+from cayley.client import Client
 from cayley.errors import BadInput
 from cayley.formats.text import read_text
+from cayley.notation.reading import NOTATIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
+CREDENTIALS = "cayley.credentials"
 
 
 class Command(click.Command):
@@ -64,11 +66,17 @@ def text(word: str) -> str:
     return read_text(Path(word[1:])) if word.startswith("@") else word
 
 
-def size(word: str) -> int:
-    parts = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) *([kmgt])(?:i?b)?", word.strip().lower())
-    if not parts or not float(parts[1]):
-        raise BadInput(f"a size is written like 512M or 8G, not {word!r}")
-    return math.ceil(float(parts[1]) * (1 << UNITS[parts[2]]))
+def connect(server: str | None) -> Client:
+    """A client with the credentials that the command line gave."""
+    return Client(server, **click.get_current_context().meta.get(CREDENTIALS, {}))
+
+
+def _credential(*names: str, **attributes: Any) -> Callable[[Function], Function]:
+    def keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value:
+            context.meta.setdefault(CREDENTIALS, {})[parameter.name] = value
+
+    return option(*names, expose_value=False, callback=keep, **attributes)
 
 
 def _method_options(_: click.Context, __: click.Parameter, pairs: list[str]) -> dict[str, str]:
@@ -86,23 +94,62 @@ def time(default: str) -> Callable[[Function], Function]:
     return option("--time", type=float, metavar="SECONDS", help=meaning)
 
 
-puzzle = argument("puzzle")
+puzzle = argument("puzzle", shell_complete=completion.puzzles)
+notation = option(
+    "--notation",
+    type=click.Choice(NOTATIONS, case_sensitive=False),
+    help="Of the path. By default cube where the input is in it, and else native.",
+)
 goal = option("--goal", type=text, metavar="STATE", help="The solved labels, or @file.")
-device = option("--device", default="auto", metavar="auto|cpu|vulkan", help="Where the work runs.")
+device = option(
+    "--device",
+    default="auto",
+    metavar="auto|cpu|vulkan",
+    shell_complete=completion.among("auto", "cpu", "vulkan"),
+    help="Where the work runs.",
+)
 json = option("--json", is_flag=True, help="Print one JSON object a line.")
-server = option(
-    "--server",
-    metavar="ADDRESS",
-    help="host:port or unix:PATH. By default CAYLEY_SERVER, or else a private daemon.",
+detach = option("--detach", is_flag=True, help="Print the job's id, and leave it running.")
+server = _together(
+    option(
+        "--server",
+        metavar="ADDRESS",
+        help="host:port or unix:PATH. By default CAYLEY_SERVER, or else a private daemon.",
+    ),
+    _credential(
+        "--token", metavar="TOKEN", help="By default CAYLEY_TOKEN, which ps does not show."
+    ),
+    _credential("--ca", metavar="FILE", help="The certificate to trust. By default CAYLEY_CA."),
+    _credential("--plaintext", is_flag=True, help="Use no TLS, even beyond loopback."),
 )
 problem = _together(
     puzzle,
-    argument("state", type=text),
-    goal,
+    argument("state", type=text, required=False),
+    option(
+        "--scramble",
+        type=text,
+        metavar="MOVES",
+        help="In place of STATE: where these lead from the goal.",
+    ),
+    option(
+        "--goal",
+        "goals",
+        type=text,
+        multiple=True,
+        metavar="STATE",
+        help="The solved labels, or @file. Given several times, any will do.",
+    ),
+    option("--any-orientation", is_flag=True, help="A cube may end up held any way."),
     option("--wildcards", default=0, metavar="N", help="How many cells may be left wrong."),
 )
 settings = _together(
-    option("--method", default="auto", metavar="NAME", help="One that `cayley methods` lists."),
+    option(
+        "--method",
+        default="auto",
+        metavar="NAME",
+        shell_complete=completion.methods,
+        help="One that `cayley methods` lists.",
+    ),
     option(
         "--option",
         "-O",

@@ -12,17 +12,18 @@ from click import IntRange, argument, option
 from cayley.cli import parsing as p
 from cayley.cli.output import (
     ExitStatus,
-    Live,
-    as_json,
-    described,
     say,
     say_columns,
+    say_job,
     say_json,
+    show_progress,
     warn,
 )
-from cayley.client import Client
-from cayley.events import Growth, Progress
+from cayley.events import Event, Growth
+from cayley.formats.definitions import resolve
 from cayley.formats.text import read_states
+from cayley.notation.metrics import metric_of
+from cayley.notation.names import METRICS
 from cayley.reports import DistanceKind, Distances
 
 MOVES_SHOWN = 40
@@ -49,7 +50,7 @@ def scramble(server: str | None, **request: Any) -> None:
 
     Example: cayley scramble topspin_20/4 --count 5 --seed 1
     """
-    with Client(server) as client:
+    with p.connect(server) as client:
         for state in client.scramble_stream(**request):
             say(" ".join(state))
 
@@ -83,7 +84,7 @@ def distance(
     Example: cayley distance lrx_8 a.txt b.txt --metric exact --paired
     """
     a, b = read_states(file_a), read_states(file_b)
-    with Client(server) as client:
+    with p.connect(server) as client:
         parts = client.distance_stream(a=a, b=b, paired=paired, nearest=nearest or 0, **request)
         sys.stdout.writelines(
             _listed(parts) if nearest else _matrix(parts, 1 if paired else len(b))
@@ -112,23 +113,22 @@ def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
         del held[:whole]
 
 
-@p.command(p.puzzle, p.goal, p.time("3600"), p.json, p.server)
-def growth(json: bool, server: str | None, **request: Any) -> ExitStatus:
+@p.command(p.puzzle, p.goal, p.time("3600"), p.detach, p.json, p.server)
+def growth(detach: bool, json: bool, server: str | None, **request: Any) -> ExitStatus:
     """Count the states at each distance from the goal.
 
     Example: cayley growth lrx_6 --goal "0 0 0 1 1 1"
     """
-    counts = Growth([], complete=False, reason="no answer")
-    with Client(server) as client:
-        events = client.growth_stream(**request)
-        with closing(events), Live(enabled=not json) as live:
-            for event in events:
-                if json:
-                    say_json(as_json(event))
-                if isinstance(event, Progress):
-                    live.show(described(event))
-                elif isinstance(event, Growth):
-                    counts = event
+    with p.connect(server) as client:
+        if detach:
+            return say_job(client.growth_detached(**request), json)
+        with closing(client.growth_stream(**request)) as events:
+            return follow_growth(events, json)
+
+
+def follow_growth(events: Iterable[Event], json: bool) -> ExitStatus:
+    last = show_progress(events, json)
+    counts = last if isinstance(last, Growth) else Growth([], complete=False, reason="no answer")
     if not json:
         say("distance,states")
         for depth, states in enumerate(counts.layers):
@@ -144,11 +144,12 @@ def info(puzzle: str, time: float | None, json: bool, server: str | None) -> Non
 
     Example: cayley info cube_3
     """
-    with Client(server) as client:
-        facts = client.info(puzzle, time=time)
+    with p.connect(server) as client:
+        facts = client.info(found := resolve(puzzle), time=time)
+    metric = metric_of(found)
     sys.set_int_max_str_digits(0)
     if json:
-        say_json({"event": "result", **facts._asdict()})
+        say_json({"event": "result", **facts._asdict(), "metric": metric})
         return
     moves = " ".join(facts.moves[:MOVES_SHOWN]) + " ..." * (len(facts.moves) > MOVES_SHOWN)
     alike = groupby(sorted(facts.orbits, reverse=True))
@@ -158,6 +159,7 @@ def info(puzzle: str, time: float | None, json: bool, server: str | None) -> Non
             ("puzzle", facts.name),
             ("cells", str(facts.cells)),
             ("moves", f"{len(facts.moves)}: {moves}"),
+            ("metric", f"{metric}: {METRICS[metric]}"),
             ("orbits", f"{len(facts.orbits)}: {orbits}"),
             ("order", str(facts.order or "could not be established in the time")),
         ]

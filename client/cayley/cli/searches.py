@@ -8,39 +8,62 @@ from typing import Any
 from click import argument
 
 from cayley.cli import parsing as p
-from cayley.cli.output import ExitStatus, Live, as_json, counted, described, say, say_json
-from cayley.client import Client
+from cayley.cli.output import ExitStatus, Live, as_json, counted, described, say, say_job, say_json
+from cayley.cli.posing import Style, pose
 from cayley.events import Bound, Event, Outcome, Progress, Result, Round, Solution
 
 STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
 
-@p.command(p.problem, p.time("10"), p.settings, p.json, p.server)
-def solve(json: bool, server: str | None, **request: Any) -> ExitStatus:
+@p.command(p.problem, p.time("10"), p.settings, p.notation, p.detach, p.json, p.server)
+def solve(
+    notation: str | None, detach: bool, json: bool, server: str | None, **request: Any
+) -> ExitStatus:
     """Find a short path from a state to its goal.
 
     PUZZLE is a name such as topspin_20/4 or cube_3, or a definition file. STATE is labels parted
-    by spaces, commas or semicolons, or @file.
+    by spaces, commas or semicolons, a cube's facelet string, or @file. A move metric may follow
+    PUZZLE, as :qtm, :htm, :stm or :given, and then the moves to use, as in cube_2:htm:R,U,F.
 
+    \b
     Example: cayley solve topspin_8/4 "3 1 4 0 5 2 7 6"
+             cayley solve cube_3:htm --scramble "R U' F2"
+             cayley solve "a=(1,2,3); b=(3,4)" "4 3 2 1"
     """
-    with Client(server) as client:
-        return _follow(client.solve_stream(**request), json)
+    with p.connect(server) as client:
+        style = pose(client, request, notation)
+        if detach:
+            return say_job(client.solve_detached(**request), json)
+        return follow(client.solve_stream(**request), json, style)
 
 
-@p.command(p.problem, argument("moves", type=p.text), p.time("10"), p.settings, p.json, p.server)
-def shorten(json: bool, server: str | None, **request: Any) -> ExitStatus:
+@p.command(
+    p.problem,
+    argument("moves", type=p.text, required=False),
+    p.time("10"),
+    p.settings,
+    p.notation,
+    p.detach,
+    p.json,
+    p.server,
+)
+def shorten(
+    notation: str | None, detach: bool, json: bool, server: str | None, **request: Any
+) -> ExitStatus:
     """Shorten a path that solves a state.
 
     MOVES is names joined by '.', or @file.
 
     Example: cayley shorten lrx_5 "1 0 2 3 4" L.R.X.X.X
     """
-    with Client(server) as client:
-        return _follow(client.shorten_stream(**request), json)
+    with p.connect(server) as client:
+        style = pose(client, request, notation)
+        if detach:
+            return say_job(client.shorten_detached(**request), json)
+        return follow(client.shorten_stream(**request), json, style)
 
 
-def _follow(events: Generator[Event], json: bool) -> ExitStatus:
+def follow(events: Generator[Event], json: bool, style: Style) -> ExitStatus:
     """Shows a search to its end. An interrupted one ends with its best so far."""
     began = clock.monotonic()
     result, phase = Result(Outcome.GAVE_UP, None, 0, "", "", 0.0, "interrupted"), ""
@@ -64,9 +87,9 @@ def _follow(events: Generator[Event], json: bool) -> ExitStatus:
     except KeyboardInterrupt:
         result.seconds, status = clock.monotonic() - began, ExitStatus.INTERRUPTED
     if json:
-        say_json(as_json(result))
+        say_json(as_json(result) | style.fields(result.moves))
     else:
-        _print(result)
+        _print(result, style)
     return status
 
 
@@ -75,13 +98,14 @@ def _standing(result: Result) -> str:
     return f"{best}, at least {result.lower_bound}" if result.lower_bound > 1 else best
 
 
-def _print(result: Result) -> None:
+def _print(result: Result, style: Style) -> None:
     bound = f" (at least {result.lower_bound})" if result.lower_bound > 1 else ""
     if result.outcome is Outcome.UNREACHABLE:
         say(f"{result.outcome}: {result.reason}")
     elif result.moves is None:
         say(f"{result.outcome}: {result.reason}; no path{bound} in {result.seconds:.2f} s")
     else:
-        length = counted(len(result.moves), "move") + bound * (result.outcome is Outcome.SOLVED)
-        say(".".join(result.moves))
+        length = counted(len(result.moves), "move") + style.unit
+        length += bound * (result.outcome is Outcome.SOLVED)
+        say(style.written(result.moves))
         say(f"{result.outcome}: {length}, by {result.method} in {result.seconds:.2f} s")

@@ -19,15 +19,18 @@ from cayley.cli.output import (
     counted,
     described,
     say,
+    say_job,
     say_json,
     warn,
 )
 from cayley.client import Client
 from cayley.errors import BadInput
 from cayley.events import Event, Outcome, Progress, Result, RowResult
+from cayley.formats.notes import read_note, write_note
 from cayley.formats.problems import ProblemSet, read_problems
 from cayley.formats.submissions import Entry, back_up, read_submission, write_submission
 from cayley.puzzles import Row
+from cayley.reports import JobInfo
 from cayley.submission import Saver, faults, shortest
 
 FILE = argument("file", type=Path)
@@ -55,6 +58,7 @@ SETUP_SHARE = 0.2
     option("--ids", metavar="0-29,40", help="Only these rows."),
     p.time("1 a row, but at least 60"),
     p.settings,
+    p.detach,
     p.json,
     p.server,
 )
@@ -64,6 +68,7 @@ def batch(
     puzzle: str | None,
     ids: str | None,
     time: float | None,
+    detach: bool,
     json: bool,
     server: str | None,
     **settings: Any,
@@ -71,6 +76,8 @@ def batch(
     """Solve a problem set, or go on with its submission.
 
     FILE is in the Santa dialect or in one of CayleyPy's, and the submission is in the same.
+
+    With --detach, `cayley watch JOB -o SUBMISSION` fetches the paths.
 
     Example: cayley batch puzzles.csv -o submission.csv --time 300
     """
@@ -80,13 +87,21 @@ def batch(
     only_shortens = settings["method"].lower() == "shorten"
     if only_shortens and not output.exists():
         raise BadInput(f"--method shorten needs a submission, and there is no {output}")
-    with Client(server) as client:
+    with p.connect(server) as client:
         entries, loses_rows = _resumed(client, problems, output, {key for key, _ in chosen})
         rows = [_with_path(row, entries[key]) for key, row in chosen]
         rows = [row for row in rows if row.moves is not None or not only_shortens]
         if time is not None and time > 0:
             time -= min(clock.monotonic() - began, SETUP_SHARE * time)
-        events = client.batch_stream(rows, time=time, **settings)
+        settings |= {"time": time, "note": write_note(problems, rows)}
+        if detach:
+            id = client.batch_detached(rows, **settings)
+            if loses_rows:
+                _back_up(output)
+                write_submission(output, problems, entries)
+            warn(f"`cayley watch {id} -o {output}` fetches the paths")
+            return say_job(id, json)
+        events = client.batch_stream(rows, **settings)
         with closing(events):
             job = next(events)  # the file is not touched until the daemon has accepted every row
             if loses_rows:
@@ -95,6 +110,23 @@ def batch(
             results, interrupted = _follow(chain([job], events), rows, problems, saver, json)
     lengths = {row.id: saver.entries[key].length for key, row in chosen}
     _summarise(lengths, results, clock.monotonic() - began, json)
+    return _status(lengths, interrupted)
+
+
+def watch(job: JobInfo, events: Iterable[Event], output: Path | None, json: bool) -> ExitStatus:
+    """Follows a batch that another command began, perhaps on another machine."""
+    began = clock.monotonic() - job.spent
+    problems = read_note(job.note, job.id, job.rows)
+    unsolved = (Entry(key, None) for key in problems.by_key)
+    old = _existing(output, problems) if output else []
+    saver = Saver(output, problems, shortest([*old, *unsolved]))
+    results, interrupted = _follow(events, problems.rows, problems, saver, json)
+    lengths = {row.id: saver.entries[problems.key(row)].length for row in problems.rows}
+    _summarise(lengths, results, clock.monotonic() - began, json)
+    return _status(lengths, interrupted)
+
+
+def _status(lengths: dict[str, int | None], interrupted: bool) -> ExitStatus:
     if interrupted:
         return ExitStatus.INTERRUPTED
     return ExitStatus.GAVE_UP if None in lengths.values() else ExitStatus.DONE
@@ -162,18 +194,19 @@ def _follow(
                         total += len(moves) - lengths.get(event.index, 0)
                         lengths[event.index] = len(moves)
                 if json:
-                    say_json(_as_json(event, rows))
+                    say_json(_as_json(event, rows, saver.path is not None))
                 live.show(f"{len(lengths):,} of {len(rows):,} solved, {total:,} moves", phase)
     except KeyboardInterrupt:
         return results, True
     return results, False
 
 
-def _as_json(event: Event, rows: Sequence[Row]) -> dict[str, object]:
+def _as_json(event: Event, rows: Sequence[Row], saved: bool) -> dict[str, object]:
     if not isinstance(event, RowResult):
         return as_json(event)
     fields = {**as_json(event.result), "id": rows[event.index].id}
-    del fields["moves"]  # they are in the submission
+    if saved:
+        del fields["moves"]  # they are in the submission
     return fields
 
 
@@ -204,7 +237,7 @@ def verify(file: Path, submission: Path, puzzle: str | None, server: str | None)
     """
     problems = read_problems(file, puzzle)
     entries = read_submission(submission, problems)
-    with Client(server) as client:
+    with p.connect(server) as client:
         found = faults(client, problems, entries)
     right, lines = [], dict[str, int]()
     for entry, fault in zip(entries, found, strict=True):
@@ -242,7 +275,7 @@ def merge(
     sources = {path: read_submission(path, problems) for path in submissions}
     held = next((path for path in sources if output.exists() and output.samefile(path)), output)
     sources = {held: _existing(output, problems), **sources}
-    with Client(server) as client:
+    with p.connect(server) as client:
         valid = {path: _valid(client, problems, path, rows) for path, rows in sources.items()}
     if len(valid[held]) < len(sources[held]):
         _back_up(output)

@@ -134,15 +134,18 @@ class StatusResponse(_message.Message):
     MEMORY_LIMIT_FIELD_NUMBER: _builtins.int
     TABLES_FIELD_NUMBER: _builtins.int
     DEVICES_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     pid: _builtins.int
     uptime_seconds: _builtins.float
     jobs: _builtins.int
-    """How many calls are being worked on."""
+    """How many jobs and other calls are being worked on or are queued, for all users."""
     threads: _builtins.int
     memory_used: _builtins.int
     """Bytes of the one budget that searches and tables share."""
     memory_limit: _builtins.int
+    workers: _builtins.int
+    """The workers of its cluster. Unset: it has no cluster."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Table]: ...
     @_builtins.property
@@ -159,12 +162,15 @@ class StatusResponse(_message.Message):
         memory_limit: _builtins.int = ...,
         tables: _abc.Iterable[Global___Table] | None = ...,
         devices: _abc.Iterable[_builtins.str] | None = ...,
+        workers: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_workers", b"_workers", "workers", b"workers"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["devices", b"devices", "jobs", b"jobs", "memory_limit", b"memory_limit", "memory_used", b"memory_used", "pid", b"pid", "tables", b"tables", "threads", b"threads", "uptime_seconds", b"uptime_seconds", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_workers", b"_workers", "devices", b"devices", "jobs", b"jobs", "memory_limit", b"memory_limit", "memory_used", b"memory_used", "pid", b"pid", "tables", b"tables", "threads", b"threads", "uptime_seconds", b"uptime_seconds", "version", b"version", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__workers: _TypeAlias = _typing.Literal["workers"]  # noqa: Y015
+    _WhichOneofArgType__workers: _TypeAlias = _typing.Literal["_workers", b"_workers"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__workers) -> _WhichOneofReturnType__workers | None: ...
 
 Global___StatusResponse: _TypeAlias = StatusResponse  # noqa: Y015
 
@@ -198,7 +204,9 @@ class StopRequest(_message.Message):
 
     IF_IDLE_FIELD_NUMBER: _builtins.int
     if_idle: _builtins.bool
-    """Leaves a daemon that has work running. False: its jobs end with their best so far."""
+    """Leaves a daemon that has work running. False: jobs that are tied to a call end with their best
+    so far, and the others go on when the daemon next starts.
+    """
     def __init__(
         self,
         *,

@@ -38,7 +38,17 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_INTERNAL: _Reason.ValueType  # 7
     """INTERNAL: a fault in the daemon, whose log has the details."""
     REASON_BUSY: _Reason.ValueType  # 8
-    """RESOURCE_EXHAUSTED: the daemon has all the jobs that it admits. Try again later."""
+    """RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted. The
+    trailing metadata `grpc-retry-pushback-ms` says when to try again.
+    """
+    REASON_UNAUTHENTICATED: _Reason.ValueType  # 9
+    """UNAUTHENTICATED: the token is missing, unknown or revoked."""
+    REASON_FORBIDDEN: _Reason.ValueType  # 10
+    """PERMISSION_DENIED: only an admin may do this."""
+    REASON_NO_SUCH_JOB: _Reason.ValueType  # 11
+    """NOT_FOUND: the job never was, has expired, or is another user's."""
+    REASON_STORAGE: _Reason.ValueType  # 12
+    """FAILED_PRECONDITION: the daemon cannot read or write its files, as on a full disk."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """A failed call has a one-line message for people, and the name of one of these values in the
@@ -62,5 +72,15 @@ REASON_STOPPING: Reason.ValueType  # 6
 REASON_INTERNAL: Reason.ValueType  # 7
 """INTERNAL: a fault in the daemon, whose log has the details."""
 REASON_BUSY: Reason.ValueType  # 8
-"""RESOURCE_EXHAUSTED: the daemon has all the jobs that it admits. Try again later."""
+"""RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted. The
+trailing metadata `grpc-retry-pushback-ms` says when to try again.
+"""
+REASON_UNAUTHENTICATED: Reason.ValueType  # 9
+"""UNAUTHENTICATED: the token is missing, unknown or revoked."""
+REASON_FORBIDDEN: Reason.ValueType  # 10
+"""PERMISSION_DENIED: only an admin may do this."""
+REASON_NO_SUCH_JOB: Reason.ValueType  # 11
+"""NOT_FOUND: the job never was, has expired, or is another user's."""
+REASON_STORAGE: Reason.ValueType  # 12
+"""FAILED_PRECONDITION: the daemon cannot read or write its files, as on a full disk."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015

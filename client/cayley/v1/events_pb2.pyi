@@ -89,8 +89,9 @@ class Event(_message.Message):
     GROWTH_FIELD_NUMBER: _builtins.int
     PATH_PART_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
-    """Rises through a job from 1, perhaps with gaps. Nothing is dropped but `progress`, and a
-    `row_result` that a later one replaces before it is sent.
+    """Rises through a job from 1, perhaps with gaps, and `Watch` resumes from it. `progress` has
+    none. Nothing is dropped but `progress`, and what a better path replaces before it is sent: a
+    `row_result`, or a `solution` of over 1,000 moves.
     """
     @_builtins.property
     def job(self) -> Global___Job: ...
@@ -151,7 +152,7 @@ class Job(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Opaque, and never used twice."""
+    """For `Watch`, `Cancel` and `GetJob`."""
     def __init__(
         self,
         *,

@@ -3,10 +3,11 @@
 isort:skip_file
 What the calls that work on puzzles take and give.
 
-Each `seconds` is a wall-clock budget above zero, table building included. Under a call's
-deadline it shrinks, so that the outcome still arrives in time.
+Each `seconds` is a wall-clock budget above zero, table building included. Work that ends
+with its call gets less under that call's deadline, so that the outcome still arrives in time.
 """
 
+from cayley.v1 import jobs_pb2 as _jobs_pb2
 from cayley.v1 import puzzle_pb2 as _puzzle_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
@@ -112,19 +113,23 @@ class SolveRequest(_message.Message):
 
     PROBLEM_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def problem(self) -> _puzzle_pb2.Problem: ...
     @_builtins.property
     def settings(self) -> Global___Settings: ...
+    @_builtins.property
+    def ticket(self) -> _jobs_pb2.Ticket: ...
     def __init__(
         self,
         *,
         problem: _puzzle_pb2.Problem | None = ...,
         settings: Global___Settings | None = ...,
+        ticket: _jobs_pb2.Ticket | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["problem", b"problem", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -137,6 +142,7 @@ class ShortenRequest(_message.Message):
     PROBLEM_FIELD_NUMBER: _builtins.int
     PATH_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def problem(self) -> _puzzle_pb2.Problem: ...
     @_builtins.property
@@ -145,16 +151,19 @@ class ShortenRequest(_message.Message):
 
     @_builtins.property
     def settings(self) -> Global___Settings: ...
+    @_builtins.property
+    def ticket(self) -> _jobs_pb2.Ticket: ...
     def __init__(
         self,
         *,
         problem: _puzzle_pb2.Problem | None = ...,
         path: _puzzle_pb2.Path | None = ...,
         settings: Global___Settings | None = ...,
+        ticket: _jobs_pb2.Ticket | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "problem", b"problem", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "problem", b"problem", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -166,6 +175,7 @@ class BatchRequest(_message.Message):
 
     ROWS_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def rows(self) -> _puzzle_pb2.Rows:
         """A row's path, if valid, is the one to beat. An invalid one is ignored."""
@@ -176,15 +186,20 @@ class BatchRequest(_message.Message):
         nothing else.
         """
 
+    @_builtins.property
+    def ticket(self) -> _jobs_pb2.Ticket:
+        """Read from the first message only."""
+
     def __init__(
         self,
         *,
         rows: _puzzle_pb2.Rows | None = ...,
         settings: Global___Settings | None = ...,
+        ticket: _jobs_pb2.Ticket | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows", "settings", b"settings", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -412,6 +427,7 @@ class GrowRequest(_message.Message):
     PUZZLE_FIELD_NUMBER: _builtins.int
     GOAL_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
     seconds: _builtins.float
     """Unset: 3,600."""
     @_builtins.property
@@ -420,16 +436,19 @@ class GrowRequest(_message.Message):
     def goal(self) -> _puzzle_pb2.State:
         """As in `ScrambleRequest`."""
 
+    @_builtins.property
+    def ticket(self) -> _jobs_pb2.Ticket: ...
     def __init__(
         self,
         *,
         puzzle: _puzzle_pb2.Puzzle | None = ...,
         goal: _puzzle_pb2.State | None = ...,
         seconds: _builtins.float | None = ...,
+        ticket: _jobs_pb2.Ticket | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
@@ -444,6 +463,7 @@ class WarmRequest(_message.Message):
     PUZZLE_FIELD_NUMBER: _builtins.int
     GOAL_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    TICKET_FIELD_NUMBER: _builtins.int
     seconds: _builtins.float
     """Unset: 600."""
     @_builtins.property
@@ -452,22 +472,78 @@ class WarmRequest(_message.Message):
     def goal(self) -> _puzzle_pb2.State:
         """As in `ScrambleRequest`."""
 
+    @_builtins.property
+    def ticket(self) -> _jobs_pb2.Ticket: ...
     def __init__(
         self,
         *,
         puzzle: _puzzle_pb2.Puzzle | None = ...,
         goal: _puzzle_pb2.State | None = ...,
         seconds: _builtins.float | None = ...,
+        ticket: _jobs_pb2.Ticket | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
 
 Global___WarmRequest: _TypeAlias = WarmRequest  # noqa: Y015
+
+@_typing.final
+class DescribeRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUZZLE_FIELD_NUMBER: _builtins.int
+    ONLY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def puzzle(self) -> _puzzle_pb2.Puzzle: ...
+    @_builtins.property
+    def only(self) -> _puzzle_pb2.Path:
+        """The moves that are wanted. Unset: all."""
+
+    def __init__(
+        self,
+        *,
+        puzzle: _puzzle_pb2.Puzzle | None = ...,
+        only: _puzzle_pb2.Path | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["only", b"only", "puzzle", b"puzzle"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["only", b"only", "puzzle", b"puzzle"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeRequest: _TypeAlias = DescribeRequest  # noqa: Y015
+
+@_typing.final
+class DescribeResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEFINITION_FIELD_NUMBER: _builtins.int
+    CELLS_FIELD_NUMBER: _builtins.int
+    cells: _builtins.int
+    @_builtins.property
+    def definition(self) -> _puzzle_pb2.Definition:
+        """The first message has the name and the goal, if the puzzle has one. Each has the next
+        generators. Inverses that the puzzle adds are among them.
+        """
+
+    def __init__(
+        self,
+        *,
+        definition: _puzzle_pb2.Definition | None = ...,
+        cells: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "definition", b"definition"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DescribeResponse: _TypeAlias = DescribeResponse  # noqa: Y015
 
 @_typing.final
 class InfoRequest(_message.Message):

@@ -24,16 +24,17 @@ _sym_db = _symbol_database.Default()
 
 from cayley.v1 import daemon_pb2 as cayley_dot_v1_dot_daemon__pb2
 from cayley.v1 import events_pb2 as cayley_dot_v1_dot_events__pb2
+from cayley.v1 import jobs_pb2 as cayley_dot_v1_dot_jobs__pb2
 from cayley.v1 import requests_pb2 as cayley_dot_v1_dot_requests__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61yley/v1/service.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/daemon.proto\x1a\x16\x63\x61yley/v1/events.proto\x1a\x18\x63\x61yley/v1/requests.proto2\xec\x05\n\x06\x43\x61yley\x12\x35\n\x05Solve\x12\x17.cayley.v1.SolveRequest\x1a\x11.cayley.v1.Events0\x01\x12\x39\n\x07Shorten\x12\x19.cayley.v1.ShortenRequest\x1a\x11.cayley.v1.Events0\x01\x12\x37\n\x05\x42\x61tch\x12\x17.cayley.v1.BatchRequest\x1a\x11.cayley.v1.Events(\x01\x30\x01\x12\x41\n\x06Verify\x12\x18.cayley.v1.VerifyRequest\x1a\x19.cayley.v1.VerifyResponse(\x01\x30\x01\x12\x45\n\x08Scramble\x12\x1a.cayley.v1.ScrambleRequest\x1a\x1b.cayley.v1.ScrambleResponse0\x01\x12\x44\n\x07Measure\x12\x19.cayley.v1.MeasureRequest\x1a\x1a.cayley.v1.MeasureResponse(\x01\x30\x01\x12\x33\n\x04Grow\x12\x16.cayley.v1.GrowRequest\x1a\x11.cayley.v1.Events0\x01\x12\x33\n\x04Warm\x12\x16.cayley.v1.WarmRequest\x1a\x11.cayley.v1.Events0\x01\x12\x37\n\x04Info\x12\x16.cayley.v1.InfoRequest\x1a\x17.cayley.v1.InfoResponse\x12L\n\x0bListMethods\x12\x1d.cayley.v1.ListMethodsRequest\x1a\x1e.cayley.v1.ListMethodsResponse\x12=\n\x06Status\x12\x18.cayley.v1.StatusRequest\x1a\x19.cayley.v1.StatusResponse\x12\x37\n\x04Stop\x12\x16.cayley.v1.StopRequest\x1a\x17.cayley.v1.StopResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x63\x61yley/v1/service.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/daemon.proto\x1a\x16\x63\x61yley/v1/events.proto\x1a\x14\x63\x61yley/v1/jobs.proto\x1a\x18\x63\x61yley/v1/requests.proto2\x9f\x08\n\x06\x43\x61yley\x12\x35\n\x05Solve\x12\x17.cayley.v1.SolveRequest\x1a\x11.cayley.v1.Events0\x01\x12\x39\n\x07Shorten\x12\x19.cayley.v1.ShortenRequest\x1a\x11.cayley.v1.Events0\x01\x12\x37\n\x05\x42\x61tch\x12\x17.cayley.v1.BatchRequest\x1a\x11.cayley.v1.Events(\x01\x30\x01\x12\x41\n\x06Verify\x12\x18.cayley.v1.VerifyRequest\x1a\x19.cayley.v1.VerifyResponse(\x01\x30\x01\x12\x45\n\x08Scramble\x12\x1a.cayley.v1.ScrambleRequest\x1a\x1b.cayley.v1.ScrambleResponse0\x01\x12\x44\n\x07Measure\x12\x19.cayley.v1.MeasureRequest\x1a\x1a.cayley.v1.MeasureResponse(\x01\x30\x01\x12\x33\n\x04Grow\x12\x16.cayley.v1.GrowRequest\x1a\x11.cayley.v1.Events0\x01\x12\x33\n\x04Warm\x12\x16.cayley.v1.WarmRequest\x1a\x11.cayley.v1.Events0\x01\x12\x35\n\x05Watch\x12\x17.cayley.v1.WatchRequest\x1a\x11.cayley.v1.Events0\x01\x12\x36\n\x06\x43\x61ncel\x12\x18.cayley.v1.CancelRequest\x1a\x12.cayley.v1.JobInfo\x12\x36\n\x06GetJob\x12\x18.cayley.v1.GetJobRequest\x1a\x12.cayley.v1.JobInfo\x12\x43\n\x08ListJobs\x12\x1a.cayley.v1.ListJobsRequest\x1a\x1b.cayley.v1.ListJobsResponse\x12\x45\n\x08\x44\x65scribe\x12\x1a.cayley.v1.DescribeRequest\x1a\x1b.cayley.v1.DescribeResponse0\x01\x12\x37\n\x04Info\x12\x16.cayley.v1.InfoRequest\x1a\x17.cayley.v1.InfoResponse\x12L\n\x0bListMethods\x12\x1d.cayley.v1.ListMethodsRequest\x1a\x1e.cayley.v1.ListMethodsResponse\x12=\n\x06Status\x12\x18.cayley.v1.StatusRequest\x1a\x19.cayley.v1.StatusResponse\x12\x37\n\x04Stop\x12\x16.cayley.v1.StopRequest\x1a\x17.cayley.v1.StopResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cayley.v1.service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CAYLEY']._serialized_start=113
-  _globals['_CAYLEY']._serialized_end=861
+  _globals['_CAYLEY']._serialized_start=135
+  _globals['_CAYLEY']._serialized_end=1190
 # @@protoc_insertion_point(module_scope)

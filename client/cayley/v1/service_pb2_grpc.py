@@ -5,6 +5,7 @@ import warnings
 
 from cayley.v1 import daemon_pb2 as cayley_dot_v1_dot_daemon__pb2
 from cayley.v1 import events_pb2 as cayley_dot_v1_dot_events__pb2
+from cayley.v1 import jobs_pb2 as cayley_dot_v1_dot_jobs__pb2
 from cayley.v1 import requests_pb2 as cayley_dot_v1_dot_requests__pb2
 
 GRPC_GENERATED_VERSION = '1.81.1'
@@ -28,11 +29,12 @@ if _version_not_supported:
 
 
 class CayleyStub:
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     def __init__(self, channel):
@@ -81,6 +83,31 @@ class CayleyStub:
                 request_serializer=cayley_dot_v1_dot_requests__pb2.WarmRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
                 _registered_method=True)
+        self.Watch = channel.unary_stream(
+                '/cayley.v1.Cayley/Watch',
+                request_serializer=cayley_dot_v1_dot_jobs__pb2.WatchRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
+                _registered_method=True)
+        self.Cancel = channel.unary_unary(
+                '/cayley.v1.Cayley/Cancel',
+                request_serializer=cayley_dot_v1_dot_jobs__pb2.CancelRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_jobs__pb2.JobInfo.FromString,
+                _registered_method=True)
+        self.GetJob = channel.unary_unary(
+                '/cayley.v1.Cayley/GetJob',
+                request_serializer=cayley_dot_v1_dot_jobs__pb2.GetJobRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_jobs__pb2.JobInfo.FromString,
+                _registered_method=True)
+        self.ListJobs = channel.unary_unary(
+                '/cayley.v1.Cayley/ListJobs',
+                request_serializer=cayley_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
+                _registered_method=True)
+        self.Describe = channel.unary_stream(
+                '/cayley.v1.Cayley/Describe',
+                request_serializer=cayley_dot_v1_dot_requests__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_requests__pb2.DescribeResponse.FromString,
+                _registered_method=True)
         self.Info = channel.unary_unary(
                 '/cayley.v1.Cayley/Info',
                 request_serializer=cayley_dot_v1_dot_requests__pb2.InfoRequest.SerializeToString,
@@ -104,11 +131,12 @@ class CayleyStub:
 
 
 class CayleyServicer:
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     def Solve(self, request, context):
@@ -167,6 +195,39 @@ class CayleyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Watch(self, request, context):
+        """Gives a job's events, from the past into the future, until it ends. Fails as the job did.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Cancel(self, request, context):
+        """Ends a job with its best so far, and answers once that is stored. An ended job is left alone.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJob(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListJobs(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Describe(self, request, context):
+        """Spells out the moves of a puzzle.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Info(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -186,7 +247,8 @@ class CayleyServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Stop(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """For admins only.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -234,6 +296,31 @@ def add_CayleyServicer_to_server(servicer, server):
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.WarmRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
             ),
+            'Watch': grpc.unary_stream_rpc_method_handler(
+                    servicer.Watch,
+                    request_deserializer=cayley_dot_v1_dot_jobs__pb2.WatchRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
+            ),
+            'Cancel': grpc.unary_unary_rpc_method_handler(
+                    servicer.Cancel,
+                    request_deserializer=cayley_dot_v1_dot_jobs__pb2.CancelRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_jobs__pb2.JobInfo.SerializeToString,
+            ),
+            'GetJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJob,
+                    request_deserializer=cayley_dot_v1_dot_jobs__pb2.GetJobRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_jobs__pb2.JobInfo.SerializeToString,
+            ),
+            'ListJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListJobs,
+                    request_deserializer=cayley_dot_v1_dot_jobs__pb2.ListJobsRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_jobs__pb2.ListJobsResponse.SerializeToString,
+            ),
+            'Describe': grpc.unary_stream_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=cayley_dot_v1_dot_requests__pb2.DescribeRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_requests__pb2.DescribeResponse.SerializeToString,
+            ),
             'Info': grpc.unary_unary_rpc_method_handler(
                     servicer.Info,
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.InfoRequest.FromString,
@@ -263,11 +350,12 @@ def add_CayleyServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Cayley:
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     @staticmethod
@@ -476,6 +564,141 @@ class Cayley:
             '/cayley.v1.Cayley/Warm',
             cayley_dot_v1_dot_requests__pb2.WarmRequest.SerializeToString,
             cayley_dot_v1_dot_events__pb2.Events.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Watch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/Watch',
+            cayley_dot_v1_dot_jobs__pb2.WatchRequest.SerializeToString,
+            cayley_dot_v1_dot_events__pb2.Events.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Cancel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cayley.v1.Cayley/Cancel',
+            cayley_dot_v1_dot_jobs__pb2.CancelRequest.SerializeToString,
+            cayley_dot_v1_dot_jobs__pb2.JobInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cayley.v1.Cayley/GetJob',
+            cayley_dot_v1_dot_jobs__pb2.GetJobRequest.SerializeToString,
+            cayley_dot_v1_dot_jobs__pb2.JobInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cayley.v1.Cayley/ListJobs',
+            cayley_dot_v1_dot_jobs__pb2.ListJobsRequest.SerializeToString,
+            cayley_dot_v1_dot_jobs__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/Describe',
+            cayley_dot_v1_dot_requests__pb2.DescribeRequest.SerializeToString,
+            cayley_dot_v1_dot_requests__pb2.DescribeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,6 +5,7 @@ The daemon's calls. It also serves standard health checking and reflection."""
 
 from cayley.v1 import daemon_pb2 as _daemon_pb2
 from cayley.v1 import events_pb2 as _events_pb2
+from cayley.v1 import jobs_pb2 as _jobs_pb2
 from cayley.v1 import requests_pb2 as _requests_pb2
 from collections import abc as _abc
 from grpc import aio as _aio
@@ -29,11 +30,12 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CayleyStub:
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     @_typing.overload
@@ -56,18 +58,28 @@ class CayleyStub:
     """Counts the states at each distance from a goal."""
     Warm: _grpc.UnaryStreamMultiCallable[_requests_pb2.WarmRequest, _events_pb2.Events]
     """Builds the tables that later calls will use."""
+    Watch: _grpc.UnaryStreamMultiCallable[_jobs_pb2.WatchRequest, _events_pb2.Events]
+    """Gives a job's events, from the past into the future, until it ends. Fails as the job did."""
+    Cancel: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.CancelRequest, _jobs_pb2.JobInfo]
+    """Ends a job with its best so far, and answers once that is stored. An ended job is left alone."""
+    GetJob: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.JobInfo]
+    ListJobs: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]
+    Describe: _grpc.UnaryStreamMultiCallable[_requests_pb2.DescribeRequest, _requests_pb2.DescribeResponse]
+    """Spells out the moves of a puzzle."""
     Info: _grpc.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]
     ListMethods: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]
     Status: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]
     Stop: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]
+    """For admins only."""
 
 @_typing.type_check_only
 class CayleyAsyncStub(CayleyStub):
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -87,17 +99,27 @@ class CayleyAsyncStub(CayleyStub):
     """Counts the states at each distance from a goal."""
     Warm: _aio.UnaryStreamMultiCallable[_requests_pb2.WarmRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Builds the tables that later calls will use."""
+    Watch: _aio.UnaryStreamMultiCallable[_jobs_pb2.WatchRequest, _events_pb2.Events]  # type: ignore[assignment]
+    """Gives a job's events, from the past into the future, until it ends. Fails as the job did."""
+    Cancel: _aio.UnaryUnaryMultiCallable[_jobs_pb2.CancelRequest, _jobs_pb2.JobInfo]  # type: ignore[assignment]
+    """Ends a job with its best so far, and answers once that is stored. An ended job is left alone."""
+    GetJob: _aio.UnaryUnaryMultiCallable[_jobs_pb2.GetJobRequest, _jobs_pb2.JobInfo]  # type: ignore[assignment]
+    ListJobs: _aio.UnaryUnaryMultiCallable[_jobs_pb2.ListJobsRequest, _jobs_pb2.ListJobsResponse]  # type: ignore[assignment]
+    Describe: _aio.UnaryStreamMultiCallable[_requests_pb2.DescribeRequest, _requests_pb2.DescribeResponse]  # type: ignore[assignment]
+    """Spells out the moves of a puzzle."""
     Info: _aio.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]  # type: ignore[assignment]
     ListMethods: _aio.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]  # type: ignore[assignment]
     Status: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]  # type: ignore[assignment]
     Stop: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]  # type: ignore[assignment]
+    """For admins only."""
 
 class CayleyServicer(metaclass=_abc_1.ABCMeta):
-    """Cancelling a call, or hanging up, stops its work. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
+    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
-    states may be sent in any number of messages, and one message may hold up to 1 GiB, which fits
-    the largest definition or path.
+    states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
+    largest definition or path.
     """
 
     @_abc_1.abstractmethod
@@ -165,6 +187,44 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         """Builds the tables that later calls will use."""
 
     @_abc_1.abstractmethod
+    def Watch(
+        self,
+        request: _jobs_pb2.WatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_events_pb2.Events], _abc.AsyncIterator[_events_pb2.Events]]:
+        """Gives a job's events, from the past into the future, until it ends. Fails as the job did."""
+
+    @_abc_1.abstractmethod
+    def Cancel(
+        self,
+        request: _jobs_pb2.CancelRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.JobInfo, _abc.Awaitable[_jobs_pb2.JobInfo]]:
+        """Ends a job with its best so far, and answers once that is stored. An ended job is left alone."""
+
+    @_abc_1.abstractmethod
+    def GetJob(
+        self,
+        request: _jobs_pb2.GetJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.JobInfo, _abc.Awaitable[_jobs_pb2.JobInfo]]: ...
+
+    @_abc_1.abstractmethod
+    def ListJobs(
+        self,
+        request: _jobs_pb2.ListJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_jobs_pb2.ListJobsResponse, _abc.Awaitable[_jobs_pb2.ListJobsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Describe(
+        self,
+        request: _requests_pb2.DescribeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_requests_pb2.DescribeResponse], _abc.AsyncIterator[_requests_pb2.DescribeResponse]]:
+        """Spells out the moves of a puzzle."""
+
+    @_abc_1.abstractmethod
     def Info(
         self,
         request: _requests_pb2.InfoRequest,
@@ -190,6 +250,7 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _daemon_pb2.StopRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_daemon_pb2.StopResponse, _abc.Awaitable[_daemon_pb2.StopResponse]]: ...
+    ) -> _typing.Union[_daemon_pb2.StopResponse, _abc.Awaitable[_daemon_pb2.StopResponse]]:
+        """For admins only."""
 
 def add_CayleyServicer_to_server(servicer: CayleyServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

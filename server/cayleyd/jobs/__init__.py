@@ -1,6 +1,8 @@
-"""The work in progress: which jobs are admitted, how they are cancelled, and what they report."""
+"""The work in progress: its record, its users' shares of the machine, and its cluster."""
 
-from cayleyd.jobs.feed import Report
-from cayleyd.jobs.roster import MOST_JOBS, Busy, Job, Roster, Stopping
+from cayleyd.jobs.job import Job
+from cayleyd.jobs.roster import Roster
+from cayleyd.jobs.shares import Quota, Shares
+from cayleyd.jobs.store import Entry, Store
 
-__all__ = ["MOST_JOBS", "Busy", "Job", "Report", "Roster", "Stopping"]
+__all__ = ["Entry", "Job", "Quota", "Roster", "Shares", "Store"]

@@ -1,28 +1,33 @@
 """The calls of `service.proto`."""
 
+import logging
 import os
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from itertools import chain
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from grpc import ServicerContext
-
-from cayley.v1 import daemon_pb2, puzzle_pb2, service_pb2_grpc
+from cayley.v1 import daemon_pb2, errors_pb2, jobs_pb2, puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
-from cayley.v1.events_pb2 import Events
 from cayley.version import __version__
-from cayleyd.arrays import Word
-from cayleyd.engine import Engine, Row, RowResult
-from cayleyd.errors import BadInput
-from cayleyd.jobs import Job, Report, Roster
+from cayleyd.engine import Engine
+from cayleyd.errors import BadInput, PastLimit
+from cayleyd.jobs import Entry, Job, Roster
+from cayleyd.jobs.tasks import Submission
+from cayleyd.jobs.watching import ending, entry_of, watch
+from cayleyd.limits import Limit
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
-from cayleyd.rpc import replies, requests
-from cayleyd.rpc.definitions import given
-from cayleyd.rpc.failures import reported
+from cayleyd.rpc.gate import Call
+from cayleyd.wire import replies, requests
+from cayleyd.wire.definitions import described, given
+from cayleyd.wire.refusals import Refusal
+
+if TYPE_CHECKING:
+    from cayleyd.jobs.cluster import Cluster
 
 Timed: TypeAlias = pb.Settings | pb.MeasureRequest | pb.InfoRequest | requests.HasGoal
 
@@ -30,84 +35,145 @@ SEARCH_SECONDS, SETUP_SECONDS, LONG_SECONDS = 10.0, 600.0, 3600.0
 LEAST_BATCH_SECONDS = 60.0
 REPLY_SECONDS, REPLY_SHARE = 0.3, 0.3
 """Of a call's deadline, the lesser of these is kept for stopping and replying."""
+CANCEL_SECONDS = 30.0
+"""How long `Cancel` waits to see the job end."""
 FAULTS_A_MESSAGE = 4096
+LISTED_JOBS, USUALLY_LISTED = Limit("ended jobs in a list", 10_000), 20
+
+log = logging.getLogger(__name__)
 
 
-class Servicer(service_pb2_grpc.CayleyServicer):
-    def __init__(self, engine: Engine, roster: Roster) -> None:
-        self._engine, self._roster = engine, roster
+class Servicer:
+    def __init__(self, engine: Engine, roster: Roster, cluster: "Cluster | None") -> None:
+        self._engine, self._roster, self._cluster = engine, roster, cluster
         self._started = time.monotonic()
 
+    def _seconds(self, call: Call, timed: Timed, default: float, tied: bool = True) -> float:
+        most = self._roster.shares.quota.seconds
+        seconds = timed.seconds if timed.HasField("seconds") else min(default, most)
+        if not seconds > 0:
+            raise BadInput(f"the time must be positive, but is {seconds}")
+        if seconds > most:
+            raise PastLimit(f"{seconds:,g} seconds is past this daemon's limit of {most:,g} a job")
+        if tied and (left := call.context.time_remaining()) is not None:
+            return min(seconds, max(1e-6, left - min(REPLY_SECONDS, REPLY_SHARE * left)))
+        return seconds
+
+    def _submit(
+        self, call: Call, kind: str, message: Submission, timed: Timed, default: float
+    ) -> Iterator[bytes]:
+        tie = message.ticket.tie
+        if tie not in jobs_pb2.Tie.values():
+            raise BadInput(f"there is no tie {tie}")
+        tied = tie == jobs_pb2.TIE_UNSPECIFIED
+        seconds = self._seconds(call, timed, default, tied)
+        job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted)
+        if tie == jobs_pb2.TIE_DETACHED:
+            next(
+                self._watch(call, job, 0, tied=False), None
+            )  # a retry may come before it is stored
+            return iter([replies.opening(entry_of(job).id)])
+        return self._watch(call, job, 0, tied)
+
+    def _watch(self, call: Call, job: Job | Entry, after: int, tied: bool) -> Iterator[bytes]:
+        if tied and isinstance(job, Job):
+            job.tied = True
+            if not call.context.add_callback(job.cancel):
+                job.cancel()
+        return watch(self._roster.store, job, after, call.wanted)
+
+    def _visible(self, call: Call, id: str) -> Job | Entry:
+        """Another user's job is refused just as one that never was."""
+        if (job := self._roster.find(id)) and call.user.may_see(entry_of(job).user):
+            return job
+        raise Refusal(errors_pb2.REASON_NO_SUCH_JOB, f"{call.user.name} has no job {id[:64]!r}")
+
     @contextmanager
-    def _job(self, context: ServicerContext, timed: Timed, default: float) -> Iterator[Job]:
-        """Admits a job that ends with its call."""
-        with reported(context):
-            seconds = timed.seconds if timed.HasField("seconds") else default
-            if (left := context.time_remaining()) is not None:
-                seconds = min(seconds, max(1e-6, left - min(REPLY_SECONDS, REPLY_SHARE * left)))
-            with self._roster.admit(self._engine.budget(seconds)) as job:
-                if not context.add_callback(job.budget.cancel):
-                    job.budget.cancel()
-                yield job
+    def _errand(self, call: Call, timed: Timed, default: float) -> Iterator[Budget]:
+        """Work that ends with its call."""
+        with self._roster.errand(call.user.name, self._seconds(call, timed, default)) as budget:
+            if not call.context.add_callback(budget.cancel):
+                budget.cancel()
+            yield budget
 
-    def Solve(self, request: pb.SolveRequest, context: ServicerContext) -> Iterator[Events]:
-        with self._job(context, request.settings, SEARCH_SECONDS) as job:
-            problem = requests.problem(request.problem)
-            reports = self._engine.solve(problem, requests.request(request.settings), job.budget)
-            yield from replies.stream(job, reports, [problem.puzzle])
+    def Solve(self, call: Call) -> Iterator[bytes]:
+        request = call.request(pb.SolveRequest)
+        return self._submit(call, "solve", request, request.settings, SEARCH_SECONDS)
 
-    def Shorten(self, request: pb.ShortenRequest, context: ServicerContext) -> Iterator[Events]:
-        with self._job(context, request.settings, SEARCH_SECONDS) as job:
-            problem, settings = requests.problem(request.problem), request.settings
-            path = requests.word(problem.puzzle, request.path)
-            reports = self._engine.shorten(problem, path, requests.request(settings), job.budget)
-            yield from replies.stream(job, reports, [problem.puzzle])
+    def Shorten(self, call: Call) -> Iterator[bytes]:
+        request = call.request(pb.ShortenRequest)
+        return self._submit(call, "shorten", request, request.settings, SEARCH_SECONDS)
 
-    def Batch(
-        self, request_iterator: Iterator[pb.BatchRequest], context: ServicerContext
-    ) -> Iterator[Events]:
-        with reported(context):
-            first = next(request_iterator, pb.BatchRequest())
-            listed = requests.gathered(part.rows for part in chain([first], request_iterator))
-        with self._job(context, first.settings, max(LEAST_BATCH_SECONDS, len(listed.rows))) as job:
-            posed = requests.rows(listed, job.budget)
-            rows = [Row(problem, _known(problem, row)) for problem, row in posed]
-            reports = self._engine.batch(rows, requests.request(first.settings), job.budget)
-            yield from replies.stream(job, _news(reports), [row.problem.puzzle for row in rows])
+    def Batch(self, call: Call) -> Iterator[bytes]:
+        parts = call.requests(pb.BatchRequest)
+        request = next(parts, pb.BatchRequest())
+        requests.gather(request.rows, (part.rows for part in parts))
+        seconds = max(LEAST_BATCH_SECONDS, len(request.rows.rows))
+        return self._submit(call, "batch", request, request.settings, seconds)
 
-    def Verify(
-        self, request_iterator: Iterator[pb.VerifyRequest], context: ServicerContext
-    ) -> Iterator[pb.VerifyResponse]:
-        with self._job(context, pb.Settings(), LONG_SECONDS) as job:
-            listed = requests.gathered(part.rows for part in request_iterator)
-            faults = [_fault(problem, row) for problem, row in requests.rows(listed, job.budget)]
-            for at in range(0, len(faults), FAULTS_A_MESSAGE):
-                yield pb.VerifyResponse(faults=faults[at : at + FAULTS_A_MESSAGE])
+    def Grow(self, call: Call) -> Iterator[bytes]:
+        request = call.request(pb.GrowRequest)
+        return self._submit(call, "growth", request, request, LONG_SECONDS)
 
-    def Scramble(
-        self, request: pb.ScrambleRequest, context: ServicerContext
-    ) -> Iterator[pb.ScrambleResponse]:
-        with self._job(context, request, SETUP_SECONDS) as job:
+    def Warm(self, call: Call) -> Iterator[bytes]:
+        request = call.request(pb.WarmRequest)
+        return self._submit(call, "warm", request, request, SETUP_SECONDS)
+
+    def Watch(self, call: Call) -> Iterator[bytes]:
+        request = call.request(jobs_pb2.WatchRequest)
+        return self._watch(call, self._visible(call, request.id), request.after, request.tied)
+
+    def Cancel(self, call: Call) -> Iterator[jobs_pb2.JobInfo]:
+        job = self._visible(call, call.request(jobs_pb2.CancelRequest).id)
+        if isinstance(job, Job):
+            job.cancel()
+            job = ending(job, CANCEL_SECONDS)
+        yield _info(job)
+
+    def GetJob(self, call: Call) -> Iterator[jobs_pb2.JobInfo]:
+        entry = entry_of(self._visible(call, call.request(jobs_pb2.GetJobRequest).id))
+        yield _info(entry, self._roster.store.note(entry))
+
+    def ListJobs(self, call: Call) -> Iterator[jobs_pb2.ListJobsResponse]:
+        request, store, user = call.request(jobs_pb2.ListJobsRequest), self._roster.store, call.user
+        LISTED_JOBS.check(count := request.ended if request.HasField("ended") else USUALLY_LISTED)
+        unfinished = [entry for entry in store.unfinished() if user.may_see(entry.user)]
+        ended = store.latest(None if user.admin else user.name, count)
+        entries = {entry.number or 0: entry for entry in chain(unfinished, ended)}
+        yield jobs_pb2.ListJobsResponse(jobs=[_info(entries[it]) for it in sorted(entries)])
+
+    def Verify(self, call: Call) -> Iterator[pb.VerifyResponse]:
+        listed, faults = puzzle_pb2.Rows(), []
+        requests.gather(listed, (part.rows for part in call.requests(pb.VerifyRequest)))
+        with self._errand(call, pb.Settings(), LONG_SECONDS) as budget:
+            for problem, row in requests.rows(listed):
+                budget.check()
+                faults.append(_fault(problem, row))
+        for at in range(0, len(faults), FAULTS_A_MESSAGE):
+            yield pb.VerifyResponse(faults=faults[at : at + FAULTS_A_MESSAGE])
+
+    def Scramble(self, call: Call) -> Iterator[pb.ScrambleResponse]:
+        request = call.request(pb.ScrambleRequest)
+        with self._errand(call, request, SETUP_SECONDS) as budget:
             puzzle, labels, goal = requests.origin(request)
             length = request.length if request.HasField("length") else None
             count = request.count if request.HasField("count") else 1
             seed = request.seed if request.HasField("seed") else secrets.randbits(64)
-            for states in self._engine.scramble(puzzle, goal, length, count, seed, job.budget):
+            for states in self._engine.scramble(puzzle, goal, length, count, seed, budget):
                 packed = states.astype("<u2").tobytes()
                 part = puzzle_pb2.States(cells=puzzle.cells, labels=labels, packed=packed)
                 yield pb.ScrambleResponse(states=part)
 
-    def Measure(
-        self, request_iterator: Iterator[pb.MeasureRequest], context: ServicerContext
-    ) -> Iterator[pb.MeasureResponse]:
-        request = next(request_iterator, pb.MeasureRequest())
-        for part in request_iterator:
+    def Measure(self, call: Call) -> Iterator[pb.MeasureResponse]:
+        parts = call.requests(pb.MeasureRequest)
+        request = next(parts, pb.MeasureRequest())
+        for part in parts:
             request.a.extend(part.a)
             request.b.extend(part.b)
         seconds = SEARCH_SECONDS if request.metric.lower() == "exact" else LONG_SECONDS
-        with self._job(context, request, seconds) as job:
+        with self._errand(call, request, seconds) as budget:
             asked = requests.comparison(request)
-            for block in self._engine.distances(asked, request.device or "auto", job.budget):
+            for block in self._engine.distances(asked, request.device or "auto", budget):
                 yield pb.MeasureResponse(
                     rows=block.rows.tolist(),
                     columns=block.columns.tolist(),
@@ -115,70 +181,63 @@ class Servicer(service_pb2_grpc.CayleyServicer):
                     kinds=block.kinds.tolist(),
                 )
 
-    def Grow(self, request: pb.GrowRequest, context: ServicerContext) -> Iterator[Events]:
-        with self._job(context, request, LONG_SECONDS) as job:
-            puzzle, _, goal = requests.origin(request)
-            yield from replies.stream(job, self._engine.growth(puzzle, goal, job.budget), [puzzle])
+    def Describe(self, call: Call) -> Iterator[pb.DescribeResponse]:
+        request = call.request(pb.DescribeRequest)
+        with self._errand(call, pb.Settings(), SETUP_SECONDS):
+            yield from described(request)
 
-    def Warm(self, request: pb.WarmRequest, context: ServicerContext) -> Iterator[Events]:
-        with self._job(context, request, SETUP_SECONDS) as job:
-            puzzle, _, goal = requests.origin(request)
-            yield from replies.stream(job, self._engine.warm(puzzle, goal, job.budget), [puzzle])
-
-    def Info(self, request: pb.InfoRequest, context: ServicerContext) -> pb.InfoResponse:
-        with self._job(context, request, SEARCH_SECONDS) as job:
+    def Info(self, call: Call) -> Iterator[pb.InfoResponse]:
+        request = call.request(pb.InfoRequest)
+        with self._errand(call, request, SEARCH_SECONDS) as budget:
             puzzle = given(request.puzzle).puzzle
-            info = self._engine.info(puzzle, job.budget)
-            return pb.InfoResponse(
-                name=puzzle.name,
-                cells=info.cells,
-                moves=puzzle.move_names,
-                orbits=info.orbits,
-                order=str(Decimal(info.order)) if info.order else "",  # `str` stops at 4,300 digits
-            )
+            info = self._engine.info(puzzle, budget)
+        yield pb.InfoResponse(
+            name=puzzle.name,
+            cells=info.cells,
+            moves=puzzle.move_names,
+            orbits=info.orbits,
+            order=str(Decimal(info.order)) if info.order else "",  # `str` stops at 4,300 digits
+        )
 
-    def ListMethods(
-        self, request: daemon_pb2.ListMethodsRequest, context: ServicerContext
-    ) -> daemon_pb2.ListMethodsResponse:
-        with reported(context):
-            reply = daemon_pb2.ListMethodsResponse()
-            for method in self._engine.methods():
-                options = reply.methods.add(name=method.name, summary=method.summary).options
-                for it in method.options:
-                    options.add(name=it.name, default=it.default, description=it.description)
-            return reply
+    def ListMethods(self, call: Call) -> Iterator[daemon_pb2.ListMethodsResponse]:
+        call.request(daemon_pb2.ListMethodsRequest)
+        reply = daemon_pb2.ListMethodsResponse()
+        for method in self._engine.methods():
+            options = reply.methods.add(name=method.name, summary=method.summary).options
+            for it in method.options:
+                options.add(name=it.name, default=it.default, description=it.description)
+        yield reply
 
-    def Status(
-        self, request: daemon_pb2.StatusRequest, context: ServicerContext
-    ) -> daemon_pb2.StatusResponse:
-        with reported(context):
-            status = self._engine.status()
-            return daemon_pb2.StatusResponse(
-                version=__version__,
-                pid=os.getpid(),
-                uptime_seconds=time.monotonic() - self._started,
-                jobs=len(self._roster),
-                threads=status.threads,
-                memory_used=status.memory_used,
-                memory_limit=status.memory_limit,
-                tables=[
-                    daemon_pb2.Table(description=table.description, size=table.nbytes)
-                    for table in status.tables
-                ],
-                devices=status.devices,
-            )
+    def Status(self, call: Call) -> Iterator[daemon_pb2.StatusResponse]:
+        call.request(daemon_pb2.StatusRequest)
+        status = self._engine.status()
+        yield daemon_pb2.StatusResponse(
+            version=__version__,
+            pid=os.getpid(),
+            uptime_seconds=time.monotonic() - self._started,
+            jobs=sum(self._roster.shares.counts()),
+            threads=status.threads,
+            memory_used=status.memory_used,
+            memory_limit=status.memory_limit,
+            tables=[
+                daemon_pb2.Table(description=table.description, size=table.nbytes)
+                for table in status.tables
+            ],
+            devices=status.devices,
+            workers=len(self._cluster.workers) if self._cluster else None,
+        )
 
-    def Stop(
-        self, request: daemon_pb2.StopRequest, context: ServicerContext
-    ) -> daemon_pb2.StopResponse:
-        return daemon_pb2.StopResponse(stopping=self._roster.stop(if_idle=request.if_idle))
+    def Stop(self, call: Call) -> Iterator[daemon_pb2.StopResponse]:
+        if not call.user.admin:
+            raise Refusal(errors_pb2.REASON_FORBIDDEN, "only an admin may stop the daemon")
+        if stopping := self._roster.stop(if_idle=call.request(daemon_pb2.StopRequest).if_idle):
+            log.info("asked to stop", extra={"user": call.user.name})
+        yield daemon_pb2.StopResponse(stopping=stopping)
 
 
-def _known(problem: Problem, row: puzzle_pb2.Row) -> Word | None:
-    try:
-        return requests.word(problem.puzzle, row.path) if row.HasField("path") else None
-    except BadInput:
-        return None
+def _info(entry: Entry, note: bytes = b"") -> jobs_pb2.JobInfo:
+    names = (name for name in jobs_pb2.JobInfo.DESCRIPTOR.fields_by_name if name != "note")
+    return jobs_pb2.JobInfo(note=note, **{name: getattr(entry, name) for name in names})
 
 
 def _fault(problem: Problem, row: puzzle_pb2.Row) -> str:
@@ -190,17 +249,3 @@ def _fault(problem: Problem, row: puzzle_pb2.Row) -> str:
         return str(refusal)[:200]
     allowed = f", and {problem.wildcards} may be" if problem.wildcards else ""
     return f"{wrong:,} cells are left wrong{allowed}" if wrong > problem.wildcards else ""
-
-
-def _news(reports: Iterable[Report]) -> Iterator[Report]:
-    """Leaves out a row's report where only its time has changed, to spare sending its path."""
-    told: dict[int, object] = {}
-    for report in reports:
-        if isinstance(report, RowResult):
-            result = report.result
-            length = None if result.path is None else len(result.path)
-            gist = result.outcome, length, result.lower_bound, result.reason
-            if told.get(report.index) == gist:
-                continue
-            told[report.index] = gist
-        yield report

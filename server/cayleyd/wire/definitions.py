@@ -1,19 +1,25 @@
 """Makes puzzles of messages, and keeps the recent ones warm."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from cayley.v1 import puzzle_pb2
+import cayley
+from cayley.notation import names
+from cayley.notation.metrics import in_metric
+from cayley.notation.permutations import check_size
+from cayley.v1 import puzzle_pb2, requests_pb2
 from cayleyd import limits
 from cayleyd.errors import BadInput
 from cayleyd.puzzles import families
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.puzzle import Puzzle
 
+PART_ENTRIES = 1 << 18
 KEPT_DEFINITIONS = 16
 KEPT_BYTES = 1 << 20
 """Larger definitions are made anew for each call, since the memory budget does not count them."""
@@ -25,14 +31,48 @@ class Given:
 
     puzzle: Puzzle
     goal: list[str] | None = None
+    member: Puzzle | None = None
+    """The family member that a puzzle in another metric is made from. It implies the goals."""
 
 
 def given(message: puzzle_pb2.Puzzle) -> Given:
     if not message.HasField("definition"):
-        return Given(families.named(message.name))
+        chosen = names.choice(message.name)
+        member = families.named(chosen.puzzle)
+        if chosen.metric in ("", "given") and not chosen.moves:
+            return Given(member)
+        return Given(_in_metric(member, chosen), member=member)
     if message.ByteSize() > KEPT_BYTES:
         return _defined(message.definition)
     return _kept(message.definition.SerializeToString())
+
+
+@lru_cache(2)
+def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
+    try:
+        check_size(member.cells, member.moves)
+        moves = dict(zip(member.move_names, member.generators.tolist(), strict=True))
+        counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves).generators
+    except cayley.BadInput as refusal:
+        raise BadInput(f"{member.name}: {refusal}") from None
+    name = ":".join(filter(None, [member.name, chosen.metric, ",".join(chosen.moves)]))
+    return define(name, {move: list(row) for move, row in counted.items()}, member.goal)
+
+
+def described(request: requests_pb2.DescribeRequest) -> Iterator[requests_pb2.DescribeResponse]:
+    puzzle, goal = (chosen := given(request.puzzle)).puzzle, chosen.goal or chosen.puzzle.goal
+    wanted = request.only.moves if request.HasField("only") else puzzle.move_names
+    moves = puzzle.word(dict.fromkeys(wanted)).tolist()
+    part = puzzle_pb2.Definition(
+        name=puzzle.name, goal=puzzle_pb2.State(labels=goal) if goal else None
+    )
+    yield requests_pb2.DescribeResponse(definition=part, cells=puzzle.cells)
+    for at in range(0, len(moves), step := max(1, PART_ENTRIES // max(puzzle.cells, 64))):
+        reply = requests_pb2.DescribeResponse(cells=puzzle.cells)
+        for move in moves[at : at + step]:
+            row = puzzle.generators[move].tolist()
+            reply.definition.generators.add(name=puzzle.move_names[move], permutation=row)
+        yield reply
 
 
 def labels(state: puzzle_pb2.State) -> list[str]:

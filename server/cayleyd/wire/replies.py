@@ -1,45 +1,74 @@
-"""Turns a job's reports into messages that fit a client's usual cap of 4 MiB."""
+"""Turns a job's reports into events, and back. Messages fit a client's usual cap of 4 MiB."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, count
+from typing import TypeAlias
 
 from cayley.v1 import events_pb2, puzzle_pb2
 from cayleyd import events
 from cayleyd.arrays import Word
 from cayleyd.engine import Growth, RowResult
-from cayleyd.jobs import Job, Report
 from cayleyd.puzzles.puzzle import Puzzle
+
+Report: TypeAlias = events.Event | events.Result | RowResult | Growth
 
 PART_BYTES = 1 << 20
 """A message ends once it is this large, and no one event is much larger."""
 
 
-def stream(
-    job: Job, reports: Iterable[Report], puzzles: Sequence[Puzzle]
-) -> Iterator[events_pb2.Events]:
-    """Runs the job. `puzzles` has the puzzle of each row, or the only one."""
-    sequence = count(2)
-    opening = [events_pb2.Event(sequence=1, job=events_pb2.Job(id=job.id))]
-    for bundle in job.run(reports):
-        encoded = (_events(report, next(sequence), job, puzzles) for report in bundle)
-        yield from _messages(chain(opening, chain.from_iterable(encoded)))
-        opening = []
+def opening(job: str) -> bytes:
+    first = events_pb2.Event(sequence=1, job=events_pb2.Job(id=job))
+    return events_pb2.Events(events=[first]).SerializeToString()
 
 
-def _messages(encoded: Iterable[events_pb2.Event]) -> Iterator[events_pb2.Events]:
-    held: list[events_pb2.Event] = []
-    size = 0
-    for event in encoded:
-        if size >= PART_BYTES:
-            yield events_pb2.Events(events=held)
-            held, size = [], 0
-        held.append(event)
-        size += event.ByteSize()
-    yield events_pb2.Events(events=held)
+def encoded(report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]) -> bytes:
+    """An `Events` of the one report. `puzzles` has the puzzle of each row, or the only one."""
+    return events_pb2.Events(events=_events(report, sequence, seconds, puzzles)).SerializeToString()
+
+
+def messages(records: Iterable[bytes]) -> Iterator[bytes]:
+    """Regroups encoded reports. Joining the bytes of messages joins their lists of events."""
+    held = bytearray()
+    for record in records:
+        for piece in [record] if len(record) <= PART_BYTES else _pieces(record):
+            if len(held) >= PART_BYTES:
+                yield bytes(held)
+                held.clear()
+            held += piece
+    if held:
+        yield bytes(held)
+
+
+def _pieces(record: bytes) -> Iterator[bytes]:
+    for event in events_pb2.Events.FromString(record).events:
+        yield events_pb2.Events(events=[event]).SerializeToString()
+
+
+def recalled(record: bytes, puzzles: Sequence[Puzzle]) -> Report | None:
+    """The encoded report, if it is one that a job can go on from."""
+    *parts, event = events_pb2.Events.FromString(record).events
+
+    def word(puzzle: Puzzle, end: puzzle_pb2.Path) -> Word:
+        paths = [*(part.path_part for part in parts), end]
+        return puzzle.word(name for path in paths for name in path.moves)
+
+    match event.WhichOneof("kind"):
+        case "bound":
+            return events.Bound(event.bound.length)
+        case "solution":
+            return events.Solution(word(puzzles[0], event.solution.path), event.solution.method)
+        case "row_result":
+            index, told = event.row_result.index, event.row_result.result
+            outcome = events.Outcome[events_pb2.Outcome.Name(told.outcome).removeprefix("OUTCOME_")]
+            path = word(puzzles[index], told.path) if told.HasField("path") else None
+            result = events.Result(
+                outcome, path, told.lower_bound, told.method, told.device, told.seconds, told.reason
+            )
+            return RowResult(index, result)
+    return None
 
 
 def _events(
-    report: Report, sequence: int, job: Job, puzzles: Sequence[Puzzle]
+    report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]
 ) -> Iterator[events_pb2.Event]:
     """The report's event, after any leading parts of its path."""
     event = events_pb2.Event(sequence=sequence)
@@ -57,9 +86,10 @@ def _events(
             event.bound.length = length
         case events.Solution(path, method):
             parts = _spell(event.solution.path, puzzles[0], path)
-            event.solution.method, event.solution.seconds = method, job.budget.elapsed
+            event.solution.method, event.solution.seconds = method, seconds
         case events.Result():
             parts = _fill(event.result, puzzles[0], report)
+            event.result.seconds = seconds
         case RowResult(index, result):
             event.row_result.index = index
             parts = _fill(event.row_result.result, puzzles[index], result)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,10 @@ from cayleyd import limits
 from cayleyd.arrays import State, Word
 from cayleyd.engine import Comparison, Request
 from cayleyd.errors import BadInput
-from cayleyd.native.budget import Budget
 from cayleyd.puzzles.labels import natural_order, pose, ranked, solved_labels
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
-from cayleyd.rpc.definitions import Given, given, labels, unpacked
+from cayleyd.wire.definitions import Given, given, labels, unpacked
 
 HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
 
@@ -24,13 +24,21 @@ def request(settings: requests_pb2.Settings) -> Request:
     return Request(method, settings.seed, device, dict(settings.options))
 
 
-def problem(message: puzzle_pb2.Problem) -> Problem:
-    return _posed(given(message.puzzle), message)
+def problems(message: puzzle_pb2.Problem) -> list[Problem]:
+    """One for each goal."""
+    limits.GOALS.check(1 + len(message.other_goals))
+    posed = [_posed(given(message.puzzle), message)]
+    start = labels(message.start) if message.other_goals else []
+    for number, goal in enumerate(message.other_goals, 2):
+        with _naming(f"goal {number}"):
+            posed.append(pose(posed[0].puzzle, start, labels(goal), message.wildcards))
+    return posed
 
 
 def _posed(chosen: Given, message: puzzle_pb2.Problem | puzzle_pb2.Row) -> Problem:
     goal = labels(message.goal) if message.HasField("goal") else chosen.goal
-    return pose(chosen.puzzle, labels(message.start), goal, message.wildcards)
+    posed = pose(chosen.member or chosen.puzzle, labels(message.start), goal, message.wildcards)
+    return replace(posed, puzzle=chosen.puzzle) if chosen.member else posed
 
 
 def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
@@ -45,19 +53,16 @@ def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
     return chosen.puzzle, *ranked(solved_labels(chosen.puzzle, goal))
 
 
-def gathered(parts: Iterable[puzzle_pb2.Rows]) -> puzzle_pb2.Rows:
-    whole = puzzle_pb2.Rows()
+def gather(whole: puzzle_pb2.Rows, parts: Iterable[puzzle_pb2.Rows]) -> None:
+    limits.BATCH_ROWS.check(len(whole.rows))
     for part in parts:
         limits.BATCH_ROWS.check(len(whole.rows) + len(part.rows))
         whole.MergeFrom(part)
-    return whole
 
 
-def rows(message: puzzle_pb2.Rows, budget: Budget) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
+def rows(message: puzzle_pb2.Rows) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
     puzzles: dict[int, Given] = {}
     for index, row in enumerate(message.rows):
-        if budget.cancelled:
-            budget.check()
         with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
             if row.puzzle >= len(message.puzzles):
                 raise BadInput(f"there is no puzzle {row.puzzle} among {len(message.puzzles)}")
@@ -65,6 +70,14 @@ def rows(message: puzzle_pb2.Rows, budget: Budget) -> Iterator[tuple[Problem, pu
                 puzzles[row.puzzle] = given(message.puzzles[row.puzzle])
             posed = _posed(puzzles[row.puzzle], row)
         yield posed, row
+
+
+def known(problem: Problem, row: puzzle_pb2.Row) -> Word | None:
+    """The row's path, if it has one that the puzzle's moves can spell."""
+    try:
+        return word(problem.puzzle, row.path) if row.HasField("path") else None
+    except BadInput:
+        return None
 
 
 @contextmanager

@@ -1,0 +1,44 @@
+"""The commands that give and take away access. They run on the server, as its owner."""
+
+import time as clock
+
+import click
+
+from cayley import tokens
+from cayley.cli.output import say, say_table, warn
+from cayley.home import Home
+
+
+@click.group()
+def token() -> None:
+    """Create, list and revoke the tokens of the daemon in CAYLEY_HOME.
+
+    Changes hold at once, with no restart.
+    """
+
+
+@token.command()
+@click.argument("user")
+@click.option("--admin", is_flag=True, help="May see and cancel all jobs, and stop the daemon.")
+def create(user: str, admin: bool) -> None:
+    """Print a new token for USER. Only its hash is kept."""
+    say(tokens.create(Home().tokens, user, admin))
+    warn(f"this is shown only once: {user} sets CAYLEY_TOKEN to it")
+
+
+@token.command()
+@click.argument("user")
+def revoke(user: str) -> None:
+    """Shut USER out. Their jobs go on until an admin cancels them."""
+    tokens.revoke(Home().tokens, user)
+    say(f"revoked the token of {user}")
+
+
+@token.command("list")
+def list_() -> None:
+    """List the users who have a token."""
+    rows = [("USER", "ROLE", "CREATED")]
+    for it in tokens.read(Home().tokens):
+        created = clock.strftime("%Y-%m-%d %H:%M", clock.localtime(it.created))
+        rows.append((it.user, "admin" if it.admin else "user", created))
+    say_table(rows)

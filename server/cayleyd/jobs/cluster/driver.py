@@ -1,0 +1,239 @@
+"""The daemon's side of a cluster.
+
+Rows go out in rounds, a parcel to a worker at a time. A row that is still open after one round,
+because it can be polished or because its worker was lost, is in the next. Where `auto` has fewer
+rows than workers, the spare workers restart those rows with other seeds.
+"""
+
+import logging
+import queue
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from typing import Any
+
+import distributed
+
+from cayley.v1 import puzzle_pb2
+from cayleyd.engine import Request, Row, RowResult
+from cayleyd.events import Progress, Result
+from cayleyd.jobs.cluster import parcels, worker
+from cayleyd.jobs.standing import Standing
+from cayleyd.methods import registry
+from cayleyd.native.budget import Budget
+from cayleyd.wire.replies import Report
+
+CONNECT_SECONDS = 10
+COLLECT_SECONDS = 0.25
+"""Between visits to the workers for their news."""
+LOOK_SECONDS = 0.02
+LAST_WORDS_SECONDS = 1.0
+"""How long parcels have to come back once the job's time is up."""
+FIRST_ROUND_SHARE = 0.3
+"""Of an anytime method's time, what goes into learning how long each row's path is."""
+SHORTEST_ROUND = 0.1
+MOST_FAILURES = 3
+"""Rows whose parcels failed this often are left to the daemon."""
+
+log = logging.getLogger(__name__)
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self.client: Any = distributed.Client(
+            address, timeout=CONNECT_SECONDS, set_as_default=False, name="cayleyd"
+        )
+        self.warm: dict[str, set[str]] = defaultdict(set)
+        """The digests of the puzzles that each worker has had."""
+
+    def close(self) -> None:
+        self.client.close()
+
+    @property
+    def workers(self) -> list[str]:
+        """None while the scheduler is lost."""
+        if self.client.status != "running":
+            return []
+        try:
+            return list(self.client.nthreads())
+        except (OSError, CancelledError, RuntimeError):
+            return []
+
+    def spread(
+        self,
+        listed: puzzle_pb2.Rows,
+        rows: Sequence[Row],
+        request: Request,
+        budget: Budget,
+        standing: Standing,
+    ) -> Generator[Report, None, list[int]]:
+        """Returns the rows that the daemon must see to: all open ones if no worker is left.
+
+        The caller keeps the standing up to date with each report.
+        """
+        return _Spread(self, listed, rows, request, budget, standing).run()
+
+
+@dataclass
+class _Flight:
+    indices: list[int]
+    worker: str
+    future: Any
+
+
+class _Spread:
+    def __init__(
+        self,
+        cluster: Cluster,
+        listed: puzzle_pb2.Rows,
+        rows: Sequence[Row],
+        request: Request,
+        budget: Budget,
+        standing: Standing,
+    ) -> None:
+        self._cluster, self._listed, self._rows = cluster, listed, rows
+        self._request, self._budget, self._standing = request, budget, standing
+        self._digests = [row.problem.puzzle.digest for row in rows]
+        self._anytime = registry.named(request.method).anytime
+        self._restarts = request.method.lower() == "auto"
+        self._visits, self._failures = [0] * len(rows), [0] * len(rows)
+        self._done: set[int] = set()
+        self._flights: dict[str, _Flight] = {}
+        self._landed: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._workers = cluster.workers
+        self._collect_due = 0.0
+
+    def run(self) -> Generator[Report, None, list[int]]:
+        first = True
+        try:
+            while self._workers and self._budget.remaining > SHORTEST_ROUND:
+                if not (
+                    indices := [it for it in self._open() if self._failures[it] < MOST_FAILURES]
+                ):
+                    break
+                learning = first and self._anytime and len(indices) > len(self._workers)
+                seconds = self._budget.remaining * (FIRST_ROUND_SHARE if learning else 1)
+                yield from self._round(indices, self._budget.share(seconds), measured=not first)
+                first = False
+        finally:
+            if self._flights:
+                list(self._collect(cancel=True))
+        if self._budget.remaining > SHORTEST_ROUND:
+            return self._open()
+        return [index for index in self._open() if index not in self._standing.results]
+
+    def _open(self) -> list[int]:
+        indices = range(len(self._rows))
+        return [it for it in indices if not (it in self._done or self._standing.settled(it))]
+
+    def _round(self, indices: list[int], clock: Budget, measured: bool) -> Iterator[Report]:
+        stock = parcels.Stock({it: self._weight(it, measured) for it in indices}, self._digests)
+        spare = len(self._workers) - len(indices) if self._restarts else 0
+        restarts = [indices[number % len(indices)] for number in range(spare)]
+        while self._workers and not self._budget.expired:
+            busy = {flight.worker for flight in self._flights.values()}
+            for address in (it for it in self._workers if it not in busy and not clock.expired):
+                if stock:
+                    taken, part = stock.take(*self._warmth(address), len(self._workers))
+                    part = 1 if len(indices) <= len(self._workers) else part * len(self._workers)
+                    self._send(address, taken, min(1, part) * clock.remaining)
+                elif restarts:
+                    self._send(address, [restarts.pop()], clock.remaining)
+            if not self._flights or (spare > 0 and all(map(self._standing.settled, indices))):
+                break
+            yield from self._listen(cancel=False)
+            yield Progress("rows with a result", len(self._standing.results), len(self._rows))
+        deadline, self._collect_due = time.monotonic() + LAST_WORDS_SECONDS, 0.0
+        while self._flights and self._workers and time.monotonic() < deadline:
+            yield from self._listen(cancel=True)
+
+    def _weight(self, index: int, measured: bool) -> float:
+        path = self._standing.path(index)
+        cells = self._rows[index].problem.puzzle.cells
+        return parcels.weight(cells, None if path is None else len(path), measured)
+
+    def _warmth(self, address: str) -> tuple[set[str], set[str]]:
+        warm = self._cluster.warm
+        return warm[address], set().union(*(warm[it] for it in self._workers if it != address))
+
+    def _send(self, address: str, indices: list[int], seconds: float) -> None:
+        message, places = puzzle_pb2.Rows(), dict[int, int]()
+        for row in (self._listed.rows[index] for index in indices):
+            if row.puzzle not in places:
+                places[row.puzzle] = len(places)
+                message.puzzles.append(self._listed.puzzles[row.puzzle])
+            message.rows.append(row)
+            message.rows[-1].puzzle = places[row.puzzle]
+            message.rows[-1].ClearField("path")
+        known = [self._standing.resumed(index, self._rows[index]).known for index in indices]
+        seed = self._request.seed + (self._visits[indices[0]] if self._anytime else 0)
+        for index in indices:
+            self._visits[index] += 1
+        name, request = f"cayley-{secrets.token_hex(8)}", replace(self._request, seed=seed)
+        parcel = worker.Parcel(
+            name, message.SerializeToString(), known, request, max(1e-3, seconds)
+        )
+        future = self._cluster.client.submit(worker.solve, parcel, key=name, workers=[address])
+        future.add_done_callback(lambda _: self._landed.put(name))
+        self._flights[name] = _Flight(indices, address, future)
+        self._cluster.warm[address].add(self._digests[indices[0]])
+
+    def _listen(self, cancel: bool) -> Iterator[Report]:
+        """Takes a parcel that has come back, or else the news of those that are out."""
+        try:
+            if flight := self._flights.pop(self._landed.get(timeout=LOOK_SECONDS), None):
+                yield from self._unpack(flight)
+        except queue.Empty:
+            if time.monotonic() >= self._collect_due:
+                yield from self._collect(cancel)
+                self._collect_due = time.monotonic() + (LOOK_SECONDS if cancel else COLLECT_SECONDS)
+
+    def _unpack(self, flight: _Flight) -> Iterator[Report]:
+        try:
+            receipt: worker.Receipt = flight.future.result(CONNECT_SECONDS)
+        except Exception as failure:
+            self._lose(flight, repr(failure))
+            return
+        yield from self._replayed(flight, receipt.results)
+        for index in flight.indices:
+            has_path = self._standing.path(index) is not None
+            if not receipt.timed_out or (has_path and not self._anytime):
+                self._done.add(index)
+
+    def _collect(self, cancel: bool) -> Iterator[Report]:
+        self._workers = self._cluster.workers
+        for name, flight in list(self._flights.items()):
+            if flight.worker not in self._workers:
+                self._lose(self._flights.pop(name), "the worker is gone")
+        if not (busy := list({flight.worker for flight in self._flights.values()})):
+            return
+        try:
+            answers = self._cluster.client.run(
+                worker.collect, list(self._flights), cancel, workers=busy, on_error="ignore"
+            )
+        except Exception as failure:
+            log.warning("the workers cannot be asked", extra={"cause": repr(failure)})
+            return
+        for news in answers.values():
+            for name, results in news.items():
+                yield from self._replayed(self._flights[name], results)
+
+    def _lose(self, flight: _Flight, cause: str) -> None:
+        facts = {"worker": flight.worker, "rows": len(flight.indices), "cause": cause}
+        log.warning("a parcel is lost, and its rows will run again", extra=facts)
+        for index in flight.indices:
+            self._failures[index] += 1
+
+    def _replayed(self, flight: _Flight, results: dict[int, Result]) -> Iterator[Report]:
+        """A worker may run another release, so its paths are replayed here too."""
+        for place, result in results.items():
+            index = flight.indices[place]
+            best = self._standing.path(index)
+            path, problem = result.path, self._rows[index].problem
+            counts = path is not None and (best is None or len(path) < len(best))
+            if path is not None and counts and not problem.solved_by(path):
+                raise RuntimeError(f"the worker {flight.worker} sent a wrong path")
+            yield RowResult(index, result)

@@ -1,0 +1,142 @@
+"""What each kind of job does. A task is made from its request alone, so a restart can remake it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from cayley.v1 import puzzle_pb2
+from cayley.v1 import requests_pb2 as pb
+from cayleyd.engine import Engine, Request, Row, RowResult
+from cayleyd.events import Bound, Result, Solution
+from cayleyd.jobs.standing import Standing
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.wire import requests
+from cayleyd.wire.replies import Report
+
+if TYPE_CHECKING:
+    from cayleyd.jobs.cluster import Cluster
+
+Submission: TypeAlias = (
+    pb.SolveRequest | pb.ShortenRequest | pb.BatchRequest | pb.GrowRequest | pb.WarmRequest
+)
+KINDS: Mapping[str, type[Submission]] = {
+    "solve": pb.SolveRequest,
+    "shorten": pb.ShortenRequest,
+    "batch": pb.BatchRequest,
+    "growth": pb.GrowRequest,
+    "warm": pb.WarmRequest,
+}
+
+LOCAL_SECONDS = 1.0
+"""A solve has the daemon's own cores for this long, which ends most, before a cluster's."""
+
+
+@dataclass(frozen=True)
+class Task:
+    puzzles: Sequence[Puzzle]
+    """Of each row, or the only one."""
+    rows: int
+    run: Callable[[Budget, Standing], Iterable[Report]]
+    """Goes on from the standing, which the caller keeps up to date with each report."""
+
+    @property
+    def subject(self) -> str:
+        names = {puzzle.name for puzzle in self.puzzles}
+        return names.pop()[:100] if len(names) == 1 else f"{len(names)} puzzles"
+
+
+class Tasks:
+    def __init__(self, engine: Engine, cluster: "Cluster | None" = None) -> None:
+        self._engine, self._cluster = engine, cluster
+
+    def make(self, kind: str, message: Submission) -> Task:
+        """Refuses a request that is wrong."""
+        maker: Callable[[Any], Task] = getattr(self, f"_{kind}")
+        return maker(message)
+
+    def _checked(self, settings: pb.Settings, problems: Iterable[Problem]) -> Request:
+        request = requests.request(settings)
+        self._engine.check(request, problems)
+        return request
+
+    def _solve(self, message: pb.SolveRequest) -> Task:
+        problem, *others = requests.problems(message.problem)
+        request = self._checked(message.settings, [problem, *others])
+
+        def alone(budget: Budget, standing: Standing) -> Iterable[Report]:
+            return self._engine.solve(problem, request, budget, others, standing.path(0))
+
+        def helped(budget: Budget, standing: Standing) -> Iterator[Report]:
+            cluster = self._cluster
+            if not cluster or not cluster.workers or budget.remaining < 3 * LOCAL_SECONDS:
+                yield from alone(budget, standing)
+                return
+            for report in alone(budget.share(LOCAL_SECONDS), standing):
+                if isinstance(report, Result):
+                    standing.news(report)
+                else:
+                    yield report
+            listed, rows = _as_rows(message.problem), [Row(problem)]
+            for report in cluster.spread(listed, rows, request, budget, standing):
+                if isinstance(report, RowResult):
+                    yield from _as_events(report.result)
+                    standing.news(report)
+            if not standing.settled(0) and not budget.expired:
+                yield from alone(budget, standing)
+            else:
+                yield standing.results[0]
+
+        restarts = request.method.lower() == "auto" and not others
+        return Task([problem.puzzle], 1, helped if restarts else alone)
+
+    def _shorten(self, message: pb.ShortenRequest) -> Task:
+        problem, *others = requests.problems(message.problem)
+        path = requests.word(problem.puzzle, message.path)
+        request = self._checked(message.settings, [problem, *others])
+        self._engine.shorten(problem, path, request, self._engine.budget(1), others)  # judges it
+
+        def run(budget: Budget, standing: Standing) -> Iterable[Report]:
+            best = path if (found := standing.path(0)) is None else found
+            return self._engine.shorten(problem, best, request, budget, others)
+
+        return Task([problem.puzzle], 1, run)
+
+    def _batch(self, message: pb.BatchRequest) -> Task:
+        rows = [Row(it, requests.known(it, row)) for it, row in requests.rows(message.rows)]
+        request = self._checked(message.settings, (row.problem for row in rows))
+        listed = message.rows if self._cluster else puzzle_pb2.Rows()
+
+        def run(budget: Budget, standing: Standing) -> Iterator[Report]:
+            chosen: Iterable[int] = range(len(rows))
+            if self._cluster:
+                chosen = yield from self._cluster.spread(listed, rows, request, budget, standing)
+            places = [index for index in chosen if not standing.settled(index)]
+            resumed = [standing.resumed(index, rows[index]) for index in places]
+            for report in self._engine.batch(resumed, request, budget):
+                if isinstance(report, RowResult):
+                    report = RowResult(places[report.index], report.result)
+                yield report
+
+        return Task([row.problem.puzzle for row in rows], len(rows), run)
+
+    def _growth(self, message: pb.GrowRequest) -> Task:
+        puzzle, _, goal = requests.origin(message)
+        return Task([puzzle], 0, lambda budget, _: self._engine.growth(puzzle, goal, budget))
+
+    def _warm(self, message: pb.WarmRequest) -> Task:
+        puzzle, _, goal = requests.origin(message)
+        return Task([puzzle], 0, lambda budget, _: self._engine.warm(puzzle, goal, budget))
+
+
+def _as_rows(problem: puzzle_pb2.Problem) -> puzzle_pb2.Rows:
+    goal = problem.goal if problem.HasField("goal") else None
+    row = puzzle_pb2.Row(start=problem.start, goal=goal, wildcards=problem.wildcards)
+    return puzzle_pb2.Rows(puzzles=[problem.puzzle], rows=[row])
+
+
+def _as_events(result: Result) -> Iterator[Report]:
+    if result.path is not None:
+        yield Solution(result.path, result.method)
+    yield Bound(result.lower_bound)

@@ -1,0 +1,142 @@
+"""What every call passes through: its token, its limits, and the report of its failure.
+
+Every call is served as two streams of bytes, which on the wire is what a unary call is too. So no
+request is read before its token is checked, and stored events are sent as they are.
+"""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+from grpc import StatusCode
+
+from cayley.decoding import REASON_KEY, RETRY_KEY
+from cayley.v1 import errors_pb2, service_pb2
+from cayleyd.errors import BadInput
+from cayleyd.limits import Limit
+from cayleyd.rpc.access import Access
+from cayleyd.wire.refusals import Busy, Refusal, refusal
+
+SERVICE = service_pb2.DESCRIPTOR.services_by_name["Cayley"]
+STATUSES = {
+    errors_pb2.REASON_BAD_INPUT: StatusCode.INVALID_ARGUMENT,
+    errors_pb2.REASON_PAST_LIMIT: StatusCode.OUT_OF_RANGE,
+    errors_pb2.REASON_DEVICE: StatusCode.FAILED_PRECONDITION,
+    errors_pb2.REASON_OUT_OF_TIME: StatusCode.DEADLINE_EXCEEDED,
+    errors_pb2.REASON_OUT_OF_MEMORY: StatusCode.RESOURCE_EXHAUSTED,
+    errors_pb2.REASON_STOPPING: StatusCode.UNAVAILABLE,
+    errors_pb2.REASON_INTERNAL: StatusCode.INTERNAL,
+    errors_pb2.REASON_BUSY: StatusCode.RESOURCE_EXHAUSTED,
+    errors_pb2.REASON_UNAUTHENTICATED: StatusCode.UNAUTHENTICATED,
+    errors_pb2.REASON_FORBIDDEN: StatusCode.PERMISSION_DENIED,
+    errors_pb2.REASON_NO_SUCH_JOB: StatusCode.NOT_FOUND,
+    errors_pb2.REASON_STORAGE: StatusCode.FAILED_PRECONDITION,
+}
+REQUEST_BYTES = Limit("bytes in a request", 900 << 20)
+"""A request is stored as one value, of which SQLite takes a billion bytes."""
+MOST_CALLS, MOST_CALLS_A_USER = 768, 192
+"""Each open call has a thread."""
+QUICK = {"Cancel", "GetJob", "Status", "Stop"}
+"""These are answered past the limits, since they are the way to get back under them."""
+RETRY_SECONDS = 1.0
+
+Request = TypeVar("Request", bound=Message)
+Handler: TypeAlias = Callable[["Call"], Iterable[Message | bytes]]
+
+log = logging.getLogger(__name__)
+
+
+class Call:
+    def __init__(self, data: Iterator[bytes], context: grpc.ServicerContext, access: Access):
+        self.context = context
+        self._data, self._access = data, access
+        self._authorization = str(dict(context.invocation_metadata()).get("authorization", ""))
+        self.user = access.user(self._authorization)
+
+    def requests(self, kind: type[Request]) -> Iterator[Request]:
+        size = 0
+        for data in self._data:
+            REQUEST_BYTES.check(size := size + len(data))
+            yield kind.FromString(data)
+
+    def request(self, kind: type[Request]) -> Request:
+        if (first := next(self.requests(kind), None)) is None:
+            raise BadInput("the call has no request")
+        return first
+
+    def wanted(self) -> bool:
+        """Whether the client is still there. Raises if its token has been revoked."""
+        self._access.user(self._authorization)
+        return self.context.is_active()
+
+
+class Gate:
+    def __init__(self, access: Access) -> None:
+        self.on_end: Callable[[str, str, float], None] = lambda *_: None
+        """Is given each call's name, status and seconds."""
+        self._access = access
+        self._open: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def open_to(self, server: grpc.Server, servicer: object) -> None:
+        """The servicer has a `Handler` named after each call of the service."""
+        handlers: dict[str, grpc.RpcMethodHandler[bytes, bytes]] = {
+            name: grpc.stream_stream_rpc_method_handler(
+                partial(self._serve, name, getattr(servicer, name))
+            )
+            for name in SERVICE.methods_by_name
+        }
+        service = grpc.method_handlers_generic_handler(SERVICE.full_name, handlers)
+        server.add_generic_rpc_handlers([service])
+
+    def _serve(
+        self, name: str, handler: Handler, data: Iterator[bytes], context: grpc.ServicerContext
+    ) -> Iterator[bytes]:
+        began, status = time.monotonic(), StatusCode.CANCELLED
+        try:
+            call = Call(data, context, self._access)
+            with self._counted(call.user.name, limited=name not in QUICK):
+                for reply in handler(call):
+                    yield reply if isinstance(reply, bytes) else reply.SerializeToString()
+            status = StatusCode.OK
+        except grpc.RpcError:
+            raise  # the client has gone
+        except Exception as failure:
+            status = _report(refusal(failure), name, context)
+        finally:
+            self.on_end(name, status.name, time.monotonic() - began)
+
+    @contextmanager
+    def _counted(self, user: str, limited: bool) -> Iterator[None]:
+        with self._lock:
+            if limited and self._open[user] >= MOST_CALLS_A_USER:
+                raise Busy(f"{user} is at the limit of {MOST_CALLS_A_USER} calls", RETRY_SECONDS)
+            if limited and self._open.total() >= MOST_CALLS:
+                raise Busy(f"the daemon is at its limit of {MOST_CALLS} calls", RETRY_SECONDS)
+            self._open[user] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._open[user] -= 1
+
+
+def _report(refused: Refusal, call: str, context: grpc.ServicerContext) -> StatusCode:
+    reason = errors_pb2.Reason.Name(refused.reason)
+    trailers = [(REASON_KEY, reason)]
+    if isinstance(refused, Busy):
+        trailers.append((RETRY_KEY, str(round(1000 * refused.retry_seconds))))
+    notable = errors_pb2.REASON_UNAUTHENTICATED, errors_pb2.REASON_FORBIDDEN
+    level = logging.WARNING if refused.reason in notable else logging.DEBUG
+    log.log(level, "call refused", extra={"call": call, "reason": reason, "peer": context.peer()})
+    context.set_trailing_metadata(tuple(trailers))
+    context.set_code(STATUSES[refused.reason])
+    context.set_details(str(refused))
+    return STATUSES[refused.reason]

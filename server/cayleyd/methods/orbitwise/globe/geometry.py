@@ -18,7 +18,7 @@ class Globe:
 
     def cells(self, pair: int) -> Indices:
         """One row for the top and one for the bottom."""
-        return self.width * np.array(self.rows_of(pair))[:, None] + np.arange(self.width)
+        return np.arange(self.rows * self.width).reshape(self.rows, -1)[self.rows_of(pair)]
 
     def signed(self, amounts: Indices) -> Indices:
         """The same shifts, each the shorter way round."""

@@ -18,4 +18,5 @@ class Limit:
 CELLS = Limit("cells", 65_535)
 GENERATOR_ENTRIES = Limit("generator entries", 2**27)
 PATH_MOVES = Limit("moves in a path", 10_000_000)
+GOALS = Limit("goals", 1_000)
 BATCH_ROWS = Limit("rows in a batch", 1_000_000)

@@ -27,7 +27,9 @@ class Puzzle(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     DEFINITION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """A member of a built-in family, such as `topspin_20/4` or `cube_3`. Never a file's name."""
+    """A member of a built-in family, such as `topspin_20/4` or `cube_3`. Never a file's name.
+    It may end in a move metric and a choice of moves, as `cube_2:htm:R,U,F` does.
+    """
     @_builtins.property
     def definition(self) -> Global___Definition: ...
     def __init__(
@@ -181,6 +183,7 @@ class Problem(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     GOAL_FIELD_NUMBER: _builtins.int
     WILDCARDS_FIELD_NUMBER: _builtins.int
+    OTHER_GOALS_FIELD_NUMBER: _builtins.int
     wildcards: _builtins.int
     """How many cells, anywhere, may differ from the goal at the end."""
     @_builtins.property
@@ -193,6 +196,12 @@ class Problem(_message.Message):
         natural order (2 before 10). A coloured globe has no default.
         """
 
+    @_builtins.property
+    def other_goals(self) -> _containers.RepeatedCompositeFieldContainer[Global___State]:
+        """Goals that will do as well as `goal`: at most 999. A path is then optimal if no goal has a
+        shorter one, and the start is unreachable if every goal is.
+        """
+
     def __init__(
         self,
         *,
@@ -200,10 +209,11 @@ class Problem(_message.Message):
         start: Global___State | None = ...,
         goal: Global___State | None = ...,
         wildcards: _builtins.int = ...,
+        other_goals: _abc.Iterable[Global___State] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "puzzle", b"puzzle", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "other_goals", b"other_goals", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -261,7 +271,7 @@ Global___Rows: _TypeAlias = Rows  # noqa: Y015
 
 @_typing.final
 class Row(_message.Message):
-    """A problem in a list, with the fields of `Problem`."""
+    """A problem in a list, with the fields of `Problem` and just one goal."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

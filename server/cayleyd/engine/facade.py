@@ -1,7 +1,7 @@
 """The engine: all that the daemon can do, with the tables and devices that it keeps warm."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from cayleyd.compute import Devices
 from cayleyd.engine.attempt import Request, Solver, starting_from
 from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
+from cayleyd.engine.goals import any_goal
 from cayleyd.engine.growth import Growth, growth
 from cayleyd.errors import BadInput
 from cayleyd.events import Event, Progress, Result, Unreachable
@@ -79,26 +80,57 @@ class Engine:
             raise BadInput(f"the time must be positive, but is {seconds}")
         return Budget(seconds, self._threads, self._memory)
 
-    def solve(self, problem: Problem, request: Request, budget: Budget) -> Iterator[Event | Result]:
+    def check(self, request: Request, problems: Iterable[Problem]) -> None:
+        """Raises what a search would for a request that is wrong, ahead of that search."""
+        solver = Solver.of(request, self._devices)
+        for problem in problems:
+            solver.admit(problem)
+
+    def solve(
+        self,
+        problem: Problem,
+        request: Request,
+        budget: Budget,
+        others: Sequence[Problem] = (),
+        known: Word | None = None,
+    ) -> Iterator[Event | Result]:
+        """`others` differ from the problem only in their goals, and any of them will do.
+
+        The search goes on from a `known` path, which must be valid.
+        """
         if request.method.lower() == "shorten":
             raise BadInput("method shorten needs a path to start from")
-        return self._run(problem, Record(), request, budget)
+        if known is None:
+            return self._run([problem, *others], Record(), request, budget)
+        problems = sorted([problem, *others], key=lambda it: it.wrong_cells(known))
+        return self._run(problems, starting_from(problems[0], known), request, budget)
 
     def shorten(
-        self, problem: Problem, path: Word, request: Request, budget: Budget
+        self,
+        problem: Problem,
+        path: Word,
+        request: Request,
+        budget: Budget,
+        others: Sequence[Problem] = (),
     ) -> Iterator[Event | Result]:
-        if request.method.lower() == "auto":
+        if request.method.lower() == "auto" and not others:
             request = replace(request, method="shorten")
-        return self._run(problem, starting_from(problem, path), request, budget)
+        problems = (
+            sorted([problem, *others], key=lambda it: it.wrong_cells(path)) if others else [problem]
+        )
+        return self._run(problems, starting_from(problems[0], path), request, budget)
 
     def _run(
-        self, problem: Problem, record: Record, request: Request, budget: Budget
+        self, problems: Sequence[Problem], record: Record, request: Request, budget: Budget
     ) -> Iterator[Event | Result]:
+        """A path in the record solves the first problem."""
         solver = Solver.of(request, self._devices)
-        solver.admit(problem)
+        for problem in problems:
+            solver.admit(problem)
         random = np.random.default_rng(request.seed)
-        search = Search(problem, budget, random, self._tables, solver.compute, record)
-        yield from (event for event in solver.attempt(search) if not isinstance(event, Unreachable))
+        search = Search(problems[0], budget, random, self._tables, solver.compute, record)
+        events = any_goal(solver, search, problems[1:]) if problems[1:] else solver.attempt(search)
+        yield from (event for event in events if not isinstance(event, Unreachable))
         yield solver.result(record, budget.elapsed)
 
     def batch(
@@ -140,8 +172,10 @@ class Engine:
         assert isinstance(result, Result)
         return result
 
-    def growth(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress | Growth]:
-        return growth(puzzle, goal, budget)
+    def growth(
+        self, puzzle: Puzzle, goal: State, budget: Budget, device: str = "auto"
+    ) -> Iterator[Progress | Growth]:
+        return growth(puzzle, goal, self._devices.choose(device), budget)
 
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))

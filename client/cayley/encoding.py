@@ -5,7 +5,8 @@ from itertools import groupby
 
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
-from cayley.puzzles import Labels, Moves, Puzzle, Row, labels_of, names_of
+from cayley.notation.reading import read_state
+from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row, labels_of, names_of
 from cayley.v1 import puzzle_pb2, requests_pb2
 
 PART_BYTES = 1 << 20
@@ -44,13 +45,20 @@ def path(moves: Moves | None) -> puzzle_pb2.Path | None:
     return None if moves is None else puzzle_pb2.Path(moves=names_of(moves))
 
 
+def state_of(given: str | Definition, labels: Labels | None) -> puzzle_pb2.State | None:
+    """In any notation that suits the puzzle."""
+    return None if labels is None else puzzle_pb2.State(labels=read_state(given, labels))
+
+
 def problem(
-    given: Puzzle, start: Labels, goal: Labels | None, wildcards: int
+    given: str | Definition, start: Labels, goals: Iterable[Labels | None], wildcards: int
 ) -> puzzle_pb2.Problem:
+    listed = [it for goal in goals if (it := state_of(given, goal)) is not None]
     return puzzle_pb2.Problem(
         puzzle=puzzle(given),
-        start=state(start),
-        goal=state(goal),
+        start=state_of(given, start),
+        goal=next(iter(listed), None),
+        other_goals=listed[1:],
         wildcards=whole("wildcards", wildcards),
     )
 

@@ -1,65 +1,82 @@
-"""Puzzle definition files."""
+"""Finds what a puzzle's name stands for, and reads a definition in whichever format it has."""
 
-import json
 import os
-from collections import Counter
+import re
 from pathlib import Path
-from typing import Any
 
 from cayley.errors import BadInput
-from cayley.formats.text import read_text
+from cayley.formats import cayleypy, cycles, kpuzzle, twsearch
+from cayley.formats.text import parse_json, read_text
+from cayley.notation import names
+from cayley.notation.metrics import in_metric, metric_of
 from cayley.puzzles import Definition, Puzzle
+
+SUFFIXES = {
+    ".json": "json",
+    ".gap": "gap",
+    ".g": "gap",
+    ".tws": "tws",
+    ".ksolve": "tws",
+    ".def": "tws",
+    ".txt": "cycles",
+}
+TYPED = re.compile(r"(?:^|[=:<\[])\s*\([0-9, \t]*\)")
 
 
 def resolve(puzzle: Puzzle) -> str | Definition:
     """A name for the daemon to look up, or a definition. Files are read here, never there."""
     if isinstance(puzzle, Definition):
         return puzzle
-    if isinstance(puzzle, str) and not Path(puzzle).suffix and not os.access(puzzle, os.R_OK):
-        return puzzle
-    if isinstance(puzzle, str) and Path(puzzle).is_dir():
-        return puzzle
-    return read_definition(Path(puzzle))
+    if not isinstance(puzzle, str):
+        return read_definition(Path(puzzle))
+    name, metric, moves = names.choice(puzzle)
+    if not os.access(name, os.R_OK):
+        if TYPED.search(name):
+            return _with_metric(parse_definition(name, "the puzzle"), metric, moves)
+        if not Path(name).suffix:
+            return puzzle
+    return puzzle if Path(name).is_dir() else read_definition(Path(name), metric, moves)
 
 
-def read_definition(path: Path) -> Definition:
-    """Reads a JSON object with `generators`, and perhaps `central_state` and `name`."""
-    content = _read_json(path)
-    if not isinstance(content, dict) or "generators" not in content:
-        raise BadInput(f"{path} has no 'generators'")
-    generators, goal = content["generators"], content.get("central_state")
-    if isinstance(generators, list):
-        generators = _name_each(path, generators, content.get("generator_names"))
-    if not isinstance(generators, dict):
-        raise BadInput(f"{path}: 'generators' must map the name of each move to its permutation")
-    for name, entries in generators.items():
-        if not isinstance(entries, list) or not set(map(type, entries)) <= {int}:
-            raise BadInput(f"{path}: generator {name!r} is no permutation: it must list integers")
-    if not (goal is None or isinstance(goal, str) or _is_labels(goal)):
-        raise BadInput(f"{path}: 'central_state' must list one label, text or integer, a cell")
-    return Definition(generators, goal, str(content.get("name") or path.name))
-
-
-def _is_labels(labels: object) -> bool:
-    return isinstance(labels, list) and set(map(type, labels)) <= {int, str}
-
-
-def _name_each(path: Path, generators: list[Any], names: Any) -> dict[str, Any]:
-    names = list(range(len(generators))) if names is None else names
-    if not _is_labels(names) or not len(generators) == len(names) == len(set(map(str, names))):
-        raise BadInput(f"{path}: 'generator_names' must give each generator a name of its own")
-    return dict(zip(map(str, names), generators, strict=True))
-
-
-def _read_json(path: Path) -> Any:
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1:
-                raise ValueError(f"{key!r} is given twice")
-        return dict(pairs)
-
+def read_definition(path: Path, metric: str = "", moves: tuple[str, ...] = ()) -> Definition:
+    """In the metric of the format's own tool, unless another is named."""
     text = read_text(path)
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} is no JSON definition of a puzzle: {error}") from None
+        suffix = SUFFIXES.get(path.suffix.lower(), "")
+        return _with_metric(parse_definition(text, path.name, suffix), metric, moves)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def parse_definition(text: str, name: str, kind: str = "") -> Definition:
+    """With just the listed moves. Where no kind is known, the first line that has words tells."""
+    if kind in ("", "cycles"):
+        kind = _kind(text)
+    if kind == "tws":
+        return twsearch.read_definition(text, name)
+    if kind == "gap":
+        return cycles.read_gap(text, name)
+    if kind == "cycles":
+        return cycles.read_typed(text, name)
+    content = parse_json(text)
+    if isinstance(content, dict) and "generators" in content:
+        return cayleypy.read_definition(content, name)
+    if isinstance(content, dict) and "orbits" in content:
+        return kpuzzle.read_definition(content, name)
+    raise BadInput(
+        "the definition has no 'generators', as CayleyPy's do, or 'orbits', as KPuzzle's"
+    )
+
+
+def _kind(text: str) -> str:
+    first = " ".join(next(iter(twsearch.Lines(text)), []))
+    if first.startswith("{"):
+        return "json"
+    if re.match(r"(name|set) [^=:]", first, re.IGNORECASE):
+        return "tws"
+    return "gap" if ":=" in first or first.startswith("Group") else "cycles"
+
+
+def _with_metric(definition: Definition, metric: str, moves: tuple[str, ...]) -> Definition:
+    metric = metric or metric_of(definition)
+    return definition if metric == "given" and not moves else in_metric(definition, metric, moves)

@@ -25,6 +25,9 @@ SANTA = Dialect(
     marks_unsolved=False,
 )
 
+SCRAMBLES = Dialect((), "id", "state", ("id", "moves"), marks_unsolved=False)
+"""A twsearch scramble file, which is no table."""
+
 DIALECTS = (
     SANTA,
     Dialect(

@@ -7,10 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from cayley.errors import BadInput
+from cayley.formats import twsearch
 from cayley.formats.definitions import read_definition, resolve
-from cayley.formats.dialects import DIALECTS, SANTA, Dialect
+from cayley.formats.dialects import DIALECTS, SANTA, SCRAMBLES, Dialect
+from cayley.formats.pieces import PiecePuzzle
 from cayley.formats.santa import SantaPuzzles
 from cayley.formats.table import read_table
+from cayley.formats.text import read_text
 from cayley.puzzles import Labels, Puzzle, Row, labels_of, whole_number
 
 MOST_ROWS = 1_000_000
@@ -68,6 +71,8 @@ def _in_range(part: str, numbered: dict[int, str]) -> list[str]:
 def read_problems(path: str | Path, puzzle: Puzzle | None = None) -> ProblemSet:
     """`puzzle` may name a family, and takes the place of what the file or its folder says."""
     path = Path(path)
+    if path.suffix.lower() == ".scr":
+        return ProblemSet(path, SCRAMBLES, _scrambles(path, puzzle))
     rows: dict[str, Row] = {}
     with read_table(path, *(dialect.columns for dialect in DIALECTS)) as table:
         dialect = next(dialect for dialect in DIALECTS if dialect.columns == table.layout)
@@ -82,6 +87,24 @@ def read_problems(path: str | Path, puzzle: Puzzle | None = None) -> ProblemSet:
     if not rows:
         raise BadInput(f"{path} has a header but no rows")
     return ProblemSet(path, dialect, list(rows.values()))
+
+
+def _scrambles(path: Path, puzzle: Puzzle | None) -> list[Row]:
+    """Their names are their ids, unless some are alike or missing: then their places are."""
+    if puzzle is None or not isinstance(found := resolve(puzzle), PiecePuzzle):
+        raise BadInput(f"{path} holds twsearch's scrambles: give their tws file with --puzzle")
+    text = read_text(path)
+    try:
+        scrambles = twsearch.read_scrambles(text, found)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    if not scrambles:
+        raise BadInput(f"{path} holds no scramble")
+    named = len({id_key(name) for name, _ in scrambles if name}) == len(scrambles)
+    return [
+        Row(found, state, id=id_key(name) if named else str(place))
+        for place, (name, state) in enumerate(scrambles)
+    ]
 
 
 def _row(

@@ -1,8 +1,8 @@
 """Submissions: read as people save them, and written atomically in their problem set's dialect."""
 
 import csv
+import io
 import os
-import secrets
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from cayley.errors import BadInput
 from cayley.formats.dialects import UNSOLVED
 from cayley.formats.problems import ProblemSet, id_key, state_key
 from cayley.formats.table import read_table
+from cayley.formats.text import replace_file
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,24 +58,9 @@ def read_submission(path: str | Path, problems: ProblemSet) -> list[Entry]:
 
 
 def write_submission(path: str | Path, problems: ProblemSet, entries: Mapping[str, Entry]) -> None:
-    """Replaces the file in one step, so that a crash or a full disk leaves the old one whole."""
-    final = Path(os.path.realpath(path))
-    if final.exists() and not final.is_file():
-        raise BadInput(f"cannot write {path}: it is not a plain file")
-    draft = final.with_name(f".{secrets.token_hex(8)}.draft")
-    try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(_lines(problems, entries))
-            file.flush()
-            os.fsync(file.fileno())
-        if final.exists():
-            shutil.copymode(final, draft)
-        draft.replace(final)
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(_lines(problems, entries))
+    replace_file(path, text.getvalue().encode())
 
 
 def back_up(path: Path) -> Path:

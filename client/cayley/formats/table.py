@@ -26,7 +26,7 @@ class Table:
         seen: set[str] = set()
         for self._header_line, line in enumerate(islice(file, TITLE_LINES), 1):
             for self._separator in SEPARATORS:
-                self.columns = _names(next(self._reader([line]), []))
+                self.columns = list(map(column_name, next(self._reader([line]), [])))
                 self.layout = next((it for it in layouts if {*it} <= {*self.columns}), ())
                 if twice := [name for name in self.layout if self.columns.count(name) > 1]:
                     raise self.error(self._header_line, f"there are two columns {twice[0]!r}")
@@ -71,5 +71,5 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Iterator[Table]:
         yield Table(path, file, layouts)
 
 
-def _names(header: list[str]) -> list[str]:
-    return [re.sub(r"[\s_-]+", "_", name.strip().lower()) for name in header]
+def column_name(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", heading.strip().lower())

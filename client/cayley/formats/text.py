@@ -1,9 +1,13 @@
-"""Opens users' files as UTF-8, with a one-line error where that fails."""
+"""Reads and writes users' files, with a one-line error where that fails."""
 
+import json
+import os
+import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from cayley.errors import BadInput
 
@@ -22,6 +26,47 @@ def opened(path: Path) -> Iterator[TextIO]:
 def read_text(path: Path) -> str:
     with opened(path) as file:
         return file.read()
+
+
+def replace_file(path: str | Path, content: bytes) -> None:
+    """In one step, so that a crash or a full disk leaves the old file whole."""
+    final = Path(os.path.realpath(path))
+    if final.exists() and not final.is_file():
+        raise BadInput(f"cannot write {path}: it is not a plain file")
+    draft = final.with_name(f".{os.urandom(8).hex()}.draft")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if final.exists():
+            shutil.copymode(final, draft)
+        draft.replace(final)
+    except OSError as error:
+        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
+
+
+def plain(text: str) -> str:
+    """Spells out control characters, so that a label or a name cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+
+
+def parse_json(text: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise ValueError(f"{key!r} is given twice")
+        return dict(pairs)
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"this is no JSON: {error}") from None
 
 
 def read_states(path: Path) -> list[str]:

@@ -1,0 +1,41 @@
+"""What a puzzle's name says: its family, its sizes, and the moves that count."""
+
+import re
+from typing import NamedTuple
+
+METRICS = {
+    "given": "each listed move counts 1",
+    "qtm": "each move and its inverse count 1",
+    "htm": "each power of a move counts 1",
+    "stm": "each power of a move, a cube's inner layers too, counts 1",
+}
+SUFFIX = re.compile(rf":({'|'.join(METRICS)})(?::([^:]+))?$", re.IGNORECASE)
+MEMBER = re.compile(r"([a-z][a-z_ -]*?)[_ -]?([0-9]{1,5}(?:[/x_,][0-9]{1,5}){0,3})")
+
+
+class Choice(NamedTuple):
+    """The parts of `cube_2:htm:R,U,F`. An empty one was not given."""
+
+    puzzle: str
+    metric: str = ""
+    moves: tuple[str, ...] = ()
+
+
+class Member(NamedTuple):
+    family: str
+    sizes: tuple[int, ...]
+
+
+def choice(name: str) -> Choice:
+    if not (suffix := SUFFIX.search(name)):
+        return Choice(name)
+    moves = re.findall(r"(?:\[[^][]*\]|[^,\s])+", suffix[2] or "")
+    return Choice(name[: suffix.start()], suffix[1].lower(), tuple(moves))
+
+
+def member(name: str) -> Member:
+    """The family that a name claims, or an empty one. Only the daemon knows whether it exists."""
+    name = choice(name).puzzle.strip().lower()
+    if len(name) > 200 or not (parts := MEMBER.fullmatch(name)):
+        return Member("", ())
+    return Member(re.sub("[ -]", "_", parts[1]), tuple(map(int, re.findall("[0-9]+", parts[2]))))

@@ -112,7 +112,9 @@ cdef class Shape:
         cdef uint16_t other = pieces[1] if pieces[1] != self.leads[b] else pieces[2]
         return self.key(a, b, other, p[other]) if c == a and p[p[other]] == other else 0
 
-    def recognise(self, MoveSet moves not None, const int32_t[:, ::1] words, Budget budget not None):
+    def recognise(
+        self, MoveSet moves not None, const int32_t[:, ::1] words, Budget budget not None
+    ):
         found = np.zeros(words.shape[0], np.uint64)
         cdef uint64_t[::1] keys = found
         cdef const uint16_t[::1] identity = np.arange(moves.cells, dtype=np.uint16)
@@ -142,7 +144,8 @@ cdef class Conjugates:
     cdef vector[int64_t] seed_ends  # of those, the ones before seed_ends[n] need no set-up
 
     def __init__(
-        self, Shape shape not None, const uint16_t[:, ::1] moves, const int32_t[::1] inverses, memory
+        self, Shape shape not None, const uint16_t[:, ::1] moves, const int32_t[::1] inverses,
+        memory,
     ):
         self.shape, self.moves, self.inverses = shape, moves, inverses
         self.store = Store(1, memory)
@@ -203,13 +206,14 @@ cdef class Conjugates:
         return setup, self.store.keys[number]
 
     def best(
-        self, int length, const uint16_t[::1] state, const uint16_t[::1] goal, Budget budget not None
+        self, int length, const uint16_t[::1] state, const uint16_t[::1] goal,
+        Budget budget not None,
     ):
         cdef int64_t first = self.begins[length], end = self.begins[length + 1]
         cdef int64_t part, parts = (end - first + SLICE - 1) // SLICE, best = first
         cdef vector[int64_t] winners = vector[int64_t](parts, first)
-        cdef int gain, most = LEAST_GAIN - 1
-        for part in prange(parts, nogil=True, num_threads=budget.team(parts, 1), schedule="dynamic"):
+        cdef int gain, most = LEAST_GAIN - 1, threads = budget.team(parts, 1)
+        for part in prange(parts, nogil=True, num_threads=threads, schedule="dynamic"):
             if not budget.over():
                 winners[part] = self.best_between(
                     first + part * SLICE, min(end, first + (part + 1) * SLICE), &state[0], &goal[0]

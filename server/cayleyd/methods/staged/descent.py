@@ -23,6 +23,8 @@ QUICK = (2,)
 """The same, while there is no path yet."""
 RECENT = 4
 """Moves of the path that a stage may replace: trades the depth of its search for its length."""
+TEAM_STATES = 200_000
+"""A smaller search runs on one thread, since its layers are too brief to pay for waking more."""
 ESCALATION = 4
 """How many times more states a single cell is given once no choice of moves has placed it."""
 
@@ -114,7 +116,6 @@ class Descent:
         every_move = np.arange(self._rest.puzzle.moves, dtype=np.int32)
         size, states = 1, self._states
         while self._done + size <= len(self._order):
-            states *= ESCALATION
             for moves in reversed(self._choices(THOROUGH[1:])):
                 if stage := self._try(size, moves, states):
                     return stage
@@ -122,6 +123,7 @@ class Descent:
                 if stage := self._solve(size, every_move, states):
                     return stage
                 size += 1
+            states *= ESCALATION
         raise Exhausted("no word of the moves completes the next stage")
 
     def _try(self, size: int, moves: Word, states: int) -> Stage | None:
@@ -132,6 +134,8 @@ class Descent:
     def _solve(self, size: int, moves: Word, states: int) -> Stage | None:
         budget, recent = self._search.budget, self._path[-RECENT:]
         budget.check()
+        if states < TEAM_STATES:
+            budget = budget.share(budget.remaining, threads=1)
         found = solve_masked(self._rest, self._shown(size), moves, recent, states, budget)
         return self._stage(size, found) if found else None
 

@@ -240,7 +240,7 @@ cdef class Signs:
         return 1
 
     cdef int cycles_left(self, int* tightest) noexcept nogil:
-        """At most this many can still close: a chain is at most 1/l of a cycle, if its shortest has l.
+        """At most this many can still close: a chain whose shortest cycle has l counts for 1/l.
 
         Also finds the token without a sign whose cycles are shortest, or -1.
         """
@@ -262,7 +262,7 @@ cdef class Signs:
         return total // WHOLE
 
     cdef int forced_sign(self, int token) noexcept nogil:
-        """A sign that is as good as the other, since a chain runs from the token to itself, or 0."""
+        """The sign that is best because a chain runs from the token to itself, or else 0."""
         cdef int slot
         for slot in range(4 * token, 4 * token + 4):
             if self.mates[slot] // 4 == token:

@@ -117,9 +117,9 @@ cdef inline Tally tally_after(Tally tally, const int16_t* stack, int k, bint bur
 
 @cython.final
 cdef class Flips(Guide):
-    # Of stacks with equal gaps, the best has most ways to finish without a wasted flip. Each single,
-    # a plain pancake with a gap on both sides, about doubles them. A row is a stack, a second plate
-    # that keeps the first from counting as a single, padding, and a `Tally`.
+    # Of stacks with equal gaps, the best has most ways to finish without a wasted flip. Each
+    # single, a plain pancake with a gap on both sides, about doubles them. A row is a stack, a
+    # second plate that keeps the first from counting as a single, padding, and a `Tally`.
     cdef int n
     cdef bint burnt
 

@@ -119,7 +119,9 @@ cdef class Window(Guide):
             longest, first = across, leading
         (<Ring*>row).first, (<Ring*>row).extent = first, self.n - longest
 
-    cdef inline int parting(self, const int16_t* debts, int head, int token, int shift) noexcept nogil:
+    cdef inline int parting(
+        self, const int16_t* debts, int head, int token, int shift
+    ) noexcept nogil:
         """The change in how far `token` lies from the tokens before and after it in the goal."""
         cdef int lower = self.wrap[token - 1], upper = self.wrap[token + 1]
         cdef int below = 1 + debts[lower] - debts[token], above = 1 + debts[token] - debts[upper]
@@ -168,7 +170,7 @@ cdef class Window(Guide):
         return True
 
     cdef inline bint worth_passing(self, const uint8_t* row, int step) noexcept nogil:
-        """Whether to travel a whole span with no flip. Any swap on the way is a better use of it."""
+        """Whether to travel a whole span with no flip. A swap on the way is always better."""
         cdef int cells
         for cells in range(1, self.span if self.k == 2 else 0):
             if self.allowed(row, (<const Ring*>row).head + step * cells):
@@ -212,7 +214,8 @@ cdef class Window(Guide):
 
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         cdef Ring* ring = <Ring*>child
-        cdef int i, token, head = self.wrap[(<const Ring*>row).head + action // 2 - self.span]
+        cdef int i, cell, token
+        cdef int head = self.wrap[(<const Ring*>row).head + action // 2 - self.span]
         memcpy(child, row, self.stride)
         ring.hash ^= mix(ring.head) ^ mix(head)
         ring.head, ring.flipped = head, action % 2
@@ -221,9 +224,8 @@ cdef class Window(Guide):
         ring.score += self.change(row, head)
         for i in range(self.k):
             token = self.tokens(row)[self.wrap[head + i]]
-            self.put(
-                child, self.wrap[head + self.k - 1 - i], token, self.debts(row)[token] - self.shift[i]
-            )
+            cell = self.wrap[head + self.k - 1 - i]
+            self.put(child, cell, token, self.debts(row)[token] - self.shift[i])
         self.find_arc(child)
 
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:

@@ -142,6 +142,12 @@ def test_a_proof_that_is_cut_off_claims_nothing(name):
         assert all(isinstance(event, Bound) for event in events)
 
 
+def test_reach_goes_by_the_gaps_and_not_by_the_size():
+    stack = named("pancake_200")
+    assert gaps.in_reach(search_of(scrambled(stack, 1, length=20)))
+    assert not gaps.in_reach(search_of(scrambled(stack, 1, length=3000)))
+
+
 @pytest.mark.parametrize("name", ["pancake_60", "burnt_pancake_40", "reversals_40"])
 def test_threads_do_not_change_the_path(name):
     searches = [search_of(scrambled(named(name), 1), threads=threads) for threads in (1, 2)]

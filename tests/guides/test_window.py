@@ -9,10 +9,11 @@ from cayleyd.methods.constructive import construct
 from cayleyd.methods.constructive.shapes import shape_of
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
+from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.reachability import obstacle
 from guiding import disguised, finished, path_of, sample, search_of
-from helpers import scrambled, solve
+from helpers import plain_distances, scrambled, solve
 
 RINGS = [f"topspin_{n}/{k}" for n in (24, 25, 26) for k in (2, 3, 4, 5, 6, 7, 9)]
 
@@ -32,6 +33,26 @@ def test_small_rings_come_close_to_breadth_first_search(name):
         found.append(min(map(len, paths)))
         least.append(distance)
     assert sum(least) <= sum(found) < 1.4 * sum(least)
+
+
+@pytest.mark.parametrize("name", ["lrx_4", "lrx_5", "lrx_6", "lrx_7"])
+def test_the_bound_on_swaps_never_passes_the_distance(name):
+    met = 0
+    for problem, distance in sample(name, 800):
+        bound = next(window.ring_courses(search_of(problem), shape_of(problem.puzzle))).bound
+        assert bound <= distance
+        met += 0 < bound == distance
+    assert met
+
+
+@pytest.mark.parametrize("n", [6, 7])
+def test_least_swaps_against_breadth_first_search(n):
+    cells = np.arange(n, dtype=np.uint16)
+    swaps = {str(i): np.roll(np.r_[1, 0, 2:n] + i, i) % n for i in range(n)}
+    distances = plain_distances(define("swaps", swaps), cells)
+    for state in distances:
+        least = min(distances[state[turn:] + state[:turn]] for turn in range(n))
+        assert debts.least_swaps(np.array(state, np.uint16), cells) == least
 
 
 @pytest.mark.parametrize("name", [*RINGS, "lrx_64", "lrx_65", "topspin_130/4", "topspin_24/22"])

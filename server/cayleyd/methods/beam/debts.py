@@ -36,6 +36,20 @@ def choose_debts(start: State, goal: State, k: int, random: np.random.Generator)
     return min(filter(None, found), key=lambda debts: int(debts.owed @ debts.owed), default=None)
 
 
+def least_swaps(start: State, goal: State) -> int:
+    """The fewest swaps of neighbours that bring distinct labels to the goal at some offset.
+
+    That is the number of pairs out of order on the unrolled ring. Sending a token that owes d the
+    other way round adds n - 2d such pairs and n (n - 2d) to the squared debts, so the same debts
+    make both least (see Jerrum, "The complexity of finding minimum-length generator sequences").
+    """
+    n, cells = len(start), np.arange(len(start))
+    ahead = (np.argsort(goal)[start] - cells) % n
+    offset = np.argmin(_squared_debts(ahead))
+    ends = cells + _balanced((ahead + offset) % n, np.random.default_rng(0))
+    return sum(int(np.abs((ends[cell + 1 :] - ends[cell]) // n).sum()) for cell in range(n))
+
+
 def _tracks(n: int, k: int) -> int:
     return 2 if k % 2 and not n % 2 else 1
 

@@ -30,6 +30,11 @@ FIRST_ALLOWANCE = 4096
 HURDLE_WIDTH, HURDLE_TRIES = 16, 12
 """When a proof turns signs into a path: the ways past a hurdle, and the signs, that it tries."""
 
+PROOF_GROWTH = {"pancake": (59, 12), "burnt_pancake": (22, 2.7), "reversals": (59, 13)}
+"""The gaps at which a proof for a random state takes about `PROOF_SECONDS`, and how many more make
+it ten times longer."""
+PROOF_SECONDS = 0.2
+
 PROOF = "optimal"
 """The method that a proof's path is credited to."""
 
@@ -55,6 +60,16 @@ def prove(search: Search) -> Iterator[Event]:
     if tokens is not None:
         proof = _prove_reversals if sorter.reversals else _prove_pancakes
         yield from proof(search, sorter, tokens)
+
+
+def in_reach(search: Search) -> bool:
+    """Whether `prove` is likely to finish in the time left. It is a guess, from the gaps alone."""
+    sorter = sorter_of(search.problem.puzzle)
+    if sorter is None or (tokens := tokens_of(search.problem, sorter, search.random)) is None:
+        return False
+    gaps = Descent(_on_plate(tokens), sorter.burnt).gaps
+    easy, tenfold = PROOF_GROWTH[sorter.shape.family]
+    return 10 ** min((gaps - easy) / tenfold, 30) * PROOF_SECONDS <= search.budget.remaining
 
 
 def _pancake_course(search: Search, sorter: Sorter, tokens: Tokens, turn: int) -> Course:

@@ -8,14 +8,14 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.arrays import Word
+from cayleyd.arrays import Indices, Word
+from cayleyd.compute import Beam
 from cayleyd.methods.beam.course import Course
-from cayleyd.methods.beam.debts import Debts, choose_debts
+from cayleyd.methods.beam.debts import Debts, choose_debts, least_swaps
 from cayleyd.methods.beam.runs import ENDLESS
 from cayleyd.methods.constructive import construct
 from cayleyd.methods.constructive.shapes import Shape, shape_of
 from cayleyd.methods.method import Search
-from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
 
 LEFT, RIGHT, FLIP = range(3)
@@ -26,6 +26,9 @@ LEAST_CELLS, LEAST_SWAP_CELLS = 23, 20
 MOST_CELLS = 5000
 """Scores must fit 32 bits. Paths on larger rings are near the limit on length anyway."""
 
+MOST_DRIFT = 9e8
+"""What each power of the debts may add to the score, for the same reason."""
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -33,10 +36,10 @@ class Weights:
 
     span: int
     """The dearest action. More reaches flips further off, for proportionally more time."""
-    square: float = 0
-    """A debt, squared: moves the tokens with furthest to go first."""
     linear: float = 0
-    """A cell owed."""
+    square: float = 0
+    cube: float = 0
+    """A debt, and its powers: these move the tokens with furthest to go first."""
     owing: float = 0
     """A token that owes anything."""
     broken: float = 0
@@ -62,9 +65,18 @@ SWAPS = Weights(
     span=4, swap=100, linear=50, square=2, rough=-60, power=0.5, far=40, arc=100, astray=50
 )
 FLIPS = Weights(
-    span=6, square=1.6, owing=25, broken=40, rejoin=25, rough=5, rising=10, far=3, arc=80, astray=12
+    span=5,
+    square=1.6,
+    cube=0.03,
+    owing=25,
+    broken=40,
+    rejoin=25,
+    rough=5,
+    rising=10,
+    arc=80,
+    astray=12,
 )
-WIDE_FLIPS = replace(FLIPS, square=0.3, owing=10, broken=20, rejoin=125, rough=0, arc=20)
+WIDE_FLIPS = replace(FLIPS, square=0.3, cube=0, owing=10, broken=20, rejoin=125, rough=0, arc=20)
 LONGEST_SPAN = 16
 
 
@@ -81,7 +93,10 @@ def ring_courses(search: Search, shape: Shape) -> Iterator[Course]:
     problem = search.problem
     n, k = _sizes(shape)
     weights = weights_for(k)
-    debts = None
+    debts, bound = None, 0
+    if k == 2 and problem.distinct and not problem.wildcards:
+        # The head moves between any two swaps of a shortest path.
+        bound = max(0, 2 * least_swaps(problem.start, problem.goal) - 1)
     for turn in count():
         debts = choose_debts(problem.start, problem.goal, k, search.random) or debts
         if debts is None:
@@ -91,7 +106,8 @@ def ring_courses(search: Search, shape: Shape) -> Iterator[Course]:
         guide = _guide(k, posed, weights)
         spell = partial(_spell, search, shape, posed.home, weights.span, inverted)
         # Every swap is progress, whatever the score says.
-        yield Course(guide, guide.row(posed.owed), spell, ENDLESS if k == 2 else n + 12 * k)
+        patience = ENDLESS if k == 2 else n + 12 * k
+        yield Course(guide, guide.row(posed.owed), spell, patience, bound)
 
 
 def _sizes(shape: Shape) -> tuple[int, int]:
@@ -103,8 +119,8 @@ def weights_for(k: int) -> Weights:
     if k == 2:
         return SWAPS
     if k == 3:
-        return replace(FLIPS, span=5, square=4)
-    return replace(FLIPS if k < 7 else WIDE_FLIPS, span=min(k + 2, LONGEST_SPAN))
+        return replace(FLIPS, square=4)
+    return replace(FLIPS if k < 7 else WIDE_FLIPS, span=min(k + 1, LONGEST_SPAN))
 
 
 def _inverse(debts: Debts) -> Debts:
@@ -118,16 +134,13 @@ def _inverse(debts: Debts) -> Debts:
 def _guide(k: int, debts: Debts, weights: Weights) -> Window:
     n = len(debts.owed)
     x = np.arange(-REACH * n, REACH * n + 1)
-    square = min(weights.square, 2**30 / (1 + debts.owed @ debts.owed))
     from_home = np.abs((x - debts.home + n // 2) % n - n // 2) / (n / 2)
     return Window(
         n,
         k,
         debts.home,
         weights.span,
-        drift=square * np.minimum(x**2, (n + k) ** 2)
-        + weights.linear * np.abs(x)
-        + weights.owing * (x != 0),
+        drift=_drift(np.abs(x), debts, weights),
         apart=weights.broken * (x != 1) + weights.rejoin * _flips_to_join(n, k),
         beside=weights.rough * np.abs(x) ** weights.power + weights.rising * (x > 0),
         toll=np.cumsum(np.rint(weights.far * from_home)),
@@ -137,26 +150,32 @@ def _guide(k: int, debts: Debts, weights: Weights) -> Window:
     )
 
 
+def _drift(cells: Indices, debts: Debts, weights: Weights) -> NDArray[np.float64]:
+    """What a debt of that many cells scores. On the largest rings, high powers are held back."""
+    drift: NDArray[np.float64] = weights.owing * (cells != 0).astype(float)
+    for power, weight in enumerate((weights.linear, weights.square, weights.cube), 1):
+        total = (np.abs(debts.owed) ** power).sum()
+        drift += min(weight, MOST_DRIFT / (1 + total)) * cells**power
+    return drift.clip(max=2 * MOST_DRIFT)
+
+
 @lru_cache(maxsize=16)
 def _flips_to_join(n: int, k: int) -> NDArray[np.float64]:
     """By how far a token lies ahead of another, the flips that bring it just one cell ahead."""
     near = 2 * k
-    flips = {1: 0}
-    waiting = [1]
+    flips = np.full(2 * near + 1, -1)  # by the gap plus `near`
+    flips[near + 1], waiting = 0, [1]
     for gap in waiting:
         # A flip takes in both tokens, or one of them: it then moves away, or towards the other by
         # so much that the window stops short of it.
-        side = 1 if gap > 0 else -1
-        shifts = range(max(1 - k, k + 1 - 2 * abs(gap)), k, 2)
-        gaps = [gap + side * shift for shift in shifts] + [-gap] * (abs(gap) < k)
-        for other in gaps:
-            if abs(other) <= near and other not in flips:
-                flips[other] = flips[gap] + 1
-                waiting.append(other)
+        gaps = gap + np.sign(gap) * np.arange(max(1 - k, k + 1 - 2 * abs(gap)), k, 2)
+        gaps = np.append(gaps[np.abs(gaps) <= near], -gap if abs(gap) < k else gap)
+        gaps = gaps[flips[near + gaps] < 0]
+        flips[near + gaps] = flips[near + gap] + 1
+        waiting += gaps.tolist()
     x = np.arange(-REACH * n, REACH * n + 1)
-    known = sorted(flips)
     beyond = np.maximum(np.abs(x) - near, 0) / (k - 1)
-    return np.asarray(np.interp(x, known, [flips[gap] for gap in known]) + beyond)
+    return np.asarray(np.interp(x, np.flatnonzero(flips >= 0) - near, flips[flips >= 0]) + beyond)
 
 
 def _spell(

@@ -13,6 +13,10 @@ class DeviceError(RuntimeError):
     """The device that was asked for cannot be had. The message says how to mend that."""
 
 
+class NoSuchDevice(DeviceError):
+    """There are devices, but fewer than its number needs."""
+
+
 class DeviceLost(DeviceError):
     """A device failed while it worked, and all that lay on it is gone."""
 

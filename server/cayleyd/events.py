@@ -67,7 +67,15 @@ class Unreachable:
     reason: str
 
 
-Event: TypeAlias = Progress | Round | Intersection | Solution | Bound | Unreachable
+@dataclass(frozen=True)
+class DeviceChange:
+    """A device was lost, or had no room. The method begins again on `device`, and keeps its best path."""
+
+    device: str
+    reason: str
+
+
+Event: TypeAlias = DeviceChange | Progress | Round | Intersection | Solution | Bound | Unreachable
 
 
 class Outcome(StrEnum):

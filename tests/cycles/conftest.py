@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from cayleyd.compute.cpu import Cpu
+from cayleyd.compute import Cpu, Devices
+from cayleyd.engine import Engine
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
@@ -52,6 +53,16 @@ def vulkan(open_device, complaints):
     messages = [record.getMessage() for record in complaints]
     complaints.clear()
     assert messages == []
+
+
+@pytest.fixture
+def engine(complaints):
+    """An engine of its own, whose devices are validated."""
+    engine = Engine(memory=1 << 30, threads=2)
+    engine._devices = Devices(validate=True)
+    yield engine
+    engine.close()
+    assert [record.getMessage() for record in complaints] == []
 
 
 @pytest.fixture(params=["cpu", "portable", "vulkan", "staged", "cramped"])

@@ -1,15 +1,15 @@
 """One run of one method on one problem, from its request to its outcome."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.compute import Compute, Devices
-from cayleyd.errors import BadInput, Exhausted
-from cayleyd.events import Bound, Event, Outcome, Result, Solution, Unreachable
+from cayleyd.errors import BadInput, DeviceLost, Exhausted
+from cayleyd.events import Bound, DeviceChange, Event, Outcome, Result, Solution, Unreachable
 from cayleyd.methods import exact, registry
 from cayleyd.methods.method import GIVEN, Method, Options, Record, Search
 from cayleyd.methods.portfolio import recorded
@@ -19,6 +19,8 @@ from cayleyd.puzzles.reachability import obstacle
 OBSTACLE_SHARE = 0.25
 OBSTACLE_SECONDS = 2.0
 """The most time that goes into ruling a problem out before it is searched."""
+MOST_LOSSES = 2
+"""A device that is lost more often in one attempt is not tried again."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,23 @@ class Solver:
     def attempt(self, search: Search) -> Iterator[Event]:
         """Runs until the problem is settled, the method ends or a limit is met."""
         try:
-            yield from recorded(self._events(search), search)
+            yield from recorded(self._surviving(search), search)
         except Exhausted as limit:
             search.record.limit = str(limit)
         except MemoryError:
             search.record.limit = "the system ran out of memory"
+
+    def _surviving(self, search: Search) -> Iterator[Event]:
+        for _ in range(MOST_LOSSES):
+            try:
+                yield from self._events(search)
+                return
+            except DeviceLost as loss:
+                reason = str(loss)
+            compute, remedy = search.compute.recover()
+            search = replace(search, compute=compute)
+            yield DeviceChange(compute.name, f"{reason}, and {remedy}")
+        yield from self._events(search)
 
     def _events(self, search: Search) -> Iterator[Event]:
         if search.problem.solved_by(nothing := np.empty(0, np.int32)):

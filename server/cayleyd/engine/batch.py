@@ -18,8 +18,8 @@ import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.engine.attempt import Solver
-from cayleyd.errors import Exhausted
-from cayleyd.events import Progress, Result, Solution
+from cayleyd.errors import BadInput, DeviceError, Exhausted
+from cayleyd.events import DeviceChange, Progress, Result, Solution
 from cayleyd.methods.method import GIVEN, Record, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
@@ -80,11 +80,12 @@ class Batch:
     def __init__(self, rows: Sequence[Row], solver: Solver, tables: Tables, budget: Budget) -> None:
         self._solver, self._tables = solver, tables
         self._budget = budget.share(math.inf)
+        self._failure: DeviceError | None = None
         self._entries = [_Entry(i, row.problem, _record(row)) for i, row in enumerate(rows)]
         for row in rows:
             solver.admit(row.problem)
 
-    def run(self) -> Iterator[RowResult | Progress]:
+    def run(self) -> Iterator[RowResult | Progress | DeviceChange]:
         while unsolved := [e for e in self._entries if e.open and e.record.path is None]:
             if self._budget.remaining < SHORTEST_VISIT:
                 break
@@ -117,7 +118,7 @@ class Batch:
 
     def _round(
         self, phase: str, entries: list[_Entry], weights: list[float], share: float, hurry: bool
-    ) -> Iterator[RowResult | Progress]:
+    ) -> Iterator[RowResult | Progress | DeviceChange]:
         """Visits each entry once. Time that a visit leaves unused goes to the later ones."""
         threads = self._budget.threads
         workers = threads if len(entries) >= SIDE_BY_SIDE * threads else 1
@@ -125,7 +126,7 @@ class Batch:
         eager = FIRST_PATH_SHARES if hurry and self._solver.method.anytime else 1
         portions = np.array(weights) / np.cumsum(weights[::-1])[::-1]
         waiting = deque(zip(entries, np.minimum(1, portions * workers * eager), strict=True))
-        news: queue.SimpleQueue[RowResult | None] = queue.SimpleQueue()
+        news: queue.SimpleQueue[RowResult | DeviceChange | None] = queue.SimpleQueue()
 
         def work() -> None:
             try:
@@ -150,18 +151,32 @@ class Batch:
             except GeneratorExit:
                 self._budget.cancel()
                 raise
+        if self._failure:
+            raise self._failure
 
     def _visit(
-        self, entry: _Entry, budget: Budget, hurry: bool, report: Callable[[RowResult], None]
+        self,
+        entry: _Entry,
+        budget: Budget,
+        hurry: bool,
+        report: Callable[[RowResult | DeviceChange], None],
     ) -> None:
         before, solver = entry.length, self._solver
         search = self._search(entry, budget)
         try:
             for event in solver.attempt(replace(search, hurry=hurry)):
+                if isinstance(event, DeviceChange):
+                    self._solver = replace(solver, compute=solver.compute.recover()[0])
+                    report(event)
                 if isinstance(event, Solution):
                     if hurry and solver.method.anytime:
                         break
                     report(self._report(entry))
+        except DeviceError as failure:
+            self._failure = failure
+            self._budget.cancel()
+        except BadInput as refusal:
+            entry.record.limit, entry.done = str(refusal), True
         except Exception as fault:  # one row's fault must not cost the others their paths
             log.exception("row %d failed", entry.index)
             entry.record.limit, entry.done = f"internal error: {fault}", True

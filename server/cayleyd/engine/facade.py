@@ -14,10 +14,11 @@ from cayleyd.compute import Devices
 from cayleyd.engine.attempt import Request, Solver, starting_from
 from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
+from cayleyd.engine.doctor import Check, examine
 from cayleyd.engine.goals import any_goal
 from cayleyd.engine.growth import Growth, growth
 from cayleyd.errors import BadInput
-from cayleyd.events import Event, Progress, Result, Unreachable
+from cayleyd.events import DeviceChange, Event, Progress, Result, Unreachable
 from cayleyd.memory import Memory
 from cayleyd.methods import registry
 from cayleyd.methods.method import Record, Search
@@ -58,6 +59,8 @@ class Status:
     memory_limit: int
     tables: tuple[TableStatus, ...]
     devices: tuple[str, ...]
+    residents: tuple[TableStatus, ...]
+    """What stays on the devices."""
 
 
 class Engine:
@@ -135,7 +138,7 @@ class Engine:
 
     def batch(
         self, rows: Sequence[Row], request: Request, budget: Budget
-    ) -> Iterator[RowResult | Progress]:
+    ) -> Iterator[RowResult | Progress | DeviceChange]:
         """Reports a row whenever it improves. Each row is reported, and its last report stands."""
         limits.BATCH_ROWS.check(len(rows))
         return Batch(rows, Solver.of(request, self._devices), self._tables, budget).run()
@@ -199,7 +202,12 @@ class Engine:
     def status(self) -> Status:
         tables = tuple(TableStatus(t.description, t.nbytes) for t in self._tables.held())
         devices = tuple(self._devices.describe())
-        return Status(self._threads, self._memory.used, self._memory.limit, tables, devices)
+        residents = tuple(TableStatus(*resident) for resident in self._devices.residents())
+        memory = self._memory
+        return Status(self._threads, memory.used, memory.limit, tables, devices, residents)
+
+    def doctor(self, budget: Budget) -> Iterator[Check]:
+        return examine(self._devices, budget)
 
 
 def _usable_cores() -> int:

@@ -24,7 +24,7 @@ from cayleyd.compute.vulkan.driver import (
 from cayleyd.compute.vulkan.pipelines import GROUP, SETS, Pipelines
 from cayleyd.compute.vulkan.queue import Queue
 from cayleyd.compute.vulkan.residents import Residents
-from cayleyd.errors import DeviceError, DeviceLost, OutOfMemory, PastLimit
+from cayleyd.errors import DeviceError, DeviceLost, NoSuchDevice, OutOfMemory, PastLimit
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
@@ -112,7 +112,7 @@ class Device:
             found = adapters(open_instance(cleanup, validate))
             if number >= len(found):
                 names = ", ".join(f"vulkan:{i} ({one.name})" for i, one in enumerate(found))
-                raise DeviceError(f"there is no device {self.name}: choose from {names}")
+                raise NoSuchDevice(f"there is no device {self.name}: choose from {names}")
             self.adapter = adapter = found[number]
             if adapter.software and not software:
                 raise DeviceError(f"{adapter.name} is a software driver")

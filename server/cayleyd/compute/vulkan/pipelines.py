@@ -61,6 +61,7 @@ class Pipelines:
     def descriptors(self, slot: int, buffers: Sequence[DeviceBuffer]) -> Handle:
         """Points one of the sets at `buffers`. No submission may be using it."""
         views = [vk.VkDescriptorBufferInfo(one.allocation.buffer, 0, one.size) for one in buffers]
+        views += views[:1] * (BINDINGS - len(views))  # lavapipe touches even unused, stale ones
         # A write that is longer than its binding runs on into the next ones.
         write = vk.VkWriteDescriptorSet(
             dstSet=self._sets[slot],

@@ -1,16 +1,18 @@
 """The rounds of cycle intersection, from two ends to a path."""
 
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from cayleyd import events, limits
 from cayleyd.arrays import Keys, State, Word
+from cayleyd.compute import Cpu
 from cayleyd.compute.interface import Metric, is_ring
-from cayleyd.errors import Exhausted
-from cayleyd.events import Event, Intersection, Round, Solution
+from cayleyd.errors import Exhausted, OutOfMemory, PastLimit
+from cayleyd.events import DeviceChange, Event, Intersection, Round, Solution
 from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.side import End, Side
 from cayleyd.methods.ici.trail import Route
@@ -37,9 +39,25 @@ def connect(
     search: Search, settings: Settings, start: End, goal: End
 ) -> Generator[Event, None, Word]:
     """Reports rounds until the sides intersect, and returns the whole path."""
-    budget, size = search.budget, settings.kept * settings.cycle_limit
-    trial = search.compute.trial((search.problem.puzzle.digest, settings), size, budget)
-    search = replace(search, compute=trial.compute)
+    size = settings.kept * settings.cycle_limit
+    compute, record = search.compute.trial(
+        (search.problem.puzzle.digest, settings), size, search.budget
+    )
+    rounds = partial(_rounds, settings, start, goal)
+    try:
+        return (yield from rounds(replace(search, compute=compute), partial(record, size)))
+    except (OutOfMemory, PastLimit) as limit:
+        if search.compute.required or compute.name == Cpu.name:
+            raise
+        reason = str(limit)
+    compute, remedy = search.compute.recover()
+    yield DeviceChange(compute.name, f"{reason}, and {remedy}")
+    return (yield from rounds(replace(search, compute=compute), lambda seconds: None))
+
+
+def _rounds(
+    settings: Settings, start: End, goal: End, search: Search, timed: Callable[[float], None]
+) -> Generator[Event, None, Word]:
     forward, backward = Side(search, settings, start), Side(search, settings, goal)
     metric = metric_of(search.problem, settings)
     if np.array_equal(start.state, goal.state):
@@ -57,11 +75,11 @@ def connect(
         )
 
     for number in range(1, settings.rounds + 1) if settings.rounds else itertools.count(1):
-        began = budget.elapsed
+        began = search.budget.elapsed
         forward.expand()
         backward.expand()
         shared = _shared(search, forward, backward)
-        trial.record(size, budget.elapsed - began)
+        timed(search.budget.elapsed - began)
         if len(shared):
             tried = search.random.choice(shared, min(settings.ptr, len(shared)), replace=False)
             ways = [(forward.route_to(key), backward.route_to(key)) for key in tried[:, None]]

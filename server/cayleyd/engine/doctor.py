@@ -1,0 +1,138 @@
+"""Checks each Vulkan device: that it opens, and that every shader agrees with the CPU."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cayleyd.compute import Compute, Cpu, Devices
+from cayleyd.compute.beams import Widths
+from cayleyd.compute.interface import METRICS, Metric, Space
+from cayleyd.errors import DeviceError, NoSuchDevice, OutOfMemory
+from cayleyd.memory import Memory
+from cayleyd.methods.beam import patterns as pattern_guide
+from cayleyd.methods.method import Record, Search
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles import scramble
+from cayleyd.puzzles.families import named
+from cayleyd.puzzles.problem import Problem
+from cayleyd.tables import patterns
+from cayleyd.tables.cache import Tables
+from cayleyd.tables.disk import Disk
+from cayleyd.tables.patterns import table
+
+PUZZLE = "topspin_14/4"
+"""Small enough for a narrow beam to solve."""
+MEND = "update the GPU's driver, and until then use the cpu device"
+SOFTWARE = (
+    "it runs on the CPU, so the device auto passes it over: for speed, install a GPU's driver"
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str
+    passed: bool
+    detail: str
+    """What was found and, for a failure, how to mend it."""
+
+
+def examine(devices: Devices, budget: Budget) -> Iterator[Check]:
+    for number in itertools.count():
+        name = f"vulkan:{number}"
+        try:
+            compute = devices.vulkan(number)
+        except NoSuchDevice:
+            return
+        except DeviceError as error:
+            yield Check(name, False, str(error))
+            return
+        adapter = compute.device.adapter
+        note = f"; {SOFTWARE}" if adapter.software else ""
+        yield Check(name, True, f"{adapter.name}, {adapter.kind}{note}")
+        for subject, probe in _Probes(budget).all().items():
+            yield _compare(f"{name} {subject}", probe, compute)
+
+
+def _compare(subject: str, probe: Callable[[Compute], list[Any]], compute: Compute) -> Check:
+    try:
+        ours, theirs = probe(compute), probe(Cpu())
+    except OutOfMemory as limit:
+        return Check(subject, False, f"{limit}: free some, or raise CAYLEY_DEVICE_MEMORY")
+    except (IndexError, ValueError):  # a faulty shader can give any number at all
+        ours, theirs = [], [None]
+    except DeviceError as error:
+        return Check(subject, False, f"{error}: {MEND}")
+    if len(ours) == len(theirs) and all(map(np.array_equal, ours, theirs)):
+        return Check(subject, True, "agrees with the CPU")
+    return Check(subject, False, f"differs from the CPU: {MEND}")
+
+
+class _Probes:
+    """Each gives a list of results, which must be the same on any device."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self._random = budget, np.random.default_rng(0)
+        self._puzzle = puzzle = named(PUZZLE)
+        self._space, self._goal = Space(puzzle, puzzle.cells), np.arange(puzzle.cells, dtype="u2")
+        self._states = scramble.walks(puzzle, self._goal, 9, 1000, self._random)
+        self._keys = self._space.moves.pack(self._states)
+        self._words = self._random.integers(puzzle.moves, size=(70, 9), dtype=np.int32)
+        (start,) = scramble.walks(puzzle, self._goal, 1000, 1, self._random)
+        problem = patterns.refined(Problem(puzzle, start, self._goal))
+        assert problem is not None
+        self._problem, self._tables = problem, Tables(Memory(budget.memory.limit), Disk(None))
+        self._catalogue = patterns.catalogue(problem, self._tables, budget)
+
+    def all(self) -> dict[str, Callable[[Compute], list[Any]]]:
+        return {
+            "distances": self._distances,
+            "cycles": self._cycles,
+            "hash store": self._store,
+            "growth": self._growth,
+            "pattern tables": self._table,
+            "beam": self._beam,
+        }
+
+    def _distances(self, compute: Compute) -> list[Any]:
+        budget, queries = self._budget, self._states[:70]
+        batch = compute.upload(self._space, self._keys, budget)
+        metrics = [*(Metric(name) for name in METRICS), Metric("breakpoints", True, True)]
+        nearest = compute.nearest(metrics[0], queries, batch, 5, budget)
+        return [*nearest, *(compute.matrix(metric, queries, batch, budget) for metric in metrics)]
+
+    def _cycles(self, compute: Compute) -> list[Any]:
+        moves, unique = compute.sizer(self._space, self._goal, 300, self._budget).sizes(self._words)
+        states = compute.cycles(self._space, self._goal, self._words, moves, self._budget)
+        return [moves, unique, states.keys]
+
+    def _store(self, compute: Compute) -> list[Any]:
+        budget, stash = self._budget, compute.stash(self._space, self._budget)
+        batch = compute.upload(self._space, self._keys, budget)
+        stash.add(compute.children(batch, budget), budget)
+        stash.add(batch, budget)
+        held = stash.among(compute.children(compute.children(batch, budget), budget), budget)
+        return [len(stash), held, stash.origin(self._keys[-1:], budget)]
+
+    def _growth(self, compute: Compute) -> list[Any]:
+        return list(itertools.islice(compute.growth(self._space, self._goal, self._budget), 12))
+
+    def _table(self, compute: Compute) -> list[Any]:
+        tokens, homes = self._catalogue.tokens, self._catalogue.designs[2].patterns[0].homes
+        return [table.distances(tokens, homes, self._tables.disk, compute, self._budget)]
+
+    def _beam(self, compute: Compute) -> list[Any]:
+        """The best scores while no state is dropped, and then whether a path comes of it."""
+        budget, problem = self._budget, self._problem
+        held = self._catalogue.get(self._catalogue.designs[3], self._tables, budget)
+        search = Search(problem, budget, self._random, self._tables, compute, Record())
+        course = pattern_guide.course(search, problem, held, 0)
+        assert course.terrain is not None
+        beam, scores = compute.beam(course.terrain, course.start, Widths(500, 500), 0, budget), []
+        while not beam.over:
+            beam.advance(1, 1000, course.patience, budget)
+            scores.append(beam.best_score)
+        path = course.spell(beam)
+        return [scores[:7], path is not None and problem.solved_by(path)]

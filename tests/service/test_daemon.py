@@ -2,7 +2,6 @@
 
 import json
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -12,16 +11,7 @@ from grpc_reflection.v1alpha import proto_reflection_descriptor_database as refl
 
 from cayley import Client, Job, Outcome, Result, transport
 from cayley.v1 import events_pb2, requests_pb2, service_pb2_grpc
-
-HOPELESS = "topspin_40/4", [(7 * cell + cell // 3) % 23 for cell in range(40)]
-"""Breadth-first search would never end on this."""
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from daemons import HOPELESS, eventually
 
 
 def gone(pid):

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cayley.v1 import puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
 from cayleyd.engine import Engine, Request, Row, RowResult
-from cayleyd.events import Bound, Result, Solution
+from cayleyd.events import Bound, Progress, Result, Solution
 from cayleyd.jobs.standing import Standing
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
@@ -83,6 +84,8 @@ class Tasks:
                 if isinstance(report, RowResult):
                     yield from _as_events(report.result)
                     standing.news(report)
+                elif isinstance(report, Progress):
+                    yield Progress(report.phase)
             if not standing.settled(0) and not budget.expired:
                 yield from alone(budget, standing)
             else:
@@ -123,7 +126,8 @@ class Tasks:
 
     def _growth(self, message: pb.GrowRequest) -> Task:
         puzzle, _, goal = requests.origin(message)
-        return Task([puzzle], 0, lambda budget, _: self._engine.growth(puzzle, goal, budget))
+        count = partial(self._engine.growth, puzzle, goal, device=message.device or "auto")
+        return Task([puzzle], 0, lambda budget, _: count(budget))
 
     def _warm(self, message: pb.WarmRequest) -> Task:
         puzzle, _, goal = requests.origin(message)

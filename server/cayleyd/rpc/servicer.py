@@ -224,8 +224,20 @@ class Servicer:
                 for table in status.tables
             ],
             devices=status.devices,
+            residents=[
+                daemon_pb2.Table(description=resident.description, size=resident.nbytes)
+                for resident in status.residents
+            ],
             workers=len(self._cluster.workers) if self._cluster else None,
         )
+
+    def Doctor(self, call: Call) -> Iterator[daemon_pb2.DoctorResponse]:
+        call.request(daemon_pb2.DoctorRequest)
+        with self._errand(call, pb.Settings(), SETUP_SECONDS) as budget:
+            for it in self._engine.doctor(budget):
+                yield daemon_pb2.DoctorResponse(
+                    subject=it.subject, passed=it.passed, detail=it.detail
+                )
 
     def Stop(self, call: Call) -> Iterator[daemon_pb2.StopResponse]:
         if not call.user.admin:

@@ -27,7 +27,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.wire.replies import Report
 
 CONNECT_SECONDS = 10
-COLLECT_SECONDS = 0.25
+COLLECT_SECONDS = 0.5
 """Between visits to the workers for their news."""
 LOOK_SECONDS = 0.02
 LAST_WORDS_SECONDS = 1.0
@@ -145,7 +145,8 @@ class _Spread:
             if not self._flights or (spare > 0 and all(map(self._standing.settled, indices))):
                 break
             yield from self._listen(cancel=False)
-            yield Progress("rows with a result", len(self._standing.results), len(self._rows))
+            phase = f"on {len(self._workers)} workers"
+            yield Progress(phase, len(self._standing.results), len(self._rows))
         deadline, self._collect_due = time.monotonic() + LAST_WORDS_SECONDS, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
             yield from self._listen(cancel=True)

@@ -5,6 +5,7 @@ tasks. That takes their news, says which to cancel, and shows that the daemon is
 """
 
 import functools
+import logging
 import threading
 import time
 from collections.abc import Collection
@@ -53,6 +54,8 @@ class _Run:
 
 _runs: dict[str, _Run] = {}
 _lock = threading.Lock()
+# Dask would log each call of `collect`.
+logging.getLogger("distributed.worker").addFilter(lambda record: record.args != ("collect",))
 
 
 @functools.cache

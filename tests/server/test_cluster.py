@@ -1,0 +1,93 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import distributed
+import pytest
+
+from cayley import Client, Progress, RowResult
+from cayleyd.jobs.cluster.parcels import Stock
+from daemons import eventually, rings
+
+LOOPBACK = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """The scheduler's address, and the processes: the scheduler's first."""
+
+    def start(command, *arguments):
+        return subprocess.Popen(
+            [sys.executable, "-m", f"distributed.cli.dask_{command}", *LOOPBACK, *arguments],
+            env={**os.environ, "CAYLEY_HOME": str(tmp_path)},
+            cwd=tmp_path,
+            stderr=subprocess.DEVNULL,
+        )
+
+    file = f"--scheduler-file={tmp_path}/scheduler.json"
+    processes = [start("scheduler", "--port=0", file)]
+    processes += [start("worker", file, "--nthreads=1", "--no-nanny") for _ in range(2)]
+    try:
+        eventually((tmp_path / "scheduler.json").exists)
+        with distributed.Client(scheduler_file=tmp_path / "scheduler.json") as client:
+            client.wait_for_workers(2, timeout=60)
+            address = client.scheduler.address
+        yield address, processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_work_is_spread_and_outlives_workers_and_the_scheduler(dask, serve, client):
+    address, (scheduler, *workers) = dask
+    served, rows = serve(f"--cluster={address}"), [*rings(20, 9), *rings(20, 10)]
+
+    def valid(rows, results):
+        solved = [replace(row, moves=it.moves) for row, it in zip(rows, results, strict=True)]
+        return client.verify(solved) == [None] * len(rows)
+
+    with Client(served.address) as spread:
+        assert spread.status().workers == 2
+        fixed = {"method": "constructive", "time": 100}
+        assert [it.moves for it in spread.batch(rows, **fixed)] == [
+            it.moves for it in client.batch(rows, **fixed)
+        ]
+        assert spread.status().tables == []
+
+        (row,) = rings(1)
+        events = spread.solve_stream(row.puzzle, row.state, time=600)
+        id = next(events).id
+        next(it for it in events if isinstance(it, Progress) and "2 workers" in it.phase)
+        events.close()
+        assert spread.job(id).state == "cancelled"
+        assert valid([row], [spread.result(id)])
+
+        rows, results = rings(12), {}
+        for event in spread.batch_stream(rows, time=4):
+            if isinstance(event, RowResult):
+                results[event.index] = event.result
+                workers[0].kill()
+        assert valid(rows, [results[index] for index in range(12)])
+        assert spread.status().workers == 1
+        assert "will run again" in "".join(served.log)
+
+        for event in spread.batch_stream(rows, time=3):
+            if isinstance(event, RowResult):
+                results[event.index] = event.result
+                scheduler.kill()
+        assert valid(rows, [results[index] for index in range(12)])
+        assert spread.status().workers == 0
+    assert "a fault" not in "".join(served.log)
+
+
+def test_a_worker_gets_the_puzzles_that_it_is_warm_for():
+    digests = ["a", "b", "c"] * 40
+    stock, taken = Stock(dict.fromkeys(range(120), 1.0), digests), []
+    while stock:
+        taken += stock.take({"b"}, {"a"}, 2)[0]
+    assert [digests[index] for index in taken] == ["b"] * 40 + ["c"] * 40 + ["a"] * 40
+    assert sorted(taken) == list(range(120))

@@ -4,6 +4,7 @@ from cayley.client import AsyncClient, Client
 from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
 from cayley.events import (
     Bound,
+    DeviceChange,
     Event,
     Growth,
     Intersection,
@@ -19,6 +20,7 @@ from cayley.events import (
 from cayley.notebook import State
 from cayley.puzzles import Definition, Row
 from cayley.reports import (
+    Check,
     Distance,
     DistanceKind,
     Distances,
@@ -38,9 +40,11 @@ __all__ = [
     "Bound",
     "Busy",
     "CayleyError",
+    "Check",
     "Client",
     "Definition",
     "Denied",
+    "DeviceChange",
     "Disconnected",
     "Distance",
     "DistanceKind",

@@ -18,7 +18,7 @@ from cayley.notation import names, reading
 from cayley.notation.metrics import Metered
 from cayley.notebook import State
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row
-from cayley.reports import Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
+from cayley.reports import Check, Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
 from cayley.v1 import daemon_pb2, jobs_pb2, requests_pb2
 from cayley.v1.requests_pb2 import DescribeResponse
 
@@ -200,13 +200,14 @@ def distance(
 
 
 def growth(
-    puzzle: Puzzle, *, goal: Labels | None = None, time: float | None = None
+    puzzle: Puzzle, *, goal: Labels | None = None, time: float | None = None, device: str = "auto"
 ) -> Call[Event, Growth]:
     """Counts the states at each distance from the goal."""
     request = requests_pb2.GrowRequest(
         puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
         goal=encoding.state_of(puzzle, goal),
         seconds=time,
+        device=device,
     )
     return Call("Grow", [request], EventReader(), _last(Growth), request.ticket)
 
@@ -273,6 +274,11 @@ def methods() -> Call[Method, list[Method]]:
 def status() -> Call[Status, Status]:
     """What the daemon is doing and what it holds."""
     return Call("Status", [daemon_pb2.StatusRequest()], decoding.status, _last(Status))
+
+
+def doctor() -> Call[Check, list[Check]]:
+    """Checks the daemon's Vulkan driver, and every shader on every device against the CPU."""
+    return Call("Doctor", [daemon_pb2.DoctorRequest()], decoding.checks, list)
 
 
 def stop(*, if_idle: bool = False) -> Call[bool, bool]:

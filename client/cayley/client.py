@@ -222,6 +222,7 @@ class Client(_Connection[grpc.Channel]):
     play = _blocking(calls.play)
     info = _blocking(calls.info)
     methods = _blocking(calls.methods)
+    doctor = _blocking(calls.doctor)
     status = _blocking(calls.status)
 
     def stop(self) -> bool:
@@ -296,6 +297,7 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
     play = _awaitable(calls.play)
     info = _awaitable(calls.info)
     methods = _awaitable(calls.methods)
+    doctor = _awaitable(calls.doctor)
     status = _awaitable(calls.status)
 
     async def stop(self) -> bool:

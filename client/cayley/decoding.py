@@ -80,6 +80,8 @@ class EventReader:
             case "solution":
                 found = event.solution
                 return events.Solution(self._moves(found), found.method, found.seconds)
+            case "device_change":
+                return events.DeviceChange(event.device_change.device, event.device_change.reason)
             case "bound":
                 return events.Bound(event.bound.length)
             case "result":
@@ -172,7 +174,13 @@ def status(data: bytes) -> Iterator[reports.Status]:
         [reports.Table(table.description, table.size) for table in reply.tables],
         reply.devices[:],
         reply.workers if reply.HasField("workers") else None,
+        [reports.Table(resident.description, resident.size) for resident in reply.residents],
     )
+
+
+def checks(data: bytes) -> Iterator[reports.Check]:
+    reply = daemon_pb2.DoctorResponse.FromString(data)
+    yield reports.Check(reply.subject, reply.passed, reply.detail)
 
 
 def job(data: bytes) -> Iterator[reports.JobInfo]:

@@ -24,6 +24,14 @@ class Job(Sequenced):
 
 
 @dataclass(slots=True)
+class DeviceChange(Sequenced):
+    """A device was lost, or had no room. The work goes on on `device`, and keeps its best path."""
+
+    device: str
+    reason: str
+
+
+@dataclass(slots=True)
 class Progress(Sequenced):
     """A glimpse of the work. `total` is zero where the end is not known."""
 
@@ -137,5 +145,14 @@ class Growth(Sequenced):
 
 
 Event: TypeAlias = (
-    Job | Progress | Round | Intersection | Solution | Bound | Result | RowResult | Growth
+    Job
+    | DeviceChange
+    | Progress
+    | Round
+    | Intersection
+    | Solution
+    | Bound
+    | Result
+    | RowResult
+    | Growth
 )

@@ -67,6 +67,15 @@ class Status(NamedTuple):
     devices: list[str]
     workers: int | None
     """Of its cluster, if it has one."""
+    residents: list[Table]
+    """What stays on its Vulkan devices."""
+
+
+class Check(NamedTuple):
+    subject: str
+    passed: bool
+    detail: str
+    """What was found and, for a failure, how to mend it."""
 
 
 class JobState(StrEnum):

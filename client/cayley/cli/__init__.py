@@ -43,6 +43,7 @@ COMMANDS = (
     daemon.warm,
     daemon.serve,
     daemon.status,
+    daemon.doctor,
     daemon.stop,
     tokens.token,
     completion.completion,

@@ -7,7 +7,7 @@ from typing import Any
 from click import option
 
 from cayley.cli import parsing as p
-from cayley.cli.output import say, say_columns, say_job, say_json, show_progress, size
+from cayley.cli.output import ExitStatus, say, say_columns, say_job, say_json, show_progress, size
 from cayley.private import daemon_command
 from cayley.reports import Status
 
@@ -48,12 +48,16 @@ def serve(**settings: str | bool | None) -> None:
 
 @p.command(p.json, p.server)
 def status(json: bool, server: str | None) -> None:
-    """Show what the daemon is doing and which tables it holds."""
+    """Show what the daemon is doing and which tables it holds.
+
+    Example: cayley status --json
+    """
     with p.connect(server) as client:
         now = client.status()
     if json:
-        tables = [table._asdict() for table in now.tables]
-        say_json({"event": "result", "address": client.address, **now._asdict(), "tables": tables})
+        held = {"tables": now.tables, "residents": now.residents}
+        listed = {name: [table._asdict() for table in tables] for name, tables in held.items()}
+        say_json({"event": "result", "address": client.address, **now._asdict(), **listed})
         return
     say_columns(
         [
@@ -73,13 +77,33 @@ def status(json: bool, server: str | None) -> None:
 
 
 def _say_tables(now: Status) -> None:
-    for table in now.tables:
+    for table in now.tables + now.residents:
         say(f"{size(table.size):>14}  {table.description}")
+
+
+@p.command(p.json, p.server)
+def doctor(json: bool, server: str | None) -> ExitStatus:
+    """Check the daemon's Vulkan driver and shaders, and say how to mend them.
+
+    Example: cayley doctor
+    """
+    with p.connect(server) as client:
+        checks = client.doctor()
+    if json:
+        say_json({"event": "result", "checks": [check._asdict() for check in checks]})
+    else:
+        say_columns(
+            (it.subject, f"{'ok' if it.passed else 'FAILED'}: {it.detail}") for it in checks
+        )
+    return ExitStatus.DONE if all(check.passed for check in checks) else ExitStatus.GAVE_UP
 
 
 @p.command(p.server)
 def stop(server: str | None) -> None:
-    """Stop the daemon. Detached jobs go on when it next starts."""
+    """Stop the daemon. Detached jobs go on when it next starts.
+
+    Example: cayley stop
+    """
     with p.connect(server) as client:
         say("stopped" if client.stop() else "no daemon is running")
 
@@ -106,7 +130,10 @@ def warm(detach: bool, json: bool, server: str | None, **request: Any) -> None:
 
 @p.command(p.json, p.server)
 def methods(json: bool, server: str | None) -> None:
-    """List the solving methods, and the options that -O sets."""
+    """List the solving methods, and the options that -O sets.
+
+    Example: cayley methods
+    """
     with p.connect(server) as client:
         listed = client.methods()
     if json:

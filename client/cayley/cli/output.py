@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from cayley.celestial import Point
 from cayley.events import (
     Bound,
+    DeviceChange,
     Event,
     Growth,
     Intersection,
@@ -91,6 +92,8 @@ def as_json(event: Event) -> dict[str, object]:
             return {"event": "job", "id": event.id}
         case Progress():
             return {"event": "progress", **_fields(event, "phase done total")}
+        case DeviceChange(device, reason):
+            return {**as_json(Progress(reason, 0, 0)), "device": device}
         case Bound(length):
             return {**as_json(Progress("lower bound", length, 0)), "lower_bound": length}
         case Round(number, start, goal):

@@ -104,7 +104,7 @@ goal = option("--goal", type=text, metavar="STATE", help="The solved labels, or 
 device = option(
     "--device",
     default="auto",
-    metavar="auto|cpu|vulkan",
+    metavar="auto|cpu|vulkan[:N]",
     shell_complete=completion.among("auto", "cpu", "vulkan"),
     help="Where the work runs.",
 )

@@ -19,11 +19,14 @@ from cayley.cli.output import (
     show_progress,
     warn,
 )
+from cayley.errors import BadInput
 from cayley.events import Event, Growth
 from cayley.formats.definitions import resolve
 from cayley.formats.text import read_states
+from cayley.notation.cube import to_facelets
 from cayley.notation.metrics import metric_of
 from cayley.notation.names import METRICS
+from cayley.notation.reading import layers_of
 from cayley.reports import DistanceKind, Distances
 
 MOVES_SHOWN = 40
@@ -41,18 +44,21 @@ SPELLINGS = {
     ),
     option("--count", default=1, metavar="N", help="How many states."),
     option("--seed", type=int, metavar="N", help="By default, a fresh one."),
+    option("--facelets", is_flag=True, help="Print a cube as one URFDLB string."),
     p.goal,
     p.time("600"),
     p.server,
 )
-def scramble(server: str | None, **request: Any) -> None:
+def scramble(facelets: bool, server: str | None, **request: Any) -> None:
     """Print random states that can be solved, one a line.
 
     Example: cayley scramble topspin_20/4 --count 5 --seed 1
     """
+    if facelets and not layers_of(resolve(request["puzzle"])):
+        raise BadInput("--facelets needs a cube with the moves of cube_n")
     with p.connect(server) as client:
         for state in client.scramble_stream(**request):
-            say(" ".join(state))
+            say(to_facelets(state) if facelets else " ".join(state))
 
 
 @p.command(
@@ -113,7 +119,7 @@ def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
         del held[:whole]
 
 
-@p.command(p.puzzle, p.goal, p.time("3600"), p.detach, p.json, p.server)
+@p.command(p.puzzle, p.goal, p.time("3600"), p.device, p.detach, p.json, p.server)
 def growth(detach: bool, json: bool, server: str | None, **request: Any) -> ExitStatus:
     """Count the states at each distance from the goal.
 

@@ -8,9 +8,20 @@ from typing import Any
 from click import argument
 
 from cayley.cli import parsing as p
-from cayley.cli.output import ExitStatus, Live, as_json, counted, described, say, say_job, say_json
+from cayley.cli.output import (
+    ExitStatus,
+    Live,
+    as_json,
+    counted,
+    described,
+    say,
+    say_job,
+    say_json,
+    warn,
+)
 from cayley.cli.posing import Style, pose
-from cayley.events import Bound, Event, Outcome, Progress, Result, Round, Solution
+from cayley.errors import CayleyError
+from cayley.events import Bound, DeviceChange, Event, Outcome, Progress, Result, Round, Solution
 
 STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
@@ -64,7 +75,7 @@ def shorten(
 
 
 def follow(events: Generator[Event], json: bool, style: Style) -> ExitStatus:
-    """Shows a search to its end. An interrupted one ends with its best so far."""
+    """Shows a search to its end. One that is interrupted or fails ends with its best so far."""
     began = clock.monotonic()
     result, phase = Result(Outcome.GAVE_UP, None, 0, "", "", 0.0, "interrupted"), ""
     try:
@@ -78,6 +89,8 @@ def follow(events: Generator[Event], json: bool, style: Style) -> ExitStatus:
                         result.outcome, result.moves, result.method = Outcome.SOLVED, moves, method
                     case Bound(length):
                         result.lower_bound = length
+                    case DeviceChange(_, reason):
+                        warn(reason)
                     case Progress() | Round():
                         phase = described(event)
                 if json:
@@ -86,11 +99,20 @@ def follow(events: Generator[Event], json: bool, style: Style) -> ExitStatus:
         status = STATUSES.get(result.outcome, ExitStatus.DONE)
     except KeyboardInterrupt:
         result.seconds, status = clock.monotonic() - began, ExitStatus.INTERRUPTED
+    except CayleyError as error:
+        if result.moves is not None:
+            result.seconds, result.reason = clock.monotonic() - began, str(error)
+            _conclude(result, json, style)
+        raise
+    _conclude(result, json, style)
+    return status
+
+
+def _conclude(result: Result, json: bool, style: Style) -> None:
     if json:
         say_json(as_json(result) | style.fields(result.moves))
     else:
         _print(result, style)
-    return status
 
 
 def _standing(result: Result) -> str:

@@ -25,7 +25,7 @@ from cayley.cli.output import (
 )
 from cayley.client import Client
 from cayley.errors import BadInput
-from cayley.events import Event, Outcome, Progress, Result, RowResult
+from cayley.events import DeviceChange, Event, Outcome, Progress, Result, RowResult
 from cayley.formats.notes import read_note, write_note
 from cayley.formats.problems import ProblemSet, read_problems
 from cayley.formats.submissions import Entry, back_up, read_submission, write_submission
@@ -186,6 +186,8 @@ def _follow(
             for event in events:
                 if isinstance(event, Progress):
                     phase = described(event)
+                elif isinstance(event, DeviceChange):
+                    warn(event.reason)
                 elif isinstance(event, RowResult):
                     row, moves = rows[event.index], event.result.moves
                     results[row.id] = replace(event.result, moves=None)

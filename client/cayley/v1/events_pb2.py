@@ -25,39 +25,41 @@ _sym_db = _symbol_database.Default()
 from cayley.v1 import puzzle_pb2 as cayley_dot_v1_dot_puzzle__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/events.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/puzzle.proto\"*\n\x06\x45vents\x12 \n\x06\x65vents\x18\x01 \x03(\x0b\x32\x10.cayley.v1.Event\"\xa5\x03\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\x1d\n\x03job\x18\x02 \x01(\x0b\x32\x0e.cayley.v1.JobH\x00\x12\'\n\x08progress\x18\x03 \x01(\x0b\x32\x13.cayley.v1.ProgressH\x00\x12!\n\x05round\x18\x04 \x01(\x0b\x32\x10.cayley.v1.RoundH\x00\x12/\n\x0cintersection\x18\x05 \x01(\x0b\x32\x17.cayley.v1.IntersectionH\x00\x12\'\n\x08solution\x18\x06 \x01(\x0b\x32\x13.cayley.v1.SolutionH\x00\x12!\n\x05\x62ound\x18\x07 \x01(\x0b\x32\x10.cayley.v1.BoundH\x00\x12#\n\x06result\x18\x08 \x01(\x0b\x32\x11.cayley.v1.ResultH\x00\x12*\n\nrow_result\x18\t \x01(\x0b\x32\x14.cayley.v1.RowResultH\x00\x12#\n\x06growth\x18\n \x01(\x0b\x32\x11.cayley.v1.GrowthH\x00\x12$\n\tpath_part\x18\x0b \x01(\x0b\x32\x0f.cayley.v1.PathH\x00\x42\x06\n\x04kind\"\x11\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\"6\n\x08Progress\x12\r\n\x05phase\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04\"3\n\x06\x43ounts\x12\x0c\n\x04left\x18\x01 \x01(\x04\x12\r\n\x05right\x18\x02 \x01(\x04\x12\x0c\n\x04\x66lip\x18\x03 \x01(\x04\"K\n\x04Side\x12\x0e\n\x06states\x18\x01 \x01(\x04\x12\x10\n\x08\x64istance\x18\x02 \x01(\x04\x12!\n\x06\x63ounts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\"V\n\x05Round\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x1e\n\x05start\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Side\x12\x1d\n\x04goal\x18\x03 \x01(\x0b\x32\x0f.cayley.v1.Side\"~\n\x0cIntersection\x12\r\n\x05round\x18\x01 \x01(\x04\x12\x0e\n\x06length\x18\x02 \x01(\x04\x12\'\n\x0cstart_counts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\x12&\n\x0bgoal_counts\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Counts\"J\n\x08Solution\x12\x1d\n\x04path\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x17\n\x05\x42ound\x12\x0e\n\x06length\x18\x01 \x01(\x04\"\xa2\x01\n\x06Result\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.cayley.v1.Outcome\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x13\n\x0blower_bound\x18\x03 \x01(\x04\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12\x0f\n\x07seconds\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\"=\n\tRowResult\x12\r\n\x05index\x18\x01 \x01(\r\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x11.cayley.v1.Result\":\n\x06Growth\x12\x0e\n\x06layers\x18\x01 \x03(\x04\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t*y\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUTCOME_OPTIMAL\x10\x01\x12\x12\n\x0eOUTCOME_SOLVED\x10\x02\x12\x17\n\x13OUTCOME_UNREACHABLE\x10\x03\x12\x13\n\x0fOUTCOME_GAVE_UP\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/events.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/puzzle.proto\"*\n\x06\x45vents\x12 \n\x06\x65vents\x18\x01 \x03(\x0b\x32\x10.cayley.v1.Event\"\xd7\x03\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\x1d\n\x03job\x18\x02 \x01(\x0b\x32\x0e.cayley.v1.JobH\x00\x12\'\n\x08progress\x18\x03 \x01(\x0b\x32\x13.cayley.v1.ProgressH\x00\x12!\n\x05round\x18\x04 \x01(\x0b\x32\x10.cayley.v1.RoundH\x00\x12/\n\x0cintersection\x18\x05 \x01(\x0b\x32\x17.cayley.v1.IntersectionH\x00\x12\'\n\x08solution\x18\x06 \x01(\x0b\x32\x13.cayley.v1.SolutionH\x00\x12!\n\x05\x62ound\x18\x07 \x01(\x0b\x32\x10.cayley.v1.BoundH\x00\x12#\n\x06result\x18\x08 \x01(\x0b\x32\x11.cayley.v1.ResultH\x00\x12*\n\nrow_result\x18\t \x01(\x0b\x32\x14.cayley.v1.RowResultH\x00\x12#\n\x06growth\x18\n \x01(\x0b\x32\x11.cayley.v1.GrowthH\x00\x12$\n\tpath_part\x18\x0b \x01(\x0b\x32\x0f.cayley.v1.PathH\x00\x12\x30\n\rdevice_change\x18\x0c \x01(\x0b\x32\x17.cayley.v1.DeviceChangeH\x00\x42\x06\n\x04kind\"\x11\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\".\n\x0c\x44\x65viceChange\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"6\n\x08Progress\x12\r\n\x05phase\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04\"3\n\x06\x43ounts\x12\x0c\n\x04left\x18\x01 \x01(\x04\x12\r\n\x05right\x18\x02 \x01(\x04\x12\x0c\n\x04\x66lip\x18\x03 \x01(\x04\"K\n\x04Side\x12\x0e\n\x06states\x18\x01 \x01(\x04\x12\x10\n\x08\x64istance\x18\x02 \x01(\x04\x12!\n\x06\x63ounts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\"V\n\x05Round\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x1e\n\x05start\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Side\x12\x1d\n\x04goal\x18\x03 \x01(\x0b\x32\x0f.cayley.v1.Side\"~\n\x0cIntersection\x12\r\n\x05round\x18\x01 \x01(\x04\x12\x0e\n\x06length\x18\x02 \x01(\x04\x12\'\n\x0cstart_counts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\x12&\n\x0bgoal_counts\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Counts\"J\n\x08Solution\x12\x1d\n\x04path\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x17\n\x05\x42ound\x12\x0e\n\x06length\x18\x01 \x01(\x04\"\xa2\x01\n\x06Result\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.cayley.v1.Outcome\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x13\n\x0blower_bound\x18\x03 \x01(\x04\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12\x0f\n\x07seconds\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\"=\n\tRowResult\x12\r\n\x05index\x18\x01 \x01(\r\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x11.cayley.v1.Result\":\n\x06Growth\x12\x0e\n\x06layers\x18\x01 \x03(\x04\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t*y\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUTCOME_OPTIMAL\x10\x01\x12\x12\n\x0eOUTCOME_SOLVED\x10\x02\x12\x17\n\x13OUTCOME_UNREACHABLE\x10\x03\x12\x13\n\x0fOUTCOME_GAVE_UP\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cayley.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=1339
-  _globals['_OUTCOME']._serialized_end=1460
+  _globals['_OUTCOME']._serialized_start=1437
+  _globals['_OUTCOME']._serialized_end=1558
   _globals['_EVENTS']._serialized_start=61
   _globals['_EVENTS']._serialized_end=103
   _globals['_EVENT']._serialized_start=106
-  _globals['_EVENT']._serialized_end=527
-  _globals['_JOB']._serialized_start=529
-  _globals['_JOB']._serialized_end=546
-  _globals['_PROGRESS']._serialized_start=548
-  _globals['_PROGRESS']._serialized_end=602
-  _globals['_COUNTS']._serialized_start=604
-  _globals['_COUNTS']._serialized_end=655
-  _globals['_SIDE']._serialized_start=657
-  _globals['_SIDE']._serialized_end=732
-  _globals['_ROUND']._serialized_start=734
-  _globals['_ROUND']._serialized_end=820
-  _globals['_INTERSECTION']._serialized_start=822
-  _globals['_INTERSECTION']._serialized_end=948
-  _globals['_SOLUTION']._serialized_start=950
-  _globals['_SOLUTION']._serialized_end=1024
-  _globals['_BOUND']._serialized_start=1026
-  _globals['_BOUND']._serialized_end=1049
-  _globals['_RESULT']._serialized_start=1052
-  _globals['_RESULT']._serialized_end=1214
-  _globals['_ROWRESULT']._serialized_start=1216
-  _globals['_ROWRESULT']._serialized_end=1277
-  _globals['_GROWTH']._serialized_start=1279
-  _globals['_GROWTH']._serialized_end=1337
+  _globals['_EVENT']._serialized_end=577
+  _globals['_JOB']._serialized_start=579
+  _globals['_JOB']._serialized_end=596
+  _globals['_DEVICECHANGE']._serialized_start=598
+  _globals['_DEVICECHANGE']._serialized_end=644
+  _globals['_PROGRESS']._serialized_start=646
+  _globals['_PROGRESS']._serialized_end=700
+  _globals['_COUNTS']._serialized_start=702
+  _globals['_COUNTS']._serialized_end=753
+  _globals['_SIDE']._serialized_start=755
+  _globals['_SIDE']._serialized_end=830
+  _globals['_ROUND']._serialized_start=832
+  _globals['_ROUND']._serialized_end=918
+  _globals['_INTERSECTION']._serialized_start=920
+  _globals['_INTERSECTION']._serialized_end=1046
+  _globals['_SOLUTION']._serialized_start=1048
+  _globals['_SOLUTION']._serialized_end=1122
+  _globals['_BOUND']._serialized_start=1124
+  _globals['_BOUND']._serialized_end=1147
+  _globals['_RESULT']._serialized_start=1150
+  _globals['_RESULT']._serialized_end=1312
+  _globals['_ROWRESULT']._serialized_start=1314
+  _globals['_ROWRESULT']._serialized_end=1375
+  _globals['_GROWTH']._serialized_start=1377
+  _globals['_GROWTH']._serialized_end=1435
 # @@protoc_insertion_point(module_scope)

@@ -88,6 +88,7 @@ class Event(_message.Message):
     ROW_RESULT_FIELD_NUMBER: _builtins.int
     GROWTH_FIELD_NUMBER: _builtins.int
     PATH_PART_FIELD_NUMBER: _builtins.int
+    DEVICE_CHANGE_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """Rises through a job from 1, perhaps with gaps, and `Watch` resumes from it. `progress` has
     none. Nothing is dropped but `progress`, and what a better path replaces before it is sent: a
@@ -121,6 +122,8 @@ class Event(_message.Message):
         the next `solution`, `result` or `row_result`, whose sequence number they share.
         """
 
+    @_builtins.property
+    def device_change(self) -> Global___DeviceChange: ...
     def __init__(
         self,
         *,
@@ -135,12 +138,13 @@ class Event(_message.Message):
         row_result: Global___RowResult | None = ...,
         growth: Global___Growth | None = ...,
         path_part: _puzzle_pb2.Path | None = ...,
+        device_change: Global___DeviceChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "solution", b"solution"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "solution", b"solution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "sequence", b"sequence", "solution", b"solution"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "sequence", b"sequence", "solution", b"solution"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["job", "progress", "round", "intersection", "solution", "bound", "result", "row_result", "growth", "path_part"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["job", "progress", "round", "intersection", "solution", "bound", "result", "row_result", "growth", "path_part", "device_change"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -165,6 +169,31 @@ class Job(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Job: _TypeAlias = Job  # noqa: Y015
+
+@_typing.final
+class DeviceChange(_message.Message):
+    """A device was lost, or had no room. The method begins again, and keeps its best path."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DEVICE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    device: _builtins.str
+    """Where the work goes on: `vulkan` if the device was reopened, or else `cpu`."""
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        device: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeviceChange: _TypeAlias = DeviceChange  # noqa: Y015
 
 @_typing.final
 class Progress(_message.Message):

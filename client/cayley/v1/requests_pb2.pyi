@@ -83,7 +83,7 @@ class Settings(_message.Message):
     """Unset: 10 or, for a batch, one a row but at least 60."""
     seed: _builtins.int
     device: _builtins.str
-    """`auto`, `cpu` or `vulkan`. Empty: `auto`."""
+    """`auto`, `cpu`, `vulkan`, or `vulkan:N` for one of several. Empty: `auto`."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The method's own options. One that it cannot honour is an error."""
@@ -428,8 +428,11 @@ class GrowRequest(_message.Message):
     GOAL_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     TICKET_FIELD_NUMBER: _builtins.int
+    DEVICE_FIELD_NUMBER: _builtins.int
     seconds: _builtins.float
     """Unset: 3,600."""
+    device: _builtins.str
+    """As in `Settings`."""
     @_builtins.property
     def puzzle(self) -> _puzzle_pb2.Puzzle: ...
     @_builtins.property
@@ -445,10 +448,11 @@ class GrowRequest(_message.Message):
         goal: _puzzle_pb2.State | None = ...,
         seconds: _builtins.float | None = ...,
         ticket: _jobs_pb2.Ticket | None = ...,
+        device: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "device", b"device", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015

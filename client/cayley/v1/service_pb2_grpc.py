@@ -123,6 +123,11 @@ class CayleyStub:
                 request_serializer=cayley_dot_v1_dot_daemon__pb2.StatusRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_daemon__pb2.StatusResponse.FromString,
                 _registered_method=True)
+        self.Doctor = channel.unary_stream(
+                '/cayley.v1.Cayley/Doctor',
+                request_serializer=cayley_dot_v1_dot_daemon__pb2.DoctorRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_daemon__pb2.DoctorResponse.FromString,
+                _registered_method=True)
         self.Stop = channel.unary_unary(
                 '/cayley.v1.Cayley/Stop',
                 request_serializer=cayley_dot_v1_dot_daemon__pb2.StopRequest.SerializeToString,
@@ -246,6 +251,13 @@ class CayleyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Doctor(self, request, context):
+        """Checks the Vulkan driver, and every shader on every device against the CPU.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Stop(self, request, context):
         """For admins only.
         """
@@ -335,6 +347,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     servicer.Status,
                     request_deserializer=cayley_dot_v1_dot_daemon__pb2.StatusRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_daemon__pb2.StatusResponse.SerializeToString,
+            ),
+            'Doctor': grpc.unary_stream_rpc_method_handler(
+                    servicer.Doctor,
+                    request_deserializer=cayley_dot_v1_dot_daemon__pb2.DoctorRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_daemon__pb2.DoctorResponse.SerializeToString,
             ),
             'Stop': grpc.unary_unary_rpc_method_handler(
                     servicer.Stop,
@@ -780,6 +797,33 @@ class Cayley:
             '/cayley.v1.Cayley/Status',
             cayley_dot_v1_dot_daemon__pb2.StatusRequest.SerializeToString,
             cayley_dot_v1_dot_daemon__pb2.StatusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Doctor(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/Doctor',
+            cayley_dot_v1_dot_daemon__pb2.DoctorRequest.SerializeToString,
+            cayley_dot_v1_dot_daemon__pb2.DoctorResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -69,6 +69,8 @@ class CayleyStub:
     Info: _grpc.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]
     ListMethods: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]
     Status: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]
+    Doctor: _grpc.UnaryStreamMultiCallable[_daemon_pb2.DoctorRequest, _daemon_pb2.DoctorResponse]
+    """Checks the Vulkan driver, and every shader on every device against the CPU."""
     Stop: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]
     """For admins only."""
 
@@ -110,6 +112,8 @@ class CayleyAsyncStub(CayleyStub):
     Info: _aio.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]  # type: ignore[assignment]
     ListMethods: _aio.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]  # type: ignore[assignment]
     Status: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]  # type: ignore[assignment]
+    Doctor: _aio.UnaryStreamMultiCallable[_daemon_pb2.DoctorRequest, _daemon_pb2.DoctorResponse]  # type: ignore[assignment]
+    """Checks the Vulkan driver, and every shader on every device against the CPU."""
     Stop: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StopRequest, _daemon_pb2.StopResponse]  # type: ignore[assignment]
     """For admins only."""
 
@@ -244,6 +248,14 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         request: _daemon_pb2.StatusRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_daemon_pb2.StatusResponse, _abc.Awaitable[_daemon_pb2.StatusResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Doctor(
+        self,
+        request: _daemon_pb2.DoctorRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_daemon_pb2.DoctorResponse], _abc.AsyncIterator[_daemon_pb2.DoctorResponse]]:
+        """Checks the Vulkan driver, and every shader on every device against the CPU."""
 
     @_abc_1.abstractmethod
     def Stop(

@@ -82,6 +82,8 @@ def _events(
             )
         case events.Intersection():
             event.intersection.CopyFrom(_intersection(report))
+        case events.DeviceChange(device, reason):
+            event.device_change.CopyFrom(events_pb2.DeviceChange(device=device, reason=reason))
         case events.Bound(length):
             event.bound.length = length
         case events.Solution(path, method):

@@ -63,9 +63,8 @@ def widening(
                 raise
             widest = width / 3
             continue
-        if (search.hurry and search.record.path is not None) or (
-            course.thorough and not pace.filled
-        ):
+        enough = search.hurry and search.record.path is not None
+        if enough or (course.thorough and not pace.filled):
             return
 
 
@@ -88,9 +87,8 @@ def run(
         if planned and beam.expanded - expanded > beam.width / 2:
             steps = max(2, min(limit, planned.steps + 1) - beam.cost)
             fits = (planned.seconds - (budget.elapsed - began)) / (steps * a_state)
-            beam.width = int(
-                max(1, width / 8, min(planned.width, (beam.width + fits) / 2, 2 * fits))
-            )
+            toward = min(planned.width, (beam.width + fits) / 2, 2 * fits)
+            beam.width = int(max(1, width / 8, toward))
         if budget.elapsed - began > SLICE_SECONDS:
             yield Progress(f"beam of {beam.width:,}", beam.cost, planned.steps if planned else 0)
     if (path := course.spell(beam)) is not None:

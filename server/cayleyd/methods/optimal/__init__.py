@@ -29,7 +29,7 @@ TABLE_SHARE, TABLES_AFTER = 0.3, 0.05
 IN_REACH = 0.9
 """A proof is in reach if its forecast is within this part of the time left."""
 OPEN_ENDED_SHARE = 0.5
-"""Of the time, what a proof with no forecast gets when it is only being tried."""
+"""Of the time, what a proof with only a rough forecast gets when it is only being tried."""
 SURPRISE = 8
 """A forecast of the distance is dropped once the bound has passed it by this much."""
 FARTHEST = 10**7
@@ -43,10 +43,11 @@ def prove(search: Search, trial: float = math.inf) -> Iterator[Event]:
     After `trial` seconds, it goes on only while the proof looks to be in reach.
     """
     if _has_own_proof(search):
-        share = 1.0 if math.isinf(trial) else OPEN_ENDED_SHARE
-        yield from for_share(share, search, gaps.prove)
-        if not math.isinf(trial):
+        if math.isfinite(trial):
+            if gaps.in_reach(search):
+                yield from for_share(OPEN_ENDED_SHARE, search, gaps.prove)
             return
+        yield from gaps.prove(search)  # this ends unsettled only in rare cases
     problem = search.problem
     if problem.wildcards > 1 and balls.goal_work(problem) > balls.MOST_GOAL_WORDS:
         words = problem.puzzle.compiled(problem.labels).words

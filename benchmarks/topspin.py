@@ -32,7 +32,7 @@ def warm(client: Client, row: Row) -> float:
 
 
 def race(rows: Sequence[Row], reference: list[int], program: Path) -> Iterator[list[object]]:
-    states = [[list(row.goal or ()).index(label) for label in row.state] for row in rows]
+    states = [[int(label) for label in str(row.state).split(";")] for row in rows]
     with cold_client() as client:
         for name in "cold, with the daemon's start", "warm", "warm", "warm":
             results = timed(client, rows, "optimal", 60)
@@ -54,7 +54,7 @@ def warmed(rows: Sequence[Row], method: str, seconds: float) -> list[object]:
     proved = sum(it.outcome == "optimal" for it, _ in results)
     slowest = max(taken for _, taken in results)
     return [
-        len(rows[0].state),
+        rows[0].puzzle,
         method,
         warming,
         memory,
@@ -76,7 +76,7 @@ def main() -> None:
     rows = problems.select("14-23")
     header = ["Ten proofs at n = 14", "Seconds", "twsearch, s", "Ratio", "Lengths"]
     print_table(header, race(rows, [int(optimal[row.id]) for row in rows], asked.twsearch))
-    header = ["n", "Method", "Warming, s", "Memory", "Solved", "Proved", "Mean", "Slowest, s"]
+    header = ["Puzzle", "Method", "Warming, s", "Memory", "Solved", "Proved", "Mean", "Slowest, s"]
     trials = [("45-54", "optimal", 60), ("24-33", "auto", 1)]
     print_table(header, (warmed(problems.select(ids), name, each) for ids, name, each in trials))
 

@@ -3,70 +3,19 @@
 #version 450
 #include "dispatch.glsl"
 
-// BREAKPOINTS holds for any labels. NEIGHBOURS is the same distance between permutations, and takes
-// each query inverted, as the cell of each label.
-const uint MANHATTAN = 0, HAMMING = 1, BREAKPOINTS = 2, NEIGHBOURS = 3;
-
 layout(push_constant) uniform Constants {
   RANGE, cells, width, words, metric, pairs, first_key, columns, coded, from_cell, to_cell;
 };
-layout(binding = 0) readonly buffer Queries { uint queries[]; };
-layout(binding = 1) readonly buffer Keys { uint keys[]; };
 // If `coded`, each distance follows its column, as merge.comp wants them.
 layout(binding = 2) buffer Distances { uint distances[]; };
 
-#include "keys.glsl"
-LABEL_READER(query_label, queries)
-LABEL_READER(key_label, keys)
-
-uint after(uint cell) { return cell + 1 < cells ? cell + 1 : 0; }
-uint gap(uint a, uint b) { return max(a, b) - min(a, b); }
-uint pair(uint a, uint b) { return min(a, b) << 16 | max(a, b); }
-
-uint differences(uint query, uint key) {
-  uint total = 0;
-  for (uint cell = from_cell; cell < to_cell; ++cell) {
-    uint difference = gap(query_label(query, cell), key_label(key, cell));
-    total += metric == HAMMING ? min(difference, 1) : difference;
-  }
-  return total;
-}
-
-uint broken_neighbours(uint query, uint key) {
-  uint total = 0, wrap = pairs == cells ? cells - 1 : 1;
-  uint here = query_label(query, key_label(key, from_cell));
-  for (uint cell = from_cell; cell < min(to_cell, pairs); ++cell) {
-    uint there = query_label(query, key_label(key, after(cell)));
-    total += uint(gap(here, there) != 1 && gap(here, there) != wrap);
-    here = there;
-  }
-  return total;
-}
-
-// A pair is unmatched if the key has had more of its kind, up to here, than the query has in all.
-uint unmatched_pairs(uint query, uint key) {
-  uint total = 0;
-  for (uint cell = from_cell; cell < min(to_cell, pairs); ++cell) {
-    uint sought = pair(key_label(key, cell), key_label(key, after(cell)));
-    int surplus = 0;
-    for (uint other = 0; other < pairs; ++other) {
-      uint ours = pair(key_label(key, other), key_label(key, after(other)));
-      uint theirs = pair(query_label(query, other), query_label(query, after(other)));
-      surplus += int(other <= cell && ours == sought) - int(theirs == sought);
-    }
-    total += uint(surplus > 0);
-  }
-  return total;
-}
+#include "metrics.glsl"
 
 void main() {
   if (THREAD >= end_thread) return;
   uint query = columns == 0 ? THREAD : THREAD / columns;
   uint column = columns == 0 ? THREAD : THREAD % columns;
-  uint key = first_key + column, share;
-  if (metric == BREAKPOINTS) share = unmatched_pairs(query, key);
-  else if (metric == NEIGHBOURS) share = broken_neighbours(query, key);
-  else share = differences(query, key);
+  uint share = measure(query, first_key + column);
   uint at = (THREAD << coded) + coded;
   distances[at] = from_cell == 0 ? share : distances[at] + share;
   if (coded != 0) distances[at - 1] = column;

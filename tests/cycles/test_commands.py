@@ -39,5 +39,5 @@ def test_a_search_that_fails_still_prints_its_best_path(capsys):
         raise BadInput("the Vulkan device was lost")
 
     with pytest.raises(BadInput):
-        follow(stream(), False, Style("lrx_5", "names"))
+        follow(stream(), False, Style("lrx_5", "native"))
     assert capsys.readouterr().out.startswith("L.X\n")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cayleyd.compute.cpu import Cpu
-from cayleyd.compute.interface import Placements, Space
+from cayleyd.compute.interface import METRICS, Metric, Placements, Space
 from cayleyd.puzzles.families import named
 from helpers import events, plain_distances, scrambled, small_problem
 
@@ -112,3 +112,17 @@ def test_the_states_of_ici_stay_on_the_device(engine):
     options = {"samples": 40, "rounds": 3, "ranking": "longest", "cycle_limit": 5000}
     *_, last, _ = events(problem, "ici", 60, engine=engine, device="vulkan", **options)
     assert device.traffic < last.start.states + last.goal.states  # under a byte for each
+
+
+@pytest.mark.parametrize("size", [1, 255, 256, 257, 513, 4100])
+@pytest.mark.parametrize("count", [1, 3, 32, 33])
+def test_the_closest_around_each_chunk(vulkan, budget, size, count):
+    space, metric = Space(named("lrx_9"), 9), Metric(METRICS[size % 3])
+    states = np.random.default_rng(size).random((size + 5, 9)).argsort().astype(np.uint16)
+    ours, theirs = (
+        c.nearest(
+            metric, states[:5], c.upload(space, space.moves.pack(states[5:]), budget), count, budget
+        )
+        for c in (vulkan(binding_bytes=1 << 15), Cpu())
+    )
+    assert np.array_equal(ours, theirs)

@@ -100,8 +100,12 @@ class _Probes:
         budget, queries = self._budget, self._states[:70]
         batch = compute.upload(self._space, self._keys, budget)
         metrics = [*(Metric(name) for name in METRICS), Metric("breakpoints", True, True)]
-        nearest = compute.nearest(metrics[0], queries, batch, 5, budget)
-        return [*nearest, *(compute.matrix(metric, queries, batch, budget) for metric in metrics)]
+        few, many = (compute.nearest(metrics[0], queries, batch, k, budget) for k in (5, 50))
+        return [
+            *few,
+            *many,
+            *(compute.matrix(metric, queries, batch, budget) for metric in metrics),
+        ]
 
     def _cycles(self, compute: Compute) -> list[Any]:
         moves, unique = compute.sizer(self._space, self._goal, 300, self._budget).sizes(self._words)

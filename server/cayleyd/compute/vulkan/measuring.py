@@ -15,8 +15,11 @@ from cayleyd.native.budget import Budget
 
 TILE_BYTES = 1 << 24
 """The distances on the device at once. More would save a few submissions, and cost memory."""
+LONGEST_CHUNK, MOST_KEPT = 256, 32
+"""For up to that many closest, a thread sifts a chunk of keys. Longer chunks leave less to merge,
+but fewer threads."""
 
-_NEIGHBOURS = 3  # as distances.comp numbers it
+_NEIGHBOURS = 3  # as metrics.glsl numbers it
 
 
 class Stripe(NamedTuple):
@@ -59,7 +62,7 @@ class Survey:
 
     def matrix(self, queries: State) -> Distances:
         distances = np.empty((len(queries), len(self._batch)), np.uint32)
-        for rows, aimed in self._bands(queries):
+        for rows, aimed in self._bands(queries, len(self._batch)):
             for stripe in self._stripes(self._entries):
                 tile = np.empty((rows.stop - rows.start, stripe.size), np.uint32)
                 found = self._device.buffer(tile.nbytes)
@@ -73,7 +76,8 @@ class Survey:
     def nearest(self, queries: State, count: int) -> Codes:
         """Only each stripe's closest cross to the host."""
         codes = np.empty((len(queries), min(count, len(self._batch))), np.uint64)
-        for rows, aimed in self._bands(queries):
+        chunk, kept = self._sifting(count)
+        for rows, aimed in self._bands(queries, _entries(len(self._batch), chunk, kept)):
             heads = [
                 self._closest(aimed, rows.stop - rows.start, stripe, count)
                 for stripe in self._stripes(self._entries)
@@ -81,10 +85,23 @@ class Survey:
             codes[rows] = np.sort(np.hstack(heads))[:, :count]
         return codes
 
+    def _sifting(self, count: int) -> tuple[int, int]:
+        """How many keys one thread measures, and how many of them it keeps."""
+        a_key = self._layout.cells * (self._trips_a_cell + 1) + count
+        chunk = min(LONGEST_CHUNK, self._device.limits.trips // a_key)
+        return (chunk, count) if count <= min(MOST_KEPT, chunk // 2) else (1, 1)
+
     def _closest(self, aimed: DeviceBuffer, rows: int, stripe: Stripe, count: int) -> Codes:
-        entries, spare = (self._device.buffer(8 * rows * stripe.size) for _ in "ab")
-        jobs = list(self._measure(aimed, rows, stripe, entries, True))
-        size, run = stripe.size, 1
+        chunk, run = self._sifting(count)
+        size = _entries(stripe.size, chunk, run)
+        entries, spare = (self._device.buffer(8 * rows * size) for _ in "ab")
+        if chunk == 1:
+            jobs = list(self._measure(aimed, rows, stripe, entries, True))
+        else:
+            shape = *self._layout, *self._constants, stripe.first_key, stripe.size
+            buffers, threads = (aimed, stripe.buffer, entries), rows * -(-stripe.size // chunk)
+            trips = chunk * self._layout.cells * self._trips_a_cell
+            jobs = [Job("closest", buffers, (*shape, rows, chunk, run, size), threads, trips)]
         while size > run:
             kept = min(2 * run, count)
             whole, rest = divmod(size, 2 * run)
@@ -121,11 +138,11 @@ class Survey:
             queries = queries.argsort(kind="stable").astype(np.uint16)
         return self._device.upload(self._batch.space.moves.pack(queries), self._budget)
 
-    def _bands(self, queries: State) -> Iterator[tuple[slice, DeviceBuffer]]:
-        """Runs of queries whose distances to a stripe fill a tile."""
+    def _bands(self, queries: State, width: int) -> Iterator[tuple[slice, DeviceBuffer]]:
+        """Runs of queries that fill a tile, at `width` entries each."""
         if not len(self._batch):
             return
-        step = max(1, min(self._queries, self._entries // len(self._batch)))
+        step = max(1, min(self._queries, self._entries // width))
         for first in range(0, len(queries), step):
             rows = slice(first, min(first + step, len(queries)))
             yield rows, self._aim(queries[rows])
@@ -137,3 +154,7 @@ class Survey:
                 size = min(most, part.size - first)
                 yield Stripe(part.buffer, first, slice(column, column + size), size)
                 column += size
+
+
+def _entries(keys: int, chunk: int, kept: int) -> int:
+    return keys // chunk * kept + min(keys % chunk, kept)

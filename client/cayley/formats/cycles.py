@@ -107,7 +107,10 @@ def _gap_moves(statements: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, Cyc
 
 
 def _cycles(*tokens: Any) -> Cycles:
-    words = [it.replace(",", " ").split() for it in re.findall(r"\(([^)]*)\)", "".join(tokens))]
+    text = "".join(tokens)
+    if re.search(r"[(,]\s*,|,\s*\)", text):
+        raise BadInput(f"line {tokens[0].line}: a cycle lacks a point beside a comma")
+    words = [it.replace(",", " ").split() for it in re.findall(r"\(([^)]*)\)", text)]
     if any(len(word) > 9 for cycle in words for word in cycle):
         raise BadInput(f"line {tokens[0].line}: a point is past the limit on cells")
     return Cycles(tokens[0].line, [list(map(int, cycle)) for cycle in words if cycle])
@@ -141,13 +144,13 @@ def _colours(identical: object, cells: int) -> list[int]:
         for alike in identical
     ):
         raise BadInput("ip must list sets of identical points, counted from 1, as [[1,2],[3]] does")
-    leaders: dict[int, int] = {}
-    for alike in identical:
+    sets: dict[int, int] = {}
+    for number, alike in enumerate(identical):
         for point in alike:
-            if leaders.setdefault(point, alike[0]) != alike[0]:
+            if sets.setdefault(point, number) != number:
                 raise BadInput(f"point {point} is in two sets of ip")
     colours: dict[int, int] = {}
-    return [colours.setdefault(leaders.get(it, it), len(colours)) for it in range(1, cells + 1)]
+    return [colours.setdefault(sets.get(it, -it), len(colours)) for it in range(1, cells + 1)]
 
 
 def written(move: Sequence[int]) -> str:

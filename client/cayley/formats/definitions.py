@@ -29,6 +29,8 @@ def resolve(puzzle: Puzzle) -> str | Definition:
         return puzzle
     if not isinstance(puzzle, str):
         return read_definition(Path(puzzle))
+    if "\0" in puzzle:
+        raise BadInput(f"{puzzle[:80]!r} cannot name a puzzle")
     name, metric, moves = names.choice(puzzle)
     if not os.access(name, os.R_OK):
         if TYPED.search(name):
@@ -78,5 +80,7 @@ def _kind(text: str) -> str:
 
 
 def _with_metric(definition: Definition, metric: str, moves: tuple[str, ...]) -> Definition:
-    metric = metric or metric_of(definition)
-    return definition if metric == "given" and not moves else in_metric(definition, metric, moves)
+    own = metric_of(definition)
+    if (metric or own) == own == "given" and not moves:
+        return definition
+    return in_metric(definition, metric or own, moves)

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 from cayley.errors import BadInput
 from cayley.notation import algorithms
 from cayley.notation.metrics import Metered
-from cayley.notation.permutations import Permutation, check_size, is_permutation
+from cayley.notation.permutations import Permutation, check_size, is_permutation, power
 
 ROTATION = re.compile("[xyz][2']?|[A-Z_]+v")
 """The names by which both tools know a turn of the whole puzzle."""
@@ -62,7 +62,10 @@ def assemble(
     sequences: Mapping[str, str],
     aliases: Sequence[str] = (),
 ) -> PiecePuzzle:
-    """Rotations and aliases become spare moves. The metric is htm, but no power is added yet."""
+    """Rotations, aliases and sequences that repeat or undo a move become spare moves.
+
+    The metric is htm, but no power is added yet.
+    """
     if len({orbit.name for orbit in orbits}) < len(orbits):
         raise BadInput("two sets of pieces have one name")
     if not orbits or min(min(orbit.pieces, orbit.orientations) for orbit in orbits) < 1:
@@ -72,7 +75,13 @@ def assemble(
     resting = {it.name: Slots(range(it.pieces), [0] * it.pieces) for it in orbits}
     known = {move: _permutation(orbits, move, {**resting, **it}) for move, it in moves.items()}
     _derive(known, sequences, cells)
-    turns = [it for it in (*moves, *sequences) if not ROTATION.fullmatch(it) and it not in aliases]
+    turns = [move for move in moves if not ROTATION.fullmatch(move)]
+    present = {known[move] for move in turns}
+    for move in sequences:
+        repeats = not present.isdisjoint([known[move], power(known[move], -1)])
+        if not (repeats or move in aliases or ROTATION.fullmatch(move)):
+            turns.append(move)
+            present.add(known[move])
     if not turns:
         raise BadInput("the puzzle has no moves but rotations")
     solved = {**resting, **solved}
@@ -117,6 +126,8 @@ def _check(orbits: Sequence[Orbit], pattern: Pattern) -> None:
         for row in slots.pieces, slots.twists, slots.shown or slots.pieces:
             if len(row) != pieces:
                 raise BadInput(f"{name} has {pieces} pieces, but a row of {len(row)} is given")
+        if min(slots.pieces) < 0:
+            raise BadInput(f"the pieces of {name} are numbered from 0")
         if not all(0 <= twist < m for twist in slots.twists):
             raise BadInput(f"an orientation of {name} must be from 0 to {m - 1}")
         if any(shown < 0 or m % (shown or m) for shown in slots.shown):

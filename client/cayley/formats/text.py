@@ -63,8 +63,12 @@ def parse_json(text: str) -> Any:
                 raise ValueError(f"{key!r} is given twice")
         return dict(pairs)
 
+    def number(digits: str) -> float:
+        """An array of floats writes 3 as 3.0."""
+        return int(value) if (value := float(digits)).is_integer() else value
+
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats, parse_float=number)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"this is no JSON: {error}") from None
 

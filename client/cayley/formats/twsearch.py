@@ -141,12 +141,15 @@ def holds_scrambles(text: str) -> bool:
 def read_scrambles(text: str, puzzle: PiecePuzzle) -> list[tuple[str, list[str]]]:
     """Each scramble's name and state."""
     orbits = {orbit.name: orbit for orbit in puzzle.orbits}
+    untwisted = {
+        name: it._replace(twists=[0] * len(it.pieces)) for name, it in puzzle.solved.items()
+    }
     scrambles = []
     with Lines(text) as lines:
         for word, *name in lines:
             match keyword := word.lower():
                 case "scramble" | "scramblestate" | "startstate":
-                    state = puzzle.labels(_pattern(lines, orbits, keyword))
+                    state = puzzle.labels({**untwisted, **_pattern(lines, orbits, keyword)})
                 case "scramblealg":
                     state = _played(" ".join(map(" ".join, lines.block())), puzzle)
                 case _:

@@ -43,6 +43,8 @@ def layer_moves(text: str, size: int) -> list[str]:
 
 def _turns(word: str) -> list[Turn]:
     """Moves may be run together, as in `RUR'U'`."""
+    if re.fullmatch("-[frd][0-9]+|[frd][01]", word):
+        raise BadInput(f"{word[:40]!r} names a layer, but the other moves are in cube notation")
     moves = [move[0] for move in MOVE.finditer(word)]
     if "".join(moves) != word:
         raise BadInput(f"{word[:40]!r} is no move of a cube, such as R, U', F2, Rw, 3Rw, M or x")

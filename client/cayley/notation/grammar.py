@@ -1,5 +1,6 @@
 """Parses with Lark, which is loaded only once a text needs it."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ def parse(grammar: str, text: str, rules: Mapping[str, Callable[..., Any]]) -> A
     """
     from lark import Tree, UnexpectedInput
 
+    text = re.sub(r"\r\n?", "\n", text)
     try:
         tree = _parser(grammar).parse(text)
     except UnexpectedInput as error:

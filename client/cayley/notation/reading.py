@@ -13,6 +13,8 @@ from cayley.puzzles import Definition, Labels, Moves, labels_of, names_of
 
 NOTATIONS = "native", "cube", "cayleyr"
 CAYLEYR = {"1": "L", "2": "R", "3": "X"}
+R_SYNTAX = re.compile(r"^c\(|\)$|\[[0-9]+\]")
+"""What surrounds a vector as R builds or prints it."""
 RINGS = "topspin", "lrx"
 
 
@@ -55,7 +57,7 @@ def read_moves(puzzle: str | Definition, moves: Moves) -> list[str]:
     if is_cube_notation(puzzle, words):
         return cube.layer_moves(_text(moves, words), layers_of(puzzle))
     if isinstance(puzzle, str) and names.member(puzzle).family in RINGS:
-        listed = re.sub(r"^\s*c?\(|\)\s*$", "", _text(moves, words))  # as R prints or builds it
+        listed = R_SYNTAX.sub(" ", _text(moves, words).strip())
         return [CAYLEYR.get(word, word) for word in re.findall(r"""[^\s,."']+""", listed)]
     return words
 

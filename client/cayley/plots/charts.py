@@ -124,7 +124,7 @@ def submission(
         axes.set_xscale("log")
     axes.margins(x=0.12)
     figure.legend(
-        axes.containers,
+        [axes.patches[0], axes.patches[-1]],
         [f" {literal(it, 30)}" for it in names],
         loc="outside lower center",
         ncols=2,

@@ -158,7 +158,7 @@ def _touching(a: int, b: int) -> Layout:
     """The cell that the rings share has a wider place, so that its neighbours do not overlap."""
     centres, tracks = [0j], []
     for n, side in (a, -1), (b, 1):
-        gap = math.tau / (n + 1 + math.sqrt(n))
+        gap = math.tau / (n - 1 + 0.8 * math.sqrt(n))
         radius, start = _radius(1, gap), math.pi * (side > 0)
         margin = (math.tau - gap * (n - 2)) / 2
         centres += _arc(side * radius, radius, (start - margin - gap * it for it in range(n - 1)))

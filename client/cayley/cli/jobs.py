@@ -26,7 +26,10 @@ HEADER = "JOB", "USER", "KIND", "PUZZLE", "STATE", "CREATED", "SECONDS", "BEST"
     p.server,
 )
 def jobs(ended: int, json: bool, server: str | None) -> None:
-    """List your unfinished and latest jobs, or as an admin everyone's."""
+    """List your unfinished and latest jobs, or as an admin everyone's.
+
+    Example: cayley jobs --ended 5
+    """
     with p.connect(server) as client:
         listed = client.jobs(ended=ended)
     if json:
@@ -103,7 +106,10 @@ def _style(job: JobInfo) -> Style:
 
 @p.command(JOB, p.json, p.server)
 def cancel(job: str, json: bool, server: str | None) -> None:
-    """End a job, and keep its best so far for `cayley watch`."""
+    """End a job, and keep its best so far for `cayley watch`.
+
+    Example: cayley cancel "$job"
+    """
     with p.connect(server) as client:
         info = client.cancel(job)
     if json:

@@ -14,6 +14,8 @@ def token() -> None:
     """Create, list and revoke the tokens of the daemon in CAYLEY_HOME.
 
     Changes hold at once, with no restart.
+
+    Example: cayley token create builder
     """
 
 
@@ -21,7 +23,10 @@ def token() -> None:
 @click.argument("user")
 @click.option("--admin", is_flag=True, help="May see and cancel all jobs, and stop the daemon.")
 def create(user: str, admin: bool) -> None:
-    """Print a new token for USER. Only its hash is kept."""
+    """Print a new token for USER. Only its hash is kept.
+
+    Example: cayley token create builder --admin
+    """
     say(tokens.create(Home().tokens, user, admin))
     warn(f"this is shown only once: {user} sets CAYLEY_TOKEN to it")
 
@@ -29,14 +34,20 @@ def create(user: str, admin: bool) -> None:
 @token.command()
 @click.argument("user")
 def revoke(user: str) -> None:
-    """Shut USER out. Their jobs go on until an admin cancels them."""
+    """Shut USER out. Their jobs go on until an admin cancels them.
+
+    Example: cayley token revoke builder
+    """
     tokens.revoke(Home().tokens, user)
     say(f"revoked the token of {user}")
 
 
 @token.command("list")
 def list_() -> None:
-    """List the users who have a token."""
+    """List the users who have a token.
+
+    Example: cayley token list
+    """
     rows = [("USER", "ROLE", "CREATED")]
     for it in tokens.read(Home().tokens):
         created = clock.strftime("%Y-%m-%d %H:%M", clock.localtime(it.created))

@@ -1,0 +1,73 @@
+"""Help has examples, the shell completes words, and these pages' commands run."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from cayley.cli import cayley as root
+from cayley.cli import completion
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def commands(group, path=()):
+    for name, command in group.commands.items():
+        yield (*path, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*path, name))
+
+
+@pytest.mark.parametrize("path", commands(root), ids=" ".join)
+def test_help_has_an_example(cayley, path):
+    page = " ".join(cayley(*path, "--help").stdout.split())
+    assert re.search(f"Example: .*cayley {' '.join(path)}", page)
+
+
+@pytest.mark.parametrize("page", ["formats.md", "pictures.md"])
+def test_examples_run(cayley, client, tmp_path, monkeypatch, page):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.S)
+    assert blocks
+    for language, block in blocks:
+        if language == "python":
+            exec(block, {})
+            continue
+        for line in block.splitlines():
+            run = cayley(*shlex.split(line, comments=True)[1:])
+            assert run.returncode == 0, (line, run.stderr)
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("con", "convert"),
+        ("solve tops", "topspin_20/4"),
+        ("solve cube_3:h", "cube_3:htm"),
+        ("solve lrx_5 0 --method bid", "bidirectional"),
+        ("plot sphere lrx_5 --scr", "--scramble"),
+        ("convert lrx_5 --to kp", "kpuzzle"),
+    ],
+)
+def test_completion(cayley, monkeypatch, capsys, words, offered):
+    monkeypatch.setenv("_CAYLEY_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"cayley {words}")
+    monkeypatch.setenv("COMP_CWORD", str(len(words.split())))
+    with pytest.raises(SystemExit):
+        cayley()
+    assert capsys.readouterr().out == f"plain,{offered}\n"
+
+
+def test_completion_offers_what_the_daemon_has(cayley, client):
+    assert set(completion.METHODS.split()) == {method.name for method in client.methods()}
+    assert all(client.play(name, "") for name in completion.PUZZLES.split())
+    assert "_CAYLEY_COMPLETE=zsh_complete" in cayley("completion", "zsh").stdout
+
+
+def test_the_command_starts_without_the_heavy_libraries():
+    script = "import sys, cayley.cli; print(*{'numpy', 'matplotlib', 'lark'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"\n"

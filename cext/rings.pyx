@@ -22,7 +22,9 @@ import numpy as np
 
 cdef enum:
     DRAWS = 1024  # entries in each table of random draws
-    TRIES = 24    # commutators tried at each place in the path, in one sweep
+    TRIES = 8     # short commutators tried at each place in the path, in one sweep
+    AIMING = 8    # one sweep in this many also aims at wrong cells, which it must first look for
+    AIMED = 24
 
 cdef double MEAN_TURN = 2.5  # longer turns reach more cells, but are seldom worth their moves
 
@@ -53,6 +55,7 @@ cdef class RingPath:
     cdef int gaps[2]       # from the first crossing to the second
     cdef int offsets[2]    # where on each tape the first crossing is
     cdef Cell held[2]
+    cdef vector[int] strays[2]  # the places on each tape that were wrong when last looked for
     cdef vector[Turn] before, after  # stacks that meet at the cursor
     cdef vector[Turn] best
     cdef readonly int length, wrong
@@ -132,10 +135,11 @@ cdef class RingPath:
             self.turn(turn.ring, -turn.amount)
 
     cdef void cancel_at_cursor(self) noexcept nogil:
-        while (
-            not self.after.empty()
-            and leading(self.before, self.after.back().ring, 0) * <int64_t>self.after.back().amount < 0
-        ):
+        cdef Turn turn
+        while not self.after.empty():
+            turn = self.after.back()
+            if leading(self.before, turn.ring, 0) * <int64_t>turn.amount >= 0:
+                return
             self.advance()
 
     cdef void append(self, int ring, int amount) noexcept nogil:
@@ -147,7 +151,8 @@ cdef class RingPath:
             self.tapes[ring][i].label = old[i + shift - (size if i + shift >= size else 0)].label
         self.pick_up(ring)
         self.push(self.before, ring, amount)
-        self.wrong = -differs(self.held[0].label, self.held) - differs(self.held[1].label, self.held + 1)
+        self.wrong = -differs(self.held[0].label, self.held)  # both tapes will count the crossings
+        self.wrong -= differs(self.held[1].label, self.held + 1)
         for ring in range(2):
             self.put_down(ring)
             for i in range(self.sizes[ring]):
@@ -164,16 +169,53 @@ cdef class RingPath:
     cdef inline bint is_plain(self, int ring, int amount) noexcept nogil:
         """Whether a turn keeps the crossings off each other's places, as the 3-cycles need."""
         cdef int size = self.sizes[ring], gap = self.gaps[ring]
-        return abs(amount) < size and abs(amount) != gap and abs(amount) != size - gap
+        return 0 < abs(amount) < size and abs(amount) != gap and abs(amount) != size - gap
 
-    cdef void try_commutator(self, float heat, float price) noexcept nogil:
+    cdef void try_nearby(self, float heat, float price) noexcept nogil:
         cdef uint64_t bits = self.draw()
-        cdef int u = bits & 1, v = 1 - u, side, wrong = self.wrong
+        cdef int u = bits & 1, ahead = leading(self.after, 1 - u, 0)
         cdef int a = self.amounts[(bits >> 8) % DRAWS], b = self.amounts[(bits >> 24) % DRAWS]
+        self.try_commutator(u, a, ahead if ahead and bits & 6 else b, heat, price)
+
+    cdef void find_strays(self) noexcept nogil:
+        cdef int ring, place, size
+        cdef Cell* tape
+        for ring in range(2):
+            self.put_down(ring)
+            self.strays[ring].clear()
+            tape, size = self.tapes[ring].data(), self.sizes[ring]
+            for place in range(size):
+                if tape[place].label != tape[place].wanted:
+                    self.strays[ring].push_back(place)
+
+    cdef inline int aim(self, int ring, int side) noexcept nogil:
+        """The turn that brings a wrong cell to a crossing: the shorter for two random cells."""
+        cdef uint64_t bits = self.draw()
+        cdef int amount, best = self.sizes[ring], size = self.sizes[ring]
+        for _ in range(2 if self.strays[ring].size() else 0):
+            amount = self.strays[ring][(bits & 0xFFFF) * self.strays[ring].size() >> 16]
+            amount -= self.offsets[ring] + side * self.gaps[ring]
+            amount += size if 2 * amount < -size else 0
+            amount += size if 2 * amount < -size else 0
+            amount -= size if 2 * amount > size else 0
+            best, bits = amount if abs(amount) < abs(best) else best, bits >> 16
+        return best
+
+    cdef void try_aimed(self, float heat, float price) noexcept nogil:
+        cdef uint64_t bits = self.draw()
+        cdef int u = bits & 1, side = bits >> 1 & 1, a = self.aim(u, side)
+        cdef int b = self.aim(1 - u, side) if bits & 4 else self.amounts[(bits >> 8) % DRAWS]
+        if bits & 8:
+            self.try_commutator(u, a, b, heat, price)
+        else:
+            self.try_commutator(1 - u, b, a, heat, price)
+
+    cdef inline void try_commutator(
+        self, int u, int a, int b, float heat, float price
+    ) noexcept nogil:
+        cdef int v = 1 - u, side, wrong = self.wrong
         cdef int behind = leading(self.before, u, 0), ahead = leading(self.after, v, 0)
         cdef int beyond = leading(self.after, u, 1)
-        if ahead and bits & 6:
-            b = ahead
         if not (self.is_plain(u, a) and self.is_plain(v, b)):
             return
         cdef int longer = abs(behind + a) - abs(behind) + abs(b) + abs(ahead - b) - abs(ahead)
@@ -185,13 +227,16 @@ cdef class RingPath:
             cycle[0] = self.held + side
             cycle[1] = self.cell(u, side * self.gaps[u] + a)
             cycle[2] = self.cell(v, side * self.gaps[v] + b)
-            wrong += mended(cycle[0], cycle[1]) + mended(cycle[1], cycle[2]) + mended(cycle[2], cycle[0])
+            wrong += mended(cycle[0], cycle[1]) + mended(cycle[1], cycle[2])
+            wrong += mended(cycle[2], cycle[0])
         cdef float worse = longer + price * (self.excess(wrong) - self.excess(self.wrong))
-        if worse > heat * self.luck[(bits >> 40) % DRAWS]:
+        if worse > heat * self.luck[self.draw() % DRAWS]:
             return
         for side in range(2):
             cycle = cycles[side]
-            cycle[0].label, cycle[1].label, cycle[2].label = cycle[1].label, cycle[2].label, cycle[0].label
+            cycle[0].label, cycle[1].label, cycle[2].label = (
+                cycle[1].label, cycle[2].label, cycle[0].label
+            )
         self.wrong = wrong
         self.push(self.before, u, a)
         self.push(self.before, v, b)
@@ -213,11 +258,17 @@ cdef class RingPath:
 
     cdef int64_t sweep(self, float heat, float price) noexcept nogil:
         cdef int64_t tries = 0
+        cdef bint aiming = self.draw() % AIMING == 0
         self.rewind()
         while True:
             for _ in range(TRIES):
-                self.try_commutator(heat, price)
-            tries += TRIES
+                self.try_nearby(heat, price)
+            tries += TRIES + 2
+            if aiming:
+                self.find_strays()
+                for _ in range(AIMED):
+                    self.try_aimed(heat, price)
+                tries += AIMED + self.sizes[0] // 8
             if self.after.empty():
                 break
             self.advance()

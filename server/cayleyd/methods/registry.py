@@ -21,6 +21,7 @@ from cayleyd.methods import (
     orbits,
     shorten,
     staged,
+    wreath,
 )
 from cayleyd.methods.method import Method, Options
 
@@ -41,6 +42,7 @@ METHODS: dict[str, Method[Any]] = {
         commutator.METHOD,
         orbits.METHOD,
         insertion.METHOD,
+        wreath.METHOD,
     )
 }
 

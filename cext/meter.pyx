@@ -38,8 +38,16 @@ cdef inline double read(int clock) noexcept nogil:
 cdef class Meter:
     cdef public double cores
     cdef public int team
+    cdef double used
+    cdef int widest
     cdef double paid_until  # when the CPU time used so far will have been earned
     cdef cython.pymutex lock
+
+    def take(self):
+        with self.lock:
+            used, widest = self.used, self.widest
+            self.used = self.widest = 0
+        return used * max(1, widest)
 
     cdef double charge(self, double now, double cores, double began) noexcept nogil:
         """Counts the calling thread's work, and gives the time until which it must pause.
@@ -51,6 +59,7 @@ cdef class Meter:
         cdef double used = min(cpu - last_cpu, MOST_CHARGE) if began == last_began else 0
         last_look, last_cpu, last_began = now, cpu, began
         with self.lock:
+            self.used += used
             until = self.paid_until = max(self.paid_until, now - BURST / cores) + used / cores
         return until
 
@@ -73,4 +82,7 @@ cdef class Metered(Budget):
 
     cdef int team(self, int64_t work, int64_t grain) noexcept nogil:
         cdef int threads = Budget.team(self, work, grain)
-        return max(1, min(threads, self.meter.team)) if self.meter.cores > 0 else threads
+        if self.meter.cores > 0:
+            threads = max(1, min(threads, self.meter.team))
+            self.meter.widest = max(self.meter.widest, threads)  # a race only blurs an estimate
+        return threads

@@ -66,7 +66,7 @@ def _break_settings(draw: Draw, settings: Fields) -> str:
         ({"device": draw(NOISE)}, "device"),
         ({"options": {draw(NOISE): draw(NOISE)}}, "no option"),
         (
-            {"method": "ici", "options": {"top": draw(NOISE | st.integers(max_value=0).map(str))}},
+            {"method": "ici", "options": {"top": draw(NOISE | st.integers(max_value=-1).map(str))}},
             "top",
         ),
     ]

@@ -8,14 +8,27 @@ from cayley import BadInput, Client, Row
 from harness import print_table
 from server_trials.rig import daemon, scrambled
 
-PUZZLES = ["topspin_24/4", "topspin_1000/4", "pancake_100", "cube_3", "cube_9", "globe_6/10"]
+PUZZLES = [
+    "topspin_24/4",
+    "topspin_1000/4",
+    "pancake_100",
+    "cube_3",
+    "cube_9",
+    "globe_6/10",
+    "wreath_100/100",
+]
 LATEST, MARK = 0.9, 200.0
 
 
-def delays(client: Client, method: str, rows: list[Row]) -> Iterator[tuple[float, str]]:
+def delays(
+    client: Client, method: str, rows: list[Row], scale: float
+) -> Iterator[tuple[float, str]]:
     """Milliseconds and the puzzle, for each row on which the method was still at work."""
     for row in rows:
-        for wait in random.uniform(0.1, LATEST), 0.0:  # at once, for a method that ends sooner
+        for wait in (
+            random.uniform(0.1, LATEST) * min(1, scale),
+            0.0,
+        ):  # at once, for a method that ends sooner
             try:
                 if method == "shorten":
                     path = client.solve(row.puzzle, row.state, time=0.5).moves or []
@@ -34,8 +47,7 @@ def delays(client: Client, method: str, rows: list[Row]) -> Iterator[tuple[float
 def run(scale: float) -> bool:
     with daemon() as served, served.client() as client:
         rows = scrambled(client, PUZZLES, max(1, round(scale)))
-        rows = rows[:: max(1, round(1 / scale))]
-        found = {it.name: list(delays(client, it.name, rows)) for it in client.methods()}
+        found = {it.name: list(delays(client, it.name, rows, scale)) for it in client.methods()}
     worst = {
         name: max(it, default=(float("inf"), "none was cancelled")) for name, it in found.items()
     }

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from cayley import Client, Result, RowResult
 from harness import print_table
@@ -16,7 +18,7 @@ from server_trials.rig import count_valid, daemon, scrambled
 
 PUZZLE, METHOD = "topspin_12/4", "ici"
 """The method ends at its first intersection, so a row's work is fixed by the seed."""
-ROWS, MARK = 600, 1.7
+ROWS, MARK = 400, 1.7
 LOOPBACK = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
 
 
@@ -42,8 +44,8 @@ class Dask:
 
 
 @contextmanager
-def two_workers() -> Iterator[tuple[Client, subprocess.Popen[bytes]]]:
-    """A client of a daemon whose workers are warm, and the process of one of them."""
+def two_workers() -> Iterator[tuple[Client, list[subprocess.Popen[bytes]]]]:
+    """A client of a daemon whose workers are warm, and the processes: the scheduler first."""
     with tempfile.TemporaryDirectory(prefix="cayley-") as folder:
         dask = Dask(Path(folder))
         try:
@@ -54,7 +56,7 @@ def two_workers() -> Iterator[tuple[Client, subprocess.Popen[bytes]]]:
                 while client.status().workers != 2:
                     time.sleep(0.05)
                 client.batch(scrambled(client, [PUZZLE], 8), method=METHOD)
-                yield client, dask.processes[-1]
+                yield client, dask.processes
         finally:
             for process in dask.processes:
                 process.kill()
@@ -62,7 +64,7 @@ def two_workers() -> Iterator[tuple[Client, subprocess.Popen[bytes]]]:
 
 
 def lose_a_worker(scale: float) -> bool:
-    with two_workers() as (client, worker):
+    with two_workers() as (client, (*_, worker)):
         rows, results = scrambled(client, [PUZZLE], round(ROWS * scale / 3)), dict[int, Result]()
         before = None
         for event in client.batch_stream(rows, method=METHOD, time=600):
@@ -80,20 +82,26 @@ def lose_a_worker(scale: float) -> bool:
     return valid == len(rows) and left == 1
 
 
+def _cpu(processes: Iterable[int]) -> float:
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in processes)
+
+
 def compare(scale: float) -> bool:
-    rates, paths = {}, []
-    with two_workers() as (client, worker):
+    lines, rates, paths = [], [], []
+    with two_workers() as (client, (scheduler, *workers)):
         rows = scrambled(client, [PUZZLE], round(ROWS * scale))
-        for workers in 2, 1:
-            while client.status().workers != workers:
-                worker.kill()
+        while workers:
+            while client.status().workers != len(workers):
                 time.sleep(0.05)
-            began = time.perf_counter()
+            groups = [it.pid for it in workers], [scheduler.pid, client.status().pid]
+            before, began = list(map(_cpu, groups)), time.perf_counter()
             results = client.batch(rows, method=METHOD, time=3600)
-            rates[workers] = count_valid(client, rows, results) / (time.perf_counter() - began)
+            rates.append(count_valid(client, rows, results) / (time.perf_counter() - began))
+            cpu = (_cpu(group) - was for group, was in zip(groups, before, strict=True))
+            lines.append((len(workers), len(rows), rates[-1], *cpu))
             paths.append([it.moves for it in results])
-    print_table(
-        ["Workers", "Rows", "Rows a second", "Against one", "The same paths"],
-        [(n, len(rows), rates[n], rates[n] / rates[1], paths[0] == paths[1]) for n in (1, 2)],
-    )
-    return rates[2] >= MARK * rates[1] and paths[0] == paths[1]
+            workers.pop().kill()
+    header = "Workers", "Rows", "Rows a second", "Workers' CPU, s", "Daemon's and scheduler's, s"
+    print_table(header, lines)
+    print(f"Ratio: {rates[0] / rates[1]:.2f}. The same paths: {paths[0] == paths[1]}.\n")
+    return rates[0] >= MARK * rates[1] and paths[0] == paths[1]

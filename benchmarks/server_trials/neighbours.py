@@ -8,7 +8,7 @@ from harness import print_table
 from server_trials.rig import daemon, scrambled
 
 ALONE, MARK = 20.0, 250.0
-CANDIDATES = ["pancake_11", "pancake_12", "topspin_11/4", "topspin_12/4"]
+CANDIDATES = ["pancake_12", "pancake_13", "pancake_14", "topspin_12/4", "topspin_14/4"]
 BATCHES = {
     "a few wide beams": (["topspin_20/4"], 4),
     "many rows, a thread each": (["topspin_30/4", "cube_4", "globe_3/4", "pancake_60"], 40),

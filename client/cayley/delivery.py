@@ -14,6 +14,8 @@ from cayley.v1 import jobs_pb2
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.02, 1.0
 MOST_FAILED_STARTS = 3
+QUIET_SECONDS = 5.0
+"""A try that lasted this long had found its job again, even if the job had nothing to say."""
 
 
 class Delivery(Generic[Item]):
@@ -28,6 +30,7 @@ class Delivery(Generic[Item]):
         self._id, self._after = call.watched or ("", 0)
         self._accepted = self._tied = self._owned = self._begun = False
         self._lost_at: float | None = None
+        self._tried_at = 0.0
         self._failures = self._failed_starts = 0
         if call.ticket is not None:
             self._id = call.ticket.id = call.ticket.id or os.urandom(8).hex()
@@ -66,8 +69,12 @@ class Delivery(Generic[Item]):
             return 0.0
         if not self._may_mend(failure):
             raise failure
-        self._lost_at = self._lost_at or time.monotonic()
-        if time.monotonic() - self._lost_at >= self._patience:
+        now, tried_at = time.monotonic(), self._tried_at
+        was_back = isinstance(failure, Disconnected) and failure.connected
+        if self._lost_at is None or (was_back and now - tried_at > QUIET_SECONDS):
+            self._lost_at = now
+        self._tried_at = now
+        if now - self._lost_at >= self._patience:
             advice = f"job {self._id} may go on: see `cayley watch {self._id}`"
             raise type(failure)(f"{failure}; {advice}", failure.reason)
         return min(FIRST_PAUSE * 1.5 ** min(self._failures, 20), LONGEST_PAUSE)

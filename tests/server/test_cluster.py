@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, on loopback."""
 
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -66,15 +67,18 @@ def test_work_is_spread_and_outlives_workers_and_the_scheduler(dask, serve, clie
         assert spread.job(id).state == "cancelled"
         assert valid([row], [spread.result(id)])
 
-        rows, results = rings(12), {}
-        for event in spread.batch_stream(rows, time=4):
-            if isinstance(event, RowResult):
-                results[event.index] = event.result
-                workers[0].kill()
-        assert valid(rows, [results[index] for index in range(12)])
+        rows = rings(2)
+        workers[0].send_signal(signal.SIGSTOP)  # so that it takes a row, and finds no path for it
+        id = spread.batch_detached(rows, time=600)
+        eventually(lambda: spread.job(id).spent > 0.3)
+        workers[0].kill()
+        eventually(lambda: spread.job(id).solved == 2)
+        spread.cancel(id)
+        assert valid(rows, spread.result(id))
         assert spread.status().workers == 1
         assert "will run again" in "".join(served.log)
 
+        rows, results = rings(12), {}
         for event in spread.batch_stream(rows, time=3):
             if isinstance(event, RowResult):
                 results[event.index] = event.result

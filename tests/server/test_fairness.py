@@ -86,6 +86,8 @@ def test_shares_follow_the_users_and_not_their_jobs():
     shares.join(bob)
     other = shares._accounts["bob"].meter
     assert (meter.cores, meter.team, other.cores, other.team) == (4, 1, 4, 4)
+    shares.measure()  # nobody has used anything, as when a call only waits for its reader
+    assert meter.cores == 8
     with shares.budget(bob, 1).memory.lease(300):
         held.resize(100)
     shares.leave(bob)

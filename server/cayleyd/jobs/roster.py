@@ -205,7 +205,8 @@ class Roster:
             time.sleep(POLL_SECONDS)
 
     def tidy(self) -> None:
-        """Expires old jobs, and finds out whether a failing store has recovered."""
+        """Adjusts the shares, expires old jobs, and sees whether a failing store has recovered."""
+        self.shares.measure()
         if self.store.failing:
             self.store.probe()
         with suppress(StorageError):

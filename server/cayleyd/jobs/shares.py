@@ -1,7 +1,8 @@
 """Divides the machine between its users, however many jobs each has.
 
-Users with work running get equal parts of the cores. A user's jobs past `Quota.running` wait in
-line behind that user's own, so nobody ever waits for another user's job to end.
+Users with work running get equal parts of the cores, and what one leaves unused goes to the others.
+A user's jobs past `Quota.running` wait in line behind that user's own, so nobody ever waits for
+another user's job to end.
 """
 
 import math
@@ -22,6 +23,8 @@ MOST_JOBS = 512
 """Of all users, running or queued. Each has two threads."""
 RETRY_SECONDS = 0.1, 60.0
 """The least and the most that a refused client is told to wait."""
+HEADROOM = 2.0
+"""Times its measured use, what is kept for a user. Less lets the others crowd it out for good."""
 SWITCH_ALONE, SWITCH_SHARED = 0.005, 0.0003
 """How long a thread may keep the GIL from another. A quick solve needs it back hundreds of times,
 while a lone batch gains from fewer switches."""
@@ -53,6 +56,8 @@ class _Account:
     meter: Meter = field(default_factory=Meter)
     running: set[Turn] = field(default_factory=set)
     waiting: deque[Turn] = field(default_factory=deque)
+    claim: float = math.inf
+    """The cores that it seems to want."""
 
     @property
     def jobs(self) -> list[Turn]:
@@ -66,7 +71,7 @@ class Shares:
         whole = engine.budget(math.inf)
         self._cores, self._memory = whole.threads, whole.memory
         self._accounts: dict[str, _Account] = {}
-        self._lock = threading.Lock()
+        self._lock, self._measured = threading.Lock(), time.monotonic()
 
     def counts(self) -> tuple[int, int]:
         """How many turns are running, and how many wait."""
@@ -86,6 +91,7 @@ class Shares:
                 account.waiting.append(turn)
             else:
                 account.running.add(turn)
+            account.claim = math.inf
             self._advance(account)
 
     def leave(self, turn: Turn) -> None:
@@ -98,6 +104,15 @@ class Shares:
             if not (account.running or account.waiting):
                 del self._accounts[turn.user]
             self._advance(account)
+
+    def measure(self) -> None:
+        """Passes on the cores that users have left unused since the last call."""
+        with self._lock:
+            seconds, self._measured = time.monotonic() - self._measured, time.monotonic()
+            for account in self._accounts.values():
+                use = account.meter.take() / seconds
+                account.claim = HEADROOM * use if account.meter.cores else math.inf
+            self._divide()
 
     def budget(self, turn: Turn, seconds: float) -> Budget:
         account = self._accounts[turn.user]
@@ -119,13 +134,24 @@ class Shares:
             changed.running.add(turn := changed.waiting.popleft())
             turn.began = time.monotonic()
             turn.ready.set()
-        users = len(self._accounts)
-        for account in self._accounts.values():
-            cores = self._cores / users
-            account.meter.cores = cores if users > 1 else 0
-            account.meter.team = math.ceil(cores / max(1, len(account.running)))
+        self._divide()
+
+    def _divide(self) -> None:
+        accounts = self._accounts.values()
+        users, level = len(accounts), _level(self._cores, [it.claim for it in accounts])
+        for account in accounts:
+            account.meter.cores = level if users > 1 else 0
+            account.meter.team = max(1, round(level / max(1, len(account.running))))
             account.memory.fair = self._memory.limit // (users + 1)
         sys.setswitchinterval(SWITCH_SHARED if users > 1 else SWITCH_ALONE)
+
+
+def _level(cores: float, claims: list[float]) -> float:
+    """The most that anyone may use, once the claims that are smaller have been met."""
+    claims = sorted(claims, reverse=True)
+    while len(claims) > 1 and claims[-1] < cores / len(claims):
+        cores -= claims.pop()
+    return cores / max(1, len(claims))
 
 
 def _until_one_ends(*accounts: _Account) -> float:

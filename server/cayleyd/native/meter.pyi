@@ -8,6 +8,8 @@ class Meter:
     """The CPU seconds a second that the threads which poll may use together. Zero: any number."""
     team: int
     """The most threads in one parallel loop, while `cores` is set."""
+    def take(self) -> float:
+        """About the CPU seconds used since the last call, counting the helpers of loops too."""
 
 class Metered(Budget):
     """A budget that, like its shares, pauses a thread that polls it while its user is ahead."""

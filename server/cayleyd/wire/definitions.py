@@ -42,6 +42,8 @@ def given(message: puzzle_pb2.Puzzle) -> Given:
         if chosen.metric in ("", "given") and not chosen.moves:
             return Given(member)
         return Given(_in_metric(member, chosen), member=member)
+    generators = message.definition.generators
+    limits.GENERATOR_ENTRIES.check(sum(len(it.permutation) for it in generators))
     if message.ByteSize() > KEPT_BYTES:
         return _defined(message.definition)
     return _kept(message.definition.SerializeToString())
@@ -98,7 +100,6 @@ def _kept(definition: bytes) -> Given:
 
 
 def _defined(definition: puzzle_pb2.Definition) -> Given:
-    limits.GENERATOR_ENTRIES.check(sum(len(it.permutation) for it in definition.generators))
     generators = {}
     for generator in definition.generators:
         if generator.name in generators:

@@ -2,7 +2,8 @@
 
 Rows go out in rounds, a parcel to a worker at a time. A row that is still open after one round,
 because it can be polished or because its worker was lost, is in the next. Where `auto` has fewer
-rows than workers, the spare workers restart those rows with other seeds.
+rows than workers, the spare workers restart those rows with other seeds. Losing a parcel
+ends the round, or the other parcels could take all the time that its rows need.
 """
 
 import logging
@@ -105,6 +106,7 @@ class _Spread:
         self._landed: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._workers = cluster.workers
         self._collect_due = 0.0
+        self._cut_short = False
 
     def run(self) -> Generator[Report, None, list[int]]:
         first = True
@@ -133,7 +135,8 @@ class _Spread:
         stock = parcels.Stock({it: self._weight(it, measured) for it in indices}, self._digests)
         spare = len(self._workers) - len(indices) if self._restarts else 0
         restarts = [indices[number % len(indices)] for number in range(spare)]
-        while self._workers and not self._budget.expired:
+        self._cut_short = False
+        while self._workers and not (self._budget.expired or self._cut_short):
             busy = {flight.worker for flight in self._flights.values()}
             for address in (it for it in self._workers if it not in busy and not clock.expired):
                 if stock:
@@ -150,6 +153,7 @@ class _Spread:
         deadline, self._collect_due = time.monotonic() + LAST_WORDS_SECONDS, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
             yield from self._listen(cancel=True)
+        self._flights.clear()  # a worker gives up a parcel that nobody asks about
 
     def _weight(self, index: int, measured: bool) -> float:
         path = self._standing.path(index)
@@ -200,8 +204,8 @@ class _Spread:
             return
         yield from self._replayed(flight, receipt.results)
         for index in flight.indices:
-            has_path = self._standing.path(index) is not None
-            if not receipt.timed_out or (has_path and not self._anytime):
+            had_its_time = not (self._anytime or self._cut_short)
+            if not receipt.timed_out or (had_its_time and self._standing.path(index) is not None):
                 self._done.add(index)
 
     def _collect(self, cancel: bool) -> Iterator[Report]:
@@ -225,6 +229,7 @@ class _Spread:
     def _lose(self, flight: _Flight, cause: str) -> None:
         facts = {"worker": flight.worker, "rows": len(flight.indices), "cause": cause}
         log.warning("a parcel is lost, and its rows will run again", extra=facts)
+        self._cut_short = True
         for index in flight.indices:
             self._failures[index] += 1
 

@@ -35,6 +35,7 @@ def lines(client: Client, rows: list[Row], effort: float) -> Iterator[list[objec
     work = {"effort": str(effort)}
     measured = []
     for row in rows:
+        length(client, row, "orbits", {"effort": "0.01"})  # so that all runs find the same tables
         whole = length(client, row, "orbits", work)
         saved = [length(client, row, "orbits", work | off) - whole for off in WITHOUT.values()]
         measured.append([whole, *saved, whole - length(client, row, "insertion", work)])
@@ -46,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds santa/")
     parser.add_argument("--ids", default=SAMPLE)
-    parser.add_argument("--effort", type=float, default=0.7)
+    parser.add_argument("--effort", type=float, default=0.5)
     arguments = parser.parse_args()
     rows = list(read_problems(arguments.data / "santa" / "puzzles.csv").select(arguments.ids))
     savings = [f"Saved by the {part}" for part in WITHOUT]

@@ -203,7 +203,7 @@ cdef class Beam:
 
 
 cdef void set_prices(Terms* terms, double price, double wildcards_an_orbit) noexcept:
-    """What is left is judged partly by cycles and partly by cells. Wildcards care only for cells."""
+    """What is left is judged by cycles and by cells, and by cells alone if wildcards abound."""
     cdef double by_cells = min(1, BY_CELLS + wildcards_an_orbit / 3)
     terms.cycle_price = <int>(MOVE * price * (1 - by_cells))
     terms.cell_price = <int>(MOVE * price * by_cells / CELLS_A_CYCLE)
@@ -257,6 +257,7 @@ def loosen(Orbits problem, word, int orbit, int cuts, uint64_t seed):
     cdef vector[int] path = from_word(word), spliced
     cdef Scanner scanner
     cdef Offer* best
+    cdef Offer* offer
     cdef size_t i
     scanner.orbit = &problem.orbits[orbit]
     with nogil:
@@ -266,9 +267,10 @@ def loosen(Orbits problem, word, int orbit, int cuts, uint64_t seed):
             best = NULL
             for i in range(scanner.offers.size()):
                 seed = mix(seed + 1)
-                scanner.offers[i].rank = <int64_t>scanner.offers[i].rewrite.cost * 256 + seed % 1024
-                if scanner.offers[i].rewrite.cost < 0 and (not best or scanner.offers[i].rank < best.rank):
-                    best = &scanner.offers[i]
+                offer = &scanner.offers[i]
+                offer.rank = 256 * offer.rewrite.cost + <int>(seed % 1024)  # noise of four moves
+                if offer.rewrite.cost < 0 and (not best or offer.rank < best.rank):
+                    best = offer
             if not best:
                 break
             splice(problem.axes, scanner.orbit, path, best, spliced)

@@ -11,7 +11,7 @@ cdef enum:
 
 
 cdef struct Terms:
-    int cycle_price, cell_price  # what each 3-cycle still needed and each wrong cell adds to a score
+    int cycle_price, cell_price  # of each 3-cycle that is still needed, and each wrong cell
     int allowance                # a path with no more wrong cells than this is finished
     int quota                    # offers kept for each path
     int64_t cutoff               # only lower ranks are of use
@@ -65,9 +65,8 @@ cdef struct Scanner:
 cdef inline int score(const Terms* terms, const Standing* standing) noexcept nogil:
     if standing.wrong <= terms.allowance:
         return MOVE * standing.length
-    return (
-        MOVE * standing.length + terms.cycle_price * standing.need + terms.cell_price * standing.wrong
-    )
+    cdef int owed = terms.cycle_price * standing.need + terms.cell_price * standing.wrong
+    return MOVE * standing.length + owed
 
 
 cdef int64_t rank(const Terms* terms, const Standing* standing) noexcept nogil

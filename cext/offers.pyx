@@ -8,6 +8,7 @@ from cayleyd.native.machine cimport mix
 from cayleyd.native.orbits cimport permute
 from cayleyd.native.residue cimport find_rings
 from cayleyd.native.triples cimport NO_WORD, Table, child, cube_index, sources, targets
+from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
 # links[p][q] says what comes of p taking over the want of q, in fields that add up over a cycle.
@@ -102,11 +103,24 @@ cdef void set_dearest(Scanner* scanner) noexcept nogil:
     scanner.dearest = min(NO_WORD - 1, (room + MOVE * NO_WORD) // MOVE - NO_WORD)
 
 
+cdef inline void count_turn(vector[Turn]& turns, size_t first, int move, int order) noexcept nogil:
+    """Adds a move to the group whose turns begin at `first`."""
+    cdef size_t i
+    for i in range(first, turns.size()):
+        if turns[i].move == move:
+            turns[i].count += 1
+            turns[i].size += 1
+            if 2 * turns[i].size == order:
+                turns[i].other = move ^ 1
+            return
+    turns.push_back(Turn(move, 1, 1, -1))
+
+
 cdef void digest(Scanner* scanner, Axes axes, const vector[int]& path) noexcept nogil:
     """Lists the groups that disturb the orbit, with their turns, and one empty group after."""
     cdef const int16_t* local = scanner.orbit.local
     cdef const int* axis = axes.axis.data()
-    cdef int length = path.size(), end = 0, begin, first, turn
+    cdef int length = path.size(), end = 0, begin, first
     scanner.turns.clear()
     scanner.groups.clear()
     while end < length:
@@ -118,16 +132,7 @@ cdef void digest(Scanner* scanner, Axes axes, const vector[int]& path) noexcept 
             begin -= 1
         while end < length and axis[path[end]] == axis[path[begin]]:
             if local[path[end]] >= 0:
-                turn = first
-                while turn < <int>scanner.turns.size() and scanner.turns[turn].move != local[path[end]]:
-                    turn += 1
-                if turn == <int>scanner.turns.size():
-                    scanner.turns.push_back(Turn(local[path[end]], 1, 1, -1))
-                else:
-                    scanner.turns[turn].count += 1
-                    scanner.turns[turn].size += 1
-                    if 2 * scanner.turns[turn].size == axes.order[path[end]]:
-                        scanner.turns[turn].other = local[path[end]] ^ 1
+                count_turn(scanner.turns, first, local[path[end]], axes.order[path[end]])
             end += 1
         scanner.groups.push_back(Group(begin, end, first))
     scanner.groups.push_back(Group(-1, -1, scanner.turns.size()))
@@ -164,12 +169,15 @@ cdef void take_from(Scanner* scanner, int node, const Group* group, int owed) no
             turn.move ^= 1
 
 
-cdef inline void take(Scanner* scanner, int node, const Group* group, int owed, Turn* turn) noexcept nogil:
+cdef inline void take(
+    Scanner* scanner, int node, const Group* group, int owed, Turn* turn
+) noexcept nogil:
     cdef const Table* table = scanner.orbit.table
     node = child(table, node, turn.move)
     if node == 0:
         return
-    sift(scanner, table.rewrites + table.first_rewrite[node], table.rewrites + table.first_rewrite[node + 1])
+    cdef const int32_t* first = table.first_rewrite + node
+    sift(scanner, table.rewrites + first[0], table.rewrites + first[1])
     turn.count -= 1
     if owed != 1:
         take_from(scanner, node, group, owed - 1)
@@ -206,7 +214,9 @@ cdef inline int gain(const Scanner* scanner, int p, int q, int r) noexcept nogil
     return (links[p * count + q] + links[q * count + r] + links[r * count + p]) // GAIN - 3
 
 
-cdef void judge(Scanner* scanner, Rewrite rewrite, int p, int q, int r, int position) noexcept nogil:
+cdef void judge(
+    Scanner* scanner, Rewrite rewrite, int p, int q, int r, int position
+) noexcept nogil:
     """Keeps the offer if it is among the best. The rings are found again only if it may be."""
     cdef uint8_t* want = scanner.want
     cdef int gained = gain(scanner, p, q, r), number = scanner.number
@@ -277,7 +287,7 @@ cdef void list_obvious_cycles(Scanner* scanner) noexcept nogil:
                 list_plain(scanner, ring[(i + 2) % size], ring[(i + 1) % size], ring[i])
                 continue
             for r in range(scanner.orbit.labels.pieces):
-                if r != ring[0] and r != ring[1] and gain(scanner, ring[i], ring[1 - i], r) >= least:
+                if r not in (ring[0], ring[1]) and gain(scanner, ring[i], ring[1 - i], r) >= least:
                     list_plain(scanner, ring[i], ring[1 - i], r)
         ring += size
 
@@ -287,7 +297,7 @@ cdef void place_plain_words(Scanner* scanner, const vector[int]& path) noexcept 
     cdef const Table* table = scanner.orbit.table
     cdef uint8_t cells[MOST_PIECES]
     cdef Offer* offer
-    cdef int position, move, length, p
+    cdef int position, move, length, p, a, b, c
     cdef size_t i
     list_obvious_cycles(scanner)
     for p in range(table.stride):
@@ -300,12 +310,11 @@ cdef void place_plain_words(Scanner* scanner, const vector[int]& path) noexcept 
             permute(table, targets(table, move), cells, cells)
         for i in range(scanner.plain.size()):
             offer = &scanner.plain[i]
-            length = table.lengths[cube_index(table, cells[offer.p], cells[offer.q], cells[offer.r])]
+            a, b, c = cells[offer.p], cells[offer.q], cells[offer.r]
+            length = table.lengths[cube_index(table, a, b, c)]
             if length < offer.rank:
                 offer.rank, offer.position = length, position
-                offer.rewrite = Rewrite(
-                    cells[offer.p], cells[offer.q], cells[offer.r], min(length, 127), -1
-                )
+                offer.rewrite = Rewrite(a, b, c, min(length, 127), -1)
     for i in range(scanner.plain.size()):
         offer = &scanner.plain[i]
         if offer.rank < NO_WORD:

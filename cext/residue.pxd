@@ -27,7 +27,9 @@ cdef struct Bins:
     bint taken[MOST_PIECES]
 
 
-cdef inline void join_ring(Rings* rings, Bins* bins, const Labels* labels, int piece) noexcept nogil:
+cdef inline void join_ring(
+    Rings* rings, Bins* bins, const Labels* labels, int piece
+) noexcept nogil:
     cdef int16_t* link = &bins.first[labels.have[piece]]
     while link[0] != piece:
         link = &bins.next[link[0]]

@@ -41,7 +41,8 @@ struct PortableRows {
 // Sets gains[d] to what comes of d turns here and, if `paired`, d turns back at the later place.
 // With a `stride` of 2, half turns are passed over.
 template <class Rows, bool paired, int stride>
-inline void weigh_with(const Crossing* at, const Crossing* end, const Strand* strands, float* gains) {
+inline void weigh_with(const Crossing* at, const Crossing* end, const Strand* strands,
+                       float* gains) {
   alignas(32) uint8_t later[32], have[32], want[32];
   float sums[4] = {0, 0, stride == 1 ? 0 : -INFINITY, 0};
   for (; at < end; ++at) {
@@ -63,7 +64,8 @@ inline void weigh_with(const Crossing* at, const Crossing* end, const Strand* st
 
 // Plays `turns` turns of a layer on one of the rows of each strand that it crosses.
 template <class Rows>
-inline void turn_with(const Crossing* at, const Crossing* end, Strand* strands, int row, int turns) {
+inline void turn_with(const Crossing* at, const Crossing* end, Strand* strands, int row,
+                      int turns) {
   for (; at < end; ++at) {
     uint8_t* cells = reinterpret_cast<uint8_t*>(strands + at->strand) + 32 * row;
     Rows::permute(cells, at->powers + 32 * turns, cells);

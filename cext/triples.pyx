@@ -85,7 +85,9 @@ cdef inline void improve(
         a, b, c = b, c, a
 
 
-cdef void spread(Table* table, int length, vector[vector[int]]& levels, Budget budget) noexcept nogil:
+cdef void spread(
+    Table* table, int length, vector[vector[int]]& levels, Budget budget
+) noexcept nogil:
     cdef const uint8_t* before
     cdef int a, b, c, move
     cdef size_t i

@@ -62,7 +62,7 @@ def _in_turn(
 
 
 def _by_parts(shop: Workshop, parts: list[Word], shares: list[int], price: float) -> list[Word]:
-    """Each orbit looks at one part of the path alone, which spares huge puzzles most of the scans."""
+    """Each orbit looks at one part of the path alone, which spares a huge puzzle most scans."""
     words = []
     for number, part in enumerate(shop.parts(parts)):
         groups = [[orbit] for orbit in range(number, shop.count, len(parts))]

@@ -9,12 +9,13 @@ import csv
 import json
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
-from cayley import Client, Result, Round, Row
+from cayley import Client, Exhausted, Result, Round, Row
 from cayley.formats.problems import read_problems
 from cayleyd.compute import Compute, Devices
 from cayleyd.compute.beams import Widths
@@ -90,7 +91,8 @@ def gpu_rows(client: Client, data: Path, device: str, scale: float) -> Iterator[
     yield f"A round of `ici`, {options['samples']:,} words on TopSpin(30,4)", race(*timed)
 
     rows = read_problems(data / "kaggle/megaminx/test.csv").rows[-10:]
-    client.warm(rows[0].puzzle, goal=rows[0].goal, time=90 * scale)
+    with suppress(Exhausted):
+        client.warm(rows[0].puzzle, goal=rows[0].goal, time=90 * scale)
     beams = [solve(client, row, "beam", device, 30 * scale) for row in rows]
     yield f"The last ten of megaminx, warm, {30 * scale:g} s each", lengths(beams)
 

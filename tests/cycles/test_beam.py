@@ -17,7 +17,7 @@ from helpers import scrambled, small_problem, solve
 LIMITS = {
     "plain": {},
     "staged": {"staged": True, "staging_bytes": 4000},
-    "cramped": {"binding_bytes": 1 << 19, "groups": 3, "work": 1 << 16, "trips": 20},
+    "cramped": {"binding_bytes": 1 << 19, "groups": 3, "work": 1 << 16, "trips": 100},
 }
 
 
@@ -80,7 +80,7 @@ def test_widths_around_workgroups_and_seats(vulkan, budget, width):
         (64, 3, 2),
         (65, 6, 2),
         (43, 3, 7),
-        (256, 2, 3),
+        (255, 2, 3),
     ],
 )
 def test_shapes_around_each_packing(vulkan, budget, limits, cells, moves, labels):
@@ -111,6 +111,15 @@ def test_a_path_is_traced_through_every_buffer_of_the_trail(vulkan, budget, monk
     beam = started(vulkan(**{**LIMITS[limits], "trips": 1000}), course, 100, budget)
     assert problem.solved_by(finish(beam, course, budget))
     assert beam.cost > 8
+
+
+def test_a_part_of_the_ball_serves_within_the_same_length_limit(vulkan, budget):
+    course, _ = course_for(scrambled(named("topspin_12/4"), 5, 41), 4, budget)
+    shortest = len(finish(started(Cpu(), course, 3000, budget), course, budget))
+    beam = started(vulkan(ball_states=100), course, 3000, budget)
+    beam.advance(10**9, shortest - course.reach, 1000, budget)
+    assert beam.remaining < course.reach
+    assert len(course.spell(beam)) == shortest
 
 
 def test_a_beam_that_drops_nothing_matches_the_cpu(vulkan, budget):

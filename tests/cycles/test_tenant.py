@@ -9,6 +9,7 @@ import vulkan as vk
 
 from cayleyd.compute import Cpu, Devices
 from cayleyd.compute.automatic import Automatic
+from cayleyd.compute.beams import Widths
 from cayleyd.compute.costs import Costs
 from cayleyd.engine import Comparison, Request, Row
 from cayleyd.errors import BadInput, DeviceError, PastLimit
@@ -68,8 +69,6 @@ def test_cold_residents_make_room(vulkan, budget, monkeypatch):
 
 
 def test_a_driver_out_of_memory_narrows_the_beam(vulkan, budget, monkeypatch):
-    from cayleyd.compute.beams import Widths
-
     real, compute = vk.vkAllocateMemory, vulkan()
 
     def stingy(device, request, allocator):
@@ -88,6 +87,12 @@ def test_a_named_width_that_cannot_be_had_is_an_error(engine, monkeypatch):
     monkeypatch.setenv("CAYLEY_DEVICE_MEMORY", "8")
     with pytest.raises(PastLimit, match=r"width of 500,000 cannot be had: .* 8 MiB"):
         solve(PROBLEM, "beam", engine=engine, device="vulkan", width=500_000, tokens=4)
+
+
+def test_a_named_device_without_room_for_the_tables_is_an_error(engine, monkeypatch):
+    monkeypatch.setenv("CAYLEY_DEVICE_MEMORY", "0")
+    with pytest.raises(PastLimit, match="tables of topspin_12/4 do not fit"):
+        solve(PROBLEM, "beam", engine=engine, device="vulkan")
 
 
 def test_an_automatic_device_without_room_leaves_the_work_to_the_cpu(favoured, monkeypatch):

@@ -80,7 +80,7 @@ class Devices:
             return None if best.device.adapter.software else best
         if self._lock.acquire(blocking=False):
             if self._scout is None or (best is not None and not self._scout.is_alive()):
-                self._scout = threading.Thread(target=self._look, name="devices", daemon=True)
+                self._scout = threading.Thread(target=self._look, name="devices")
                 self._scout.start()
             self._lock.release()
         return None

@@ -159,8 +159,11 @@ class Compute(ABC):
     name: str
     required = False
     """Whether the user asked for it in place of the CPU. Work that it cannot do is then refused."""
-    slowness = 1.0
-    """About how many times as long as the CPU it takes to build a table."""
+
+    @property
+    def builder(self) -> "Compute":
+        """Where to build tables that are chosen by the time that they take."""
+        return self
 
     def trial(self, kind: Hashable, size: int, budget: Budget) -> Trial:
         """Where work of that kind, and of that many units, is to be done."""

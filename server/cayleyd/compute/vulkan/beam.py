@@ -38,8 +38,11 @@ class ResidentBeam:
         budget: Budget,
     ) -> None:
         self._device, self._terrain = device, terrain
-        self._tables = guide.tables(device, terrain.scoring, budget)
-        self._ball = guide.ball(device, terrain, budget)
+        try:
+            self._tables = guide.tables(device, terrain.scoring, budget)
+            self._ball = guide.ball(device, terrain, budget)
+        except OutOfMemory as limit:  # which no narrower beam would mend
+            raise PastLimit(f"the tables of {terrain.scoring.name} do not fit: {limit}") from None
         self._run = new_run(seed, min(terrain.ball_score, NONE))
         self._actions: Word = np.empty(0, np.int32)
         self._shared: Resident[Flock] | None = None

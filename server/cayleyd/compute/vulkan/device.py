@@ -51,6 +51,8 @@ class Limits:
     """Whether bytes reach the device's buffers by way of a mapped one."""
     seat_width: int
     """Beams up to this wide leave the device mostly idle, and so share dispatches."""
+    ball_states: int
+    """A larger goal ball would shorten runs, but take a large part of a request to index."""
     trips: int = 1 << 14
     """The loop trips of one thread. Lavapipe silently ends loops at four times as many."""
     staging_bytes: int = 1 << 24
@@ -62,6 +64,7 @@ class Limits:
             groups=adapter.groups,
             work=1 << (23 if adapter.software else 33 if adapter.discrete else 29),
             staged=not shares_memory(adapter),
+            ball_states=1 << (18 if adapter.software else 26),
             seat_width=1 << (8 if adapter.software else 13),
         )
 

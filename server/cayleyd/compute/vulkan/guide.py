@@ -50,7 +50,7 @@ class Tables:
 class Ball(NamedTuple):
     shelf: Shelf
     depth: int
-    """It has the host's layers up to this one: all that fit a binding."""
+    """It has the host's layers up to this one: all that are within the device's limits."""
 
 
 def tables(device: Device, scoring: Scoring, budget: Budget) -> Resident[Tables]:
@@ -60,7 +60,7 @@ def tables(device: Device, scoring: Scoring, budget: Budget) -> Resident[Tables]
 
 def ball(device: Device, terrain: Terrain, budget: Budget) -> Resident[Ball]:
     layers = terrain.ball
-    room = Store(device, 2 * layers.moves.words).shelf_room
+    room = min(device.limits.ball_states, Store(device, 2 * layers.moves.words).shelf_room)
     depth = max(0, int(np.cumsum(layers.sizes).searchsorted(room, "right")) - 1)
     upload = partial(_upload_ball, device, layers, depth, terrain.scoring.name, budget)
     return device.residents.get(("ball", terrain.scoring.goal, depth), upload, budget)

@@ -32,8 +32,6 @@ from cayleyd.errors import DeviceError
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
-SOFTWARE_SLOWNESS = 10
-
 
 class Vulkan(Compute):
     """Bound to one opening of a device. `reopen` gives its successor, should it be lost."""
@@ -43,7 +41,11 @@ class Vulkan(Compute):
 
     def __init__(self, device: Device, reopen: Callable[[], Compute] | None = None) -> None:
         self.device, self._reopen = device, reopen
-        self.slowness = SOFTWARE_SLOWNESS if device.adapter.software else 1
+
+    @property
+    def builder(self) -> Compute:
+        """A software driver takes about 25 times as long as the CPU that it runs on."""
+        return Cpu() if self.device.adapter.software else self
 
     def recover(self) -> tuple[Compute, str]:
         if self._reopen is None:

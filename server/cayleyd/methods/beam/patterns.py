@@ -32,7 +32,7 @@ def courses(search: Search, seconds: float) -> Iterator[Course]:
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
     yield course(search, problem, catalogue.best(0, tables, budget), 0)
-    held = catalogue.best(TABLE_SHARE * seconds, tables, budget, search.compute)
+    held = catalogue.best(TABLE_SHARE * seconds, tables, budget, search.compute.builder)
     if seconds >= WORTH_FINISHING:
         catalogue.finish_later(tables, budget.threads)
     forward = course(search, problem, held, BALL_SHARE * seconds)

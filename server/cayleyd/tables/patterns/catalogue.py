@@ -68,7 +68,7 @@ class Catalogue:
         for design in reversed(self.designs[1:]):
             if held := tables.peek(self._key(design)):
                 return held
-            if design.seconds(budget.threads) * compute.slowness <= max(seconds, AT_ONCE):
+            if design.seconds(budget.threads) <= max(seconds, AT_ONCE):
                 try:
                     share = budget.share(OVERRUN * max(seconds, AT_ONCE))
                     return self.get(design, tables, share, compute)

@@ -16,7 +16,7 @@ PUZZLES = (
 )
 METHODS = (
     "auto beam bfs bidirectional chain commutator constructive hub ici insertion optimal orbits "
-    "shorten staged"
+    "shorten staged wreath"
 )
 
 

@@ -20,7 +20,7 @@ SUFFIXES = {
     ".def": "tws",
     ".txt": "cycles",
 }
-TYPED = re.compile(r"(?:^|[=:<\[])\s*\([0-9, \t]*\)")
+TYPED = re.compile(r"(?:^|[=:<\[])\s*\(\s*[0-9)]")
 
 
 def resolve(puzzle: Puzzle) -> str | Definition:
@@ -36,6 +36,10 @@ def resolve(puzzle: Puzzle) -> str | Definition:
         if TYPED.search(name):
             return _with_metric(parse_definition(name, "the puzzle"), metric, moves)
         if not Path(name).suffix:
+            if ":" in name:
+                raise BadInput(
+                    f"{name[:80]!r} ends in none of the metrics {', '.join(names.METRICS)}"
+                )
             return puzzle
     return puzzle if Path(name).is_dir() else read_definition(Path(name), metric, moves)
 

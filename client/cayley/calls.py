@@ -133,9 +133,11 @@ def scramble(
         seed=None if seed is None else encoding.whole("seed", seed, 64),
         seconds=time,
     )
-    name = puzzle if isinstance(puzzle, str) else puzzle.name
     return Call(
-        "Scramble", [request], lambda data: (State(it, name) for it in decoding.states(data)), list
+        "Scramble",
+        [request],
+        lambda data: (State(it, puzzle) for it in decoding.states(data)),
+        list,
     )
 
 
@@ -167,7 +169,7 @@ def play(
             )
         return State(
             reading.played(found if isinstance(found, Metered) else described, moves, start),
-            described.name,
+            found,
         )
 
     return Call("Describe", [request], decoding.description, gather)

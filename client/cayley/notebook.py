@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from cayley.formats.text import plain
+from cayley.puzzles import Definition
 
 if TYPE_CHECKING:
     from cayley.events import Result
@@ -14,9 +15,9 @@ MOVES_SHOWN = 2000
 
 
 class State(list[str]):
-    """A list of labels that knows its puzzle's name, and so can draw itself."""
+    """A list of labels that knows its puzzle, and so can draw itself."""
 
-    def __init__(self, labels: Iterable[str] = (), puzzle: str = "") -> None:
+    def __init__(self, labels: Iterable[str] = (), puzzle: str | Definition = "") -> None:
         super().__init__(labels)
         self.puzzle = puzzle
 

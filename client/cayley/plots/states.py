@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from matplotlib import colormaps
@@ -38,12 +37,10 @@ class Frame(NamedTuple):
 
 def state(puzzle: Puzzle, labels: Labels) -> Picture:
     """A ring, a stack, a wreath, a cube's net or a globe's map. Other puzzles are a grid."""
-    found = puzzle if isinstance(puzzle, str) and not isinstance(labels, str) else resolve(puzzle)
+    found = resolve(puzzle)
     cells = reading.read_state(found, labels)
     name = found if isinstance(found, str) else found.name
-    return Picture(
-        Painter(found, cells).figure([Frame(Path(name).name if "." in name else name, cells)])
-    )
+    return Picture(Painter(found, cells).figure([Frame(name, cells)]))
 
 
 def solution(definition: Definition, start: Labels, moves: Moves) -> Picture:

@@ -55,7 +55,9 @@ def test_merging_keeps_the_outcome_and_adds_no_moves(seed):
     globe = Globe(puzzle)
     parts = [random_part(random, globe.width, random.integers(7)) for _ in range(globe.pairs)]
     plain = np.concatenate([part.word(globe, pair) for pair, part in enumerate(parts)])
-    word = merged(globe, parts, random.permutation(globe.pairs).tolist())
+    word = merged(
+        globe, parts, random.permutation(globe.pairs).tolist(), shared_engine().budget(10)
+    )
     assert np.array_equal(outcome(puzzle, word), outcome(puzzle, plain))
     assert len(word) <= len(plain)
 
@@ -65,7 +67,7 @@ def test_pairs_with_the_same_blocks_share_every_flip():
     part = Part()
     for column in 1, 4, 9, 2:
         part.add(column, np.array([1, 0]))
-    assert len(merged(globe, [part] * 3, [0, 1, 2])) == 4 * (2 + 3)
+    assert len(merged(globe, [part] * 3, [0, 1, 2], shared_engine().budget(10))) == 4 * (2 + 3)
 
 
 @pytest.mark.parametrize(("half", "run", "flips"), list(product([2, 5, 8], [1, 2], [False, True])))

@@ -13,6 +13,7 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.methods.orbitwise.globe.geometry import Globe
+from cayleyd.native.budget import Budget
 
 NEVER = 1 << 30
 CELL_PRICE = 4.0
@@ -71,11 +72,12 @@ class Block:
     inside: list[Word] = field(default_factory=list)
 
 
-def merged(globe: Globe, parts: Sequence[Part], order: Sequence[int]) -> Word:
+def merged(globe: Globe, parts: Sequence[Part], order: Sequence[int], budget: Budget) -> Word:
     """One word for all the pairs, each fitted as well as can be to those before it in `order`."""
     blocks: list[Block] = []
     endings = []
     for pair in order:
+        budget.check()
         part, rows = parts[pair], globe.rows_of(pair)
         turned = added = 0
         places = _places(globe, part, np.array([block.column for block in blocks], np.int64))

@@ -39,7 +39,7 @@ class Linker:
         if globe.pairs > 1:
             merge_seconds = 4e-4 * globe.pairs * (1 + half)
             self._vary(min(int((1 - BEAM_SHARE) * effort / merge_seconds), KEPT**2))
-        return merged(globe, self.chosen, self.order)
+        return merged(globe, self.chosen, self.order, self.search.budget)
 
     def _solve_pairs(self, width: int, evenly: bool) -> None:
         """Finds one more word for each pair. Wildcards that one leaves unused go to the next."""
@@ -66,7 +66,6 @@ class Linker:
         """Tries other words for one pair at a time, merged in other orders."""
         random = self.search.random
         for _ in range(tries):
-            self.search.budget.check()
             parts, pair = self.chosen.copy(), random.integers(self.globe.pairs)
             parts[pair] = self.parts[pair][int(random.random() ** 2 * len(self.parts[pair]))]
             self._consider(parts, random.permutation(self.globe.pairs).tolist())
@@ -75,6 +74,6 @@ class Linker:
         excess = max(0, sum(part.wrong for part in parts) - self.wildcards)
         if sum(part.wrong for part in parts if part.odd) > self.wildcards:
             return
-        cost = len(merged(self.globe, parts, order)) + CELL_PRICE * excess
+        cost = len(merged(self.globe, parts, order, self.search.budget)) + CELL_PRICE * excess
         if cost <= self.cost:
             self.chosen, self.order, self.cost = parts, order, cost

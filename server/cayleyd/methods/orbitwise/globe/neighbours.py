@@ -23,7 +23,7 @@ WRONG_ROW = 1
 LONGEST_TURN = 3
 """Of one action's block. Longer ones carry runs of like pieces whole, and slow every step."""
 PATIENCE = 4
-"""In moves for each cell of half a row. The last links take longest."""
+"""In moves for each cell of a row. The last links take longest."""
 NARROWEST = 16
 
 

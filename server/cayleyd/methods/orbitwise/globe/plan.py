@@ -20,7 +20,7 @@ from cayleyd.puzzles.puzzle import Puzzle
 
 WIDEST = 64
 """The largest `c` whose pairs of rows fit a word table."""
-SLID, LINKED, LINKED_ALONE = 8, 14, 20
+SLID, LINKED, LINKED_ALONE = 8, 12, 16
 """Words are annealed above the first `c`. Beams run up to the second, or the third where one pair
 has the flips to itself. Beyond, they stall short of the goal."""
 SLID_SHARE = 0.05

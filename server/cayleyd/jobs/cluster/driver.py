@@ -1,9 +1,10 @@
 """The daemon's side of a cluster.
 
 Rows go out in rounds, a parcel to a worker at a time. A row that is still open after one round,
-because it can be polished or because its worker was lost, is in the next. Where `auto` has fewer
-rows than workers, the spare workers restart those rows with other seeds. Losing a parcel
-ends the round, or the other parcels could take all the time that its rows need.
+because it can be polished or because its worker was lost, is in the next. Rows with no path have
+rounds to themselves before others are polished further. Where `auto` has fewer rows than workers,
+the spare workers restart those rows with other seeds. Losing a parcel ends the round, or the other
+parcels could take all the time that its rows need.
 """
 
 import logging
@@ -33,8 +34,8 @@ COLLECT_SECONDS = 0.5
 LOOK_SECONDS = 0.02
 LAST_WORDS_SECONDS = 1.0
 """How long parcels have to come back once the job's time is up."""
-FIRST_ROUND_SHARE = 0.3
-"""Of an anytime method's time, what goes into learning how long each row's path is."""
+EARLY_ROUND_SHARE = 0.3
+"""Of an anytime method's time, what a round takes while it is not known how long all paths are."""
 SHORTEST_ROUND = 0.1
 MOST_FAILURES = 3
 """Rows whose parcels failed this often are left to the daemon."""
@@ -112,13 +113,14 @@ class _Spread:
         first = True
         try:
             while self._workers and self._budget.remaining > SHORTEST_ROUND:
-                if not (
-                    indices := [it for it in self._open() if self._failures[it] < MOST_FAILURES]
-                ):
+                indices = [it for it in self._open() if self._failures[it] < MOST_FAILURES]
+                if not indices:
                     break
-                learning = first and self._anytime and len(indices) > len(self._workers)
-                seconds = self._budget.remaining * (FIRST_ROUND_SHARE if learning else 1)
-                yield from self._round(indices, self._budget.share(seconds), measured=not first)
+                unsolved = [] if first else list(filter(self._lacks_path, indices))
+                many = self._anytime and len(unsolved or indices) > len(self._workers)
+                share = EARLY_ROUND_SHARE if many and (first or unsolved) else 1
+                clock = self._budget.share(share * self._budget.remaining)
+                yield from self._round(unsolved or indices, clock, not first, bool(unsolved))
                 first = False
         finally:
             if self._flights:
@@ -131,7 +133,13 @@ class _Spread:
         indices = range(len(self._rows))
         return [it for it in indices if not (it in self._done or self._standing.settled(it))]
 
-    def _round(self, indices: list[int], clock: Budget, measured: bool) -> Iterator[Report]:
+    def _lacks_path(self, index: int) -> bool:
+        return self._standing.path(index) is None and not self._standing.settled(index)
+
+    def _round(
+        self, indices: list[int], clock: Budget, measured: bool, hurry: bool
+    ) -> Iterator[Report]:
+        """In a `hurry`, it ends once every row has a path."""
         stock = parcels.Stock({it: self._weight(it, measured) for it in indices}, self._digests)
         spare = len(self._workers) - len(indices) if self._restarts else 0
         restarts = [indices[number % len(indices)] for number in range(spare)]
@@ -146,6 +154,8 @@ class _Spread:
                 elif restarts:
                     self._send(address, [restarts.pop()], clock.remaining)
             if not self._flights or (spare > 0 and all(map(self._standing.settled, indices))):
+                break
+            if hurry and self._anytime and not any(map(self._lacks_path, indices)):
                 break
             yield from self._listen(cancel=False)
             phase = f"on {len(self._workers)} workers"

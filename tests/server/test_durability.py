@@ -24,10 +24,13 @@ from cayley import (
     calls,
     transport,
 )
+from cayley.decoding import EventReader
 from cayley.v1 import jobs_pb2, service_pb2_grpc
 from cayleyd import engine, events
 from cayleyd.jobs.feed import LONG_PATH, Feed
 from cayleyd.jobs.standing import Standing
+from cayleyd.puzzles.families import named
+from cayleyd.wire import replies
 from daemons import HOPELESS, endless, eventually, rings, write_rows
 
 
@@ -212,3 +215,13 @@ def test_the_standing_is_the_best_of_all_reports_in_any_order():
         assert (None if last.result.path is None else len(last.result.path)) == best
         assert last.result.lower_bound == max(bound for _, bound in told)
         assert (last.result.outcome == "optimal") == (best == last.result.lower_bound)
+
+
+@pytest.mark.parametrize("length", [0, 1, 999, 500_000])
+def test_a_stored_path_is_the_same_for_a_client_and_after_a_restart(length):
+    puzzle = named("pancake_12")
+    path = np.random.default_rng(length).integers(puzzle.moves, size=length, dtype=np.int32)
+    record, read = replies.encoded(events.Solution(path, "x"), 7, 0.5, [puzzle]), EventReader()
+    (event,) = [event for message in replies.messages([record]) for event in read(message)]
+    assert (event.moves, event.sequence) == (puzzle.spell(path), 7)
+    assert np.array_equal(replies.recalled(record, [puzzle]).path, path)

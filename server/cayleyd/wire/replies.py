@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+import numpy as np
+from google.protobuf.wrappers_pb2 import BytesValue
+
 from cayley.v1 import events_pb2, puzzle_pb2
 from cayleyd import events
 from cayleyd.arrays import Word
@@ -22,7 +25,11 @@ def opening(job: str) -> bytes:
 
 def encoded(report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]) -> bytes:
     """An `Events` of the one report. `puzzles` has the puzzle of each row, or the only one."""
-    return events_pb2.Events(events=_events(report, sequence, seconds, puzzles)).SerializeToString()
+    event, parts = _event(report, sequence, seconds, puzzles)
+    numbered = events_pb2.Event(sequence=sequence).SerializeToString()
+    leading = [numbered + _field(event.PATH_PART_FIELD_NUMBER, part) for part in parts]
+    number = events_pb2.Events.EVENTS_FIELD_NUMBER
+    return b"".join(_field(number, it) for it in (*leading, event.SerializeToString()))
 
 
 def messages(records: Iterable[bytes]) -> Iterator[bytes]:
@@ -67,12 +74,12 @@ def recalled(record: bytes, puzzles: Sequence[Puzzle]) -> Report | None:
     return None
 
 
-def _events(
+def _event(
     report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]
-) -> Iterator[events_pb2.Event]:
-    """The report's event, after any leading parts of its path."""
+) -> tuple[events_pb2.Event, list[bytes]]:
+    """The report's event, and any leading parts of its path."""
     event = events_pb2.Event(sequence=sequence)
-    parts: list[puzzle_pb2.Path] = []
+    parts: list[bytes] = []
     match report:
         case events.Progress(phase, done, total):
             event.progress.CopyFrom(events_pb2.Progress(phase=phase, done=done, total=total))
@@ -99,8 +106,7 @@ def _events(
             event.growth.CopyFrom(
                 events_pb2.Growth(layers=layers, complete=complete, reason=reason)
             )
-    yield from (events_pb2.Event(sequence=sequence, path_part=part) for part in parts)
-    yield event
+    return event, parts
 
 
 def _counts(counts: tuple[int, int, int]) -> events_pb2.Counts:
@@ -120,21 +126,28 @@ def _intersection(met: events.Intersection) -> events_pb2.Intersection:
     )
 
 
-def _fill(
-    message: events_pb2.Result, puzzle: Puzzle, result: events.Result
-) -> list[puzzle_pb2.Path]:
+def _fill(message: events_pb2.Result, puzzle: Puzzle, result: events.Result) -> list[bytes]:
     message.outcome = events_pb2.Outcome.Value(f"OUTCOME_{result.outcome.name}")
     message.lower_bound, message.seconds = result.lower_bound, result.seconds
     message.method, message.device, message.reason = result.method, result.device, result.reason
     return [] if result.path is None else _spell(message.path, puzzle, result.path)
 
 
-def _spell(message: puzzle_pb2.Path, puzzle: Puzzle, path: Word) -> list[puzzle_pb2.Path]:
-    """Puts the end of the path into the message, and gives the parts that lead up to it."""
-    names = puzzle.spell(path)
-    most_bytes = 4 + max((len(name.encode()) for name in set(names)), default=0)
-    step = max(1, PART_BYTES // most_bytes)
-    *leading, last = [names[at : at + step] for at in range(0, len(names), step)] or [[]]
+def _spell(message: puzzle_pb2.Path, puzzle: Puzzle, path: Word) -> list[bytes]:
+    """Puts the end of the path into the message, and gives the encoded parts that lead up to it.
+
+    Joining each move's bytes is several times faster than filling a message name by name.
+    """
+    spelled = np.empty(puzzle.moves, object)
+    for move in (used := np.flatnonzero(np.bincount(path)).tolist()):
+        spelled[move] = _field(puzzle_pb2.Path.MOVES_FIELD_NUMBER, puzzle.move_names[move].encode())
+    step = max(1, PART_BYTES // max(map(len, spelled[used]), default=1))
+    parts = [b"".join(spelled[path[at : at + step]].tolist()) for at in range(0, len(path), step)]
     message.SetInParent()
-    message.moves.extend(last)
-    return [puzzle_pb2.Path(moves=part) for part in leading]
+    message.MergeFromString(parts.pop() if parts else b"")
+    return parts
+
+
+def _field(number: int, content: bytes) -> bytes:
+    """A length-delimited field with a number under 16, whose tag is one byte. It is not empty."""
+    return bytes([number << 3 | 2]) + BytesValue(value=content).SerializeToString()[1:]

@@ -26,9 +26,11 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Tables
 
-POLISH_SHARES = (0.06, 0.2, 1.0)
-"""Of the time that is left, what each round of polishing takes. Early rounds measure where time
-pays. The last repeats while settled rows leave time over."""
+MEASURING_SHARES = (0.04, 0.13)
+"""Of the time that is left, what the rounds take that measure where time pays. The next takes all,
+and repeats while settled rows leave time over."""
+TELLING_VISIT = 0.02
+"""A measuring round is left out if its visits would be shorter than this."""
 FIRST_PATH_SHARES = 8
 """A first path may take this many even shares of the time, since most rows need far less."""
 WARMING_SHARE = 0.3
@@ -55,7 +57,7 @@ class RowResult:
     result: Result
 
 
-@dataclass
+@dataclass(eq=False)
 class _Entry:
     index: int
     problem: Problem
@@ -91,24 +93,37 @@ class Batch:
                 break
             yield from self._round("first paths", unsolved, [1.0] * len(unsolved), 1.0, hurry=True)
         yield from self._warm()
-        shares = deque(POLISH_SHARES)
-        while solved := [e for e in self._entries if e.open and e.record.path is not None]:
-            if self._budget.remaining < 10 * SHORTEST_VISIT:
-                break
-            share = shares.popleft() if shares and self._solver.method.anytime else 1.0
-            weights = _likely_savings(solved, measured=len(shares) < len(POLISH_SHARES) - 2)
-            yield from self._round("shorter paths", solved, weights, share, hurry=False)
+        rounds = 0
+        for share in MEASURING_SHARES if self._solver.method.anytime else ():
+            seconds = share * self._budget.remaining * self._budget.threads
+            if (solved := self._to_polish()) and seconds >= TELLING_VISIT * len(solved):
+                yield from self._polish(solved, share, measured=False)
+                rounds += 1
+        while (solved := self._to_polish()) and self._budget.remaining > TELLING_VISIT:
+            yield from self._polish(solved, 1.0, measured=rounds >= len(MEASURING_SHARES))
+            rounds += 1
         for entry in self._entries:
             if not entry.visits:
                 entry.record.limit = "the time budget ran out"
                 yield self._report(entry)
 
+    def _to_polish(self) -> list[_Entry]:
+        return [entry for entry in self._entries if entry.open and entry.record.path is not None]
+
+    def _polish(
+        self, entries: list[_Entry], share: float, measured: bool
+    ) -> Iterator[RowResult | Progress | DeviceChange]:
+        """Until time is measured, short paths come first: they settle, and leave their time to the
+        rest. After that the longest visits do, so that no core waits for one at the end."""
+        weights = dict(zip(entries, _likely_savings(entries, measured), strict=True))
+        entries = sorted(entries, key=weights.__getitem__, reverse=measured)
+        return self._round("shorter paths", entries, [weights[e] for e in entries], share, False)
+
     def _warm(self) -> Iterator[Progress]:
         """Builds tables that no one row has the time for, but that pay for all rows of a goal."""
         rows: dict[tuple[Puzzle, bytes], list[_Entry]] = defaultdict(list)
-        for entry in self._entries:
-            if entry.open and entry.record.path is not None:
-                rows[entry.problem.puzzle, entry.problem.goal.tobytes()].append(entry)
+        for entry in self._to_polish():
+            rows[entry.problem.puzzle, entry.problem.goal.tobytes()].append(entry)
         seconds = WARMING_SHARE * self._budget.remaining / max(1, sum(map(len, rows.values())))
         for alike in rows.values():
             if len(alike) > 1 and not self._budget.expired:

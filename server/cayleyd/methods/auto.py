@@ -5,16 +5,21 @@ from dataclasses import replace
 from functools import partial
 
 from cayleyd.events import Event, Progress
-from cayleyd.methods import beam, insertion, optimal, polish
+from cayleyd.methods import beam, insertion, optimal, polish, wreath
 from cayleyd.methods.first import by_orbits, first_path
 from cayleyd.methods.method import GIVEN, Method, Options, Search
 from cayleyd.methods.portfolio import by_default, for_share
+from cayleyd.puzzles.problem import Problem
 
 QUICK_PROOF_SHARE, PILOT_SHARE, PROOF_SHARE = 0.08, 0.03, 0.9
 """Of the time: for a proof that is easy, for a beam that gives a harder one a length to aim at,
 and for that proof."""
 TRIAL_SHARE = 0.03
 """Of a proof's time, what goes into finding out whether it is in reach."""
+SMALL_WREATH_CELLS = 24
+"""Up to this, the beam does better than annealing."""
+CONTESTED_CELLS = {"globe": 36, "wreath": 64, "rings": 64}
+"""Up to these, with repeated labels, the beam often beats the family's own method."""
 
 
 def _run(search: Search, _: Options) -> Iterator[Event]:
@@ -39,14 +44,38 @@ def improve(search: Search) -> Iterator[Event]:
     if search.record.method == GIVEN:
         yield from for_share(0.5, search, polish.cancel)
     yield from _try_proof(QUICK_PROOF_SHARE, search)
-    yield from _by_insertion(search) if by_orbits(search.problem) else _by_beam(search)
+    if by_orbits(search.problem):
+        yield from _by_insertion(search)
+    elif _by_annealing(search.problem):
+        yield from _by_wreath(search)
+    else:
+        yield from _by_beam(search)
 
 
 def _by_insertion(search: Search) -> Iterator[Event]:
-    if search.record.method != insertion.NAME:
+    if search.record.method in (GIVEN, polish.NAME):
         yield from for_share(0.05, search, polish.windows)
         yield from for_share(0.2, search, insertion.shorten)
+    if _beam_competes(search.problem):
+        yield from for_share(0.6, search, beam.improve)
     yield from by_default(insertion.METHOD)(search)
+
+
+def _by_wreath(search: Search) -> Iterator[Event]:
+    yield from for_share(PILOT_SHARE, search, by_default(wreath.METHOD))
+    yield from _try_proof(PROOF_SHARE, search)
+    if _beam_competes(search.problem):
+        yield from for_share(0.5, search, beam.improve)
+    yield from by_default(wreath.METHOD)(search)
+
+
+def _by_annealing(problem: Problem) -> bool:
+    return problem.puzzle.cells > SMALL_WREATH_CELLS and not wreath.METHOD.objection(problem)
+
+
+def _beam_competes(problem: Problem) -> bool:
+    puzzle = problem.puzzle
+    return not problem.distinct and puzzle.cells <= CONTESTED_CELLS.get(puzzle.family, 0)
 
 
 def _by_beam(search: Search) -> Iterator[Event]:
@@ -68,7 +97,10 @@ def _try_proof(share: float, search: Search) -> Iterator[Event]:
 
 
 def _warm(search: Search) -> Iterator[Progress]:
-    if not by_orbits(search.problem):
+    problem = search.problem
+    if by_orbits(problem):
+        yield from insertion.METHOD.warm(search)
+    if _beam_competes(problem) or not (by_orbits(problem) or _by_annealing(problem)):
         yield from beam.warm(search)
 
 

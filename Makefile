@@ -1,6 +1,10 @@
-# Run in an environment made by `make install`, or name another: make test PYTHON=.venv/bin/python
-PYTHON ?= python3
-BIN := $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
+# Targets run in .venv, which they make and keep up to date. To use an environment of your own,
+# name its interpreter: make test PYTHON=/opt/cayley/bin/python
+ifndef PYTHON
+PYTHON := .venv/bin/python
+INSTALLED := .venv/installed
+endif
+BIN = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
 PROTOS := $(wildcard proto/cayley/v1/*.proto)
 
 # Writes the stubs under the folder $(1).
@@ -9,12 +13,21 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install stubs check-stubs shaders check-shaders lint format test
+.PHONY: check install demo stubs check-stubs shaders check-shaders lint format test
 
 check: check-stubs check-shaders lint test
 
-install:
+install demo stubs check-stubs lint format test: $(INSTALLED)
+
+# The install is editable, so only what CMake builds or copies can go stale.
+.venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/* shaders/*.spv)
+	python3 -m venv .venv
 	$(PYTHON) -m pip install -e '.[dev]'
+	touch $@
+
+demo:
+	$(BIN)/cayley warm topspin_20/4
+	$(BIN)/cayley solve topspin_20/4 "4 15 9 0 18 7 12 2 16 10 5 19 1 13 8 17 3 11 6 14" --time 5
 
 stubs:
 	rm -f client/cayley/v1/*_pb2*

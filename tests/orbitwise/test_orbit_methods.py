@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cayleyd.engine import Request
-from cayleyd.errors import BadInput
+from cayleyd.engine import Engine, Request
 from cayleyd.events import Outcome, Progress, Solution
 from cayleyd.methods.orbitwise import mending
 from cayleyd.methods.orbitwise.cube.layout import layout
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
-from cayleyd.puzzles.problem import Problem
 from helpers import events, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"
@@ -132,6 +130,17 @@ def test_a_seed_repeats_on_any_number_of_threads(method):
     assert np.array_equal(*paths)
 
 
+@pytest.mark.parametrize("size", [4, 5])
+def test_a_seed_repeats_on_cold_and_warm_engines_with_any_threads(size):
+    warm = shared_engine()
+    solve(cube(size - 2), "beam", 0.5)
+    paths = [
+        solve(cube(size), "insertion", 60, engine=engine, effort=0.02).path.tolist()
+        for engine in (Engine(threads=1), Engine(threads=8), warm)
+    ]
+    assert paths[0] == paths[1] == paths[2]
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_phases_and_ever_shorter_paths_stream_until_the_deadline(method):
     length(cube(6), method)
@@ -149,11 +158,3 @@ def test_insertion_shortens_a_path_that_appends():
     request = Request("insertion", options={"effort": "0.2"})
     *_, result = engine.shorten(problem, path, request, engine.budget(60))
     assert len(result.path) < len(path)
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_another_family_is_refused(method):
-    puzzle = named("lrx_6")
-    goal = np.arange(6, dtype=np.uint16)
-    with pytest.raises(BadInput, match="cubes and globes"):
-        solve(Problem(puzzle, goal[::-1].copy(), goal), method)

@@ -6,8 +6,10 @@ from functools import partial
 
 from cayleyd.events import Event, Progress
 from cayleyd.methods import beam, insertion, optimal, polish, wreath
+from cayleyd.methods.constructive.shapes import shape_of
 from cayleyd.methods.first import by_orbits, first_path
 from cayleyd.methods.method import GIVEN, Method, Options, Search
+from cayleyd.methods.orbitwise.general import has_plain_orbit
 from cayleyd.methods.portfolio import by_default, for_share
 from cayleyd.puzzles.problem import Problem
 
@@ -16,6 +18,8 @@ QUICK_PROOF_SHARE, PILOT_SHARE, PROOF_SHARE = 0.08, 0.03, 0.9
 and for that proof."""
 TRIAL_SHARE = 0.03
 """Of a proof's time, what goes into finding out whether it is in reach."""
+INSERTION_TRIAL_SHARE, INSERTION_CELLS = 0.25, 30
+"""Of the time, for a try of `insertion` on a user's own puzzle with more cells than this."""
 SMALL_WREATH_CELLS = 24
 """Up to this, the beam does better than annealing."""
 CONTESTED_CELLS = {"globe": 36, "wreath": 64, "rings": 64}
@@ -80,6 +84,8 @@ def _beam_competes(problem: Problem) -> bool:
 
 def _by_beam(search: Search) -> Iterator[Event]:
     yield from for_share(0.5, search, partial(beam.improve, share=PILOT_SHARE / 0.5))
+    if _may_suit_insertion(search):
+        yield from _try_insertion(search)
     yield from _try_proof(PROOF_SHARE, search)
     if search.record.method != beam.NAME:
         yield from for_share(0.5, search, partial(beam.improve, share=0.4))
@@ -89,6 +95,25 @@ def _by_beam(search: Search) -> Iterator[Event]:
         yield from for_share(0.3, search, polish.windows)
     yield from for_share(1, search, beam.improve)
     yield from _try_proof(1, search)  # in what time the beam left
+
+
+def _may_suit_insertion(search: Search) -> bool:
+    puzzle = search.problem.puzzle
+    if puzzle.family or puzzle.cells <= INSERTION_CELLS or search.record.settled:
+        return False
+    if insertion.METHOD.objection(search.problem) or shape_of(puzzle):
+        return False
+    return has_plain_orbit(puzzle)
+
+
+def _try_insertion(search: Search) -> Iterator[Event]:
+    """It goes on only if it beats the path in hand, and then a beam's pilot with as much time."""
+    step = by_default(insertion.METHOD)
+    yield from for_share(INSERTION_TRIAL_SHARE, search, step)
+    if search.record.method == insertion.NAME:
+        yield from for_share(INSERTION_TRIAL_SHARE, search, beam.improve)
+    if search.record.method == insertion.NAME:
+        yield from for_share(0.9, search, step)
 
 
 def _try_proof(share: float, search: Search) -> Iterator[Event]:

@@ -90,8 +90,11 @@ def bidirectional(search: Search, most_states: float = math.inf) -> Iterator[Eve
     problem, budget = search.problem.canonical, search.budget
     words = problem.puzzle.compiled(problem.labels).words
     too_many_goals = balls.goal_work(problem) > min(balls.MOST_GOAL_WORDS, 8 * most_states * words)
-    if too_many_goals and not balls.is_warm(problem, search.tables):
+    if too_many_goals and (search.repeatable or not balls.is_warm(problem, search.tables)):
         path = yield from sweep(problem, budget, most_states)
+    elif search.repeatable:
+        ball = Ball(balls.around_goal(problem, budget))
+        path = yield from meet(balls.around_start(problem, budget), ball, budget, most_states)
     else:
         with balls.goal_ball(problem, search.tables, budget) as ball:
             path = yield from meet(balls.around_start(problem, budget), ball, budget, most_states)

@@ -14,7 +14,7 @@ BEAM_CELLS = {"cube": 54, "globe": 18}
 
 
 def by_orbits(problem: Problem) -> bool:
-    small = problem.puzzle.cells <= BEAM_CELLS.get(problem.puzzle.family, 0)
+    small = problem.puzzle.cells <= BEAM_CELLS.get(problem.puzzle.family, problem.puzzle.cells)
     return not small and insertion.METHOD.objection(problem) is None
 
 

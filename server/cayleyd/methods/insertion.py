@@ -5,6 +5,7 @@ cancels against its neighbours.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Progress, Solution
@@ -25,6 +26,7 @@ class InsertionOptions(Options, frozen=True):
 
 
 def run(search: Search, options: InsertionOptions) -> Iterator[Event]:
+    search = replace(search, repeatable=options.effort > 0)
     yield Progress("word tables")
     plan = plans.plan_for(search)
     shop = Workshop(search, plan.layout)
@@ -52,7 +54,7 @@ def shorten(search: Search) -> Iterator[Event]:
 
 METHOD = Method(
     NAME,
-    "cubes and globes of any size: 3-cycles inserted where they cost least",
+    "cubes, globes and any puzzle with short 3-cycles: 3-cycles inserted where they cost least",
     run,
     InsertionOptions,
     plans.objection,

@@ -53,6 +53,8 @@ class Search:
     record: Record
     hurry: bool = False
     """Whether any valid path will do for now, as in a batch's first round."""
+    repeatable: bool = False
+    """Whether a seed must give one path, whatever the threads, the clock and the warm tables."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)

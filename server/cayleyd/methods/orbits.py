@@ -5,6 +5,7 @@ that most moves cancel where they join.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -45,6 +46,7 @@ class OrbitsOptions(Options, frozen=True):
 
 
 def run(search: Search, options: OrbitsOptions) -> Iterator[Event]:
+    search = replace(search, repeatable=options.effort > 0)
     yield Progress("word tables")
     plan = plans.plan_for(search)
     shop = Workshop(search, plan.layout)
@@ -76,7 +78,7 @@ def _joined(shop: Workshop, words: list[Word]) -> Solution:
 
 METHOD = Method(
     NAME,
-    "cubes and globes of any size: a prefix, then each orbit on its own",
+    "cubes, globes and any puzzle with short 3-cycles: a prefix, then each orbit on its own",
     run,
     OrbitsOptions,
     plans.objection,

@@ -21,6 +21,8 @@ MOST_GOAL_WORDS = 1 << 24
 FILLED_BYTES, MEMORY_SHARE = 400 << 20, 0.1
 """A ball that is filled ahead of need stays within both."""
 AT_ONCE = 0.002
+FIXED_WORDS = 1 << 20
+"""Of the keys in a ball whose size is fixed: trades its first build for a beam's earlier end."""
 SECONDS_A_CHILD, SECONDS_A_WORD = 25e-9, 15e-9
 """About what one core takes to make and store a child, and more for each word of its key."""
 
@@ -110,6 +112,19 @@ def filled(problem: Problem, seconds: float, tables: Tables, budget: Budget) -> 
                 break
             ball.grow(budget)
         return ball.layers
+
+
+def fixed(problem: Problem, tables: Tables, budget: Budget) -> Layers:
+    """A warm ball of a canonical problem, whose size owes nothing to time or to other requests."""
+
+    def build(budget: Budget) -> GoalBall:
+        layers = around_goal(problem, budget)
+        most = FIXED_WORDS / layers.moves.words
+        while not layers.exhausted and len(layers) + next_size(layers) <= most:
+            layers.grow(budget)
+        return GoalBall(problem.puzzle.name, layers)
+
+    return tables.get(Key(GoalBall, (_key(problem).identity, FIXED_WORDS)), build, budget).layers
 
 
 def is_warm(problem: Problem, tables: Tables) -> bool:

@@ -12,7 +12,7 @@ from cayleyd.puzzles.parts import movers, part, seen_whole, with_inverses
 from cayleyd.puzzles.pieces import companions, orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Key, Tables
-from cayleyd.tables.seeds import Seeds, SeedSearch
+from cayleyd.tables.seeds import Letters, Seeds, SeedSearch
 
 MOST_CYCLES = 1 << 25
 """In one orbit. Any 3-cycle may be needed at the end, so all are kept where this allows."""
@@ -51,6 +51,35 @@ class Commutators:
     def description(self) -> str:
         cycles, swaps = [len(entries.conjugates) for entries in self.shapes] or (0, 0)
         return f"commutators of {self.name}: {cycles:,} 3-cycles, {swaps:,} double swaps"
+
+
+@dataclass(frozen=True)
+class CycleSeeds:
+    """The words that were found to cycle three pieces of one orbit, without their conjugates."""
+
+    name: str
+    words: tuple[Letters, ...]
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * sum(map(len, self.words))
+
+    @property
+    def description(self) -> str:
+        return f"{len(self.words):,} seed 3-cycles of {self.name}"
+
+
+def cycle_seeds(puzzle: Puzzle, kind: Indices, tables: Tables, budget: Budget) -> CycleSeeds:
+    """For one orbit of pieces, of a puzzle that has every move's inverse."""
+
+    def build(budget: Budget) -> CycleSeeds:
+        name = f"{puzzle.name}, orbit of cell {kind[0, 0]}"
+        if not seen_whole(puzzle, kind):
+            return CycleSeeds(name, ())
+        (seeds,) = SeedSearch(puzzle, kind, shapes_of(puzzle, kind)[:1], budget).run()
+        return CycleSeeds(name, tuple(seeds.values()))
+
+    return tables.get(Key(CycleSeeds, (puzzle.digest, int(kind[0, 0]))), build, budget)
 
 
 def commutators(

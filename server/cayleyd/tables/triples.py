@@ -23,7 +23,7 @@ Turn: TypeAlias = tuple[int, int]
 Letters: TypeAlias = tuple[int, ...]
 """Local moves: 2k turns layer k, and 2k + 1 turns it back."""
 
-LONGEST_SEED = 127
+LONGEST_SEED, NO_WORD = 127, 255
 REWRITE = np.dtype([("cycle", np.uint8, 3), ("cost", np.int8), ("rotation", np.int32)])
 
 
@@ -42,12 +42,17 @@ class Layers:
 
 
 class WordTable:
-    def __init__(self, layers: Layers, seeds: Iterable[Sequence[Turn]], budget: Budget) -> None:
+    """Where a seed makes several `cycles` of three cells, it is entered once for each."""
+
+    def __init__(
+        self, layers: Layers, seeds: Iterable[Sequence[Turn]], budget: Budget, cycles: int = 1
+    ) -> None:
         moves = layers.moves()
-        rotations = Rotations(_rings(seeds, layers.orders.tolist(), budget), moves, budget)
+        rotations = Rotations(_rings(seeds, layers.orders.tolist(), budget), moves, budget, cycles)
         self.pieces = moves.shape[1]
         self.triples = Triples(moves, rotations.letters, rotations.following, budget.memory)
         self.triples.conjugate(rotations.cycles, rotations.sizes, budget)
+        self.triples_known = int(np.count_nonzero(self.triples.lengths != NO_WORD))
         trie = _trie(rotations, layers, self.triples.lengths, budget)
         self._lease = budget.memory.lease(sum(array.nbytes for array in trie))
         self.triples.index(*trie)
@@ -88,7 +93,8 @@ def _spellings(layer: int, amount: int, order: int) -> list[Letters]:
 class Rotations:
     """The seeds' letters end to end. Each letter stands for the word once round from it."""
 
-    def __init__(self, rings: list[Letters], moves: Indices, budget: Budget) -> None:
+    def __init__(self, rings: list[Letters], moves: Indices, budget: Budget, cycles: int) -> None:
+        rings = [ring for ring in rings for _ in range(cycles)]
         lengths = np.array([len(ring) for ring in rings], np.int64)
         firsts = np.cumsum(lengths) - lengths
         self.letters = np.fromiter(chain.from_iterable(rings), np.int64)
@@ -103,10 +109,13 @@ class Rotations:
         for step, live in enumerate(steps):
             budget.check()
             ends[live] = targets[self.letters[firsts[live] + step, None], ends[live]]
-        if ((ends != home).sum(axis=1) != 3).any():
+        twice = np.take_along_axis(ends, ends, axis=1)
+        leaders = (home < ends) & (home < twice)
+        if ((ends != home).sum(axis=1) != 3 * cycles).any() or (leaders.sum(1) != cycles).any():
             raise ValueError("a seed is not a 3-cycle")
 
-        rows, a = np.arange(len(rings)), (ends != home).argmax(axis=1)
+        rows = np.arange(len(rings))
+        a = np.nonzero(leaders)[1][rows * cycles + rows % cycles]
         self.cycles = np.empty((len(self.letters), 3), np.uint8)
         """The cells a, b, c of each rotation, which carries the piece at a to b, and b to c."""
         self.cycles[firsts] = np.stack([a, ends[rows, a], ends[rows, ends[rows, a]]], axis=1)

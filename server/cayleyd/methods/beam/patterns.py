@@ -22,6 +22,8 @@ TABLE_SHARE, BALL_SHARE = 0.2, 0.1
 """Of a search's time, what may go into tables that later searches will use too."""
 WORTH_FINISHING = 0.25
 """A search with this many seconds has the largest tables built afterwards, at idle priority."""
+FIXED_SECONDS = 0.4
+"""The tables of a repeatable search are the largest that one core is reckoned to build in this."""
 BALL_SAMPLE = 256
 LEAST_PATIENCE = 24
 
@@ -31,6 +33,11 @@ def courses(search: Search, seconds: float) -> Iterator[Course]:
     problem, budget, tables = patterns.refined(search.problem), search.budget, search.tables
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
+    if search.repeatable:
+        first, *larger = catalogue.designs
+        design = [first, *(design for design in larger if design.seconds(1) <= FIXED_SECONDS)][-1]
+        held = catalogue.get(design, tables, budget)
+        yield from itertools.repeat(course(search, problem, held, 0))
     yield course(search, problem, catalogue.best(0, tables, budget), 0)
     held = catalogue.best(TABLE_SHARE * seconds, tables, budget, search.compute.builder)
     if seconds >= WORTH_FINISHING:
@@ -53,7 +60,10 @@ def warm(search: Search) -> Iterator[Progress]:
 def course(search: Search, problem: Problem, held: PatternTables, ball_seconds: float) -> Course:
     """`problem` is the search's own, refined."""
     tokens, given = held.design.tokens, search.problem
-    ball = balls.filled(problem, ball_seconds, search.tables, search.budget)
+    if search.repeatable:
+        ball = balls.fixed(problem, search.tables, search.budget)
+    else:
+        ball = balls.filled(problem, ball_seconds, search.tables, search.budget)
     ball_score = _ball_score(held, ball, search.budget)
     guide = PatternGuide(held.scorer, tokens.undoing, ball, ball_score)
     portable = given.wildcards <= 1 and problem.puzzle.cells <= MOST_CELLS

@@ -34,27 +34,29 @@ class Prefix:
     Only words that leave the cells `held` right are counted, and these must be right at first.
     """
 
-    def __init__(self, problem: Problem, held: Indices, depth: int | None, budget: Budget) -> None:
+    def __init__(
+        self, problem: Problem, held: Indices, depth: int | None, budget: Budget, work: int = WORK
+    ) -> None:
         puzzle, self._moves = part(problem.puzzle, np.arange(problem.puzzle.cells))
         self._problem = Problem(puzzle, problem.start, problem.goal)
         self._held, self._budget = held, budget
         self._patterns = Store(1 + len(held) // 4, budget.memory)
         self._far = around_goal(self._problem, budget)
-        self._near_depth = self._deepen(depth)
+        self._near_depth = self._deepen(depth, work)
         unpacked = len(self._far) + sum(self._far.sizes[: self._near_depth + 1])
         self._lease = budget.memory.lease(unpacked * (puzzle.cells + VECTOR + 8))
         self._far_rows, self._far_kinds = self._rows(self._far)
 
-    def _deepen(self, depth: int | None) -> int:
+    def _deepen(self, depth: int | None, work: int) -> int:
         """Grows the goal's ball to the larger half of the depth, and returns the other half."""
         far, cells, near_depth = self._far, self._problem.puzzle.cells + PAIR_COST, 0
         while not far.exhausted and near_depth + far.depth < (DEEPEST if depth is None else depth):
             near_size = sum(far.sizes[: near_depth + 1])
             if near_depth < far.depth and (depth or len(far) * cells <= NEAR_CELLS):
-                if not depth and len(far) ** 2 * cells > WORK:
+                if not depth and len(far) ** 2 * cells > work:
                     break
                 near_depth += 1
-            elif depth or near_size * (len(far) + next_size(far)) * cells <= WORK:
+            elif depth or near_size * (len(far) + next_size(far)) * cells <= work:
                 far.grow(self._budget)
             else:
                 break

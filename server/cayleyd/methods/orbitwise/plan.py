@@ -6,6 +6,7 @@ from typing import Protocol, TypeAlias
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.methods.method import Search
+from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
 Turn: TypeAlias = tuple[int, int]
@@ -23,6 +24,8 @@ class Kind:
     The table adds their inverses, rotations and conjugates. Only the seeds themselves can cancel
     against a path, so the more there are, the better.
     """
+    cycles: int = 1
+    """The 3-cycles of cells that a seed makes: several where each sticker counts as a piece."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,8 @@ class Layout:
     orders: Word
     """The order of each move."""
     orbits: Sequence[Orbit]
+    guide: Problem | None = None
+    """What to solve in place of the problem, if it needs other labels. Its paths solve both."""
 
 
 class Plan(Protocol):

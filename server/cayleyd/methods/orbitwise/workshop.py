@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ NOTHING: Word = np.empty(0, np.int32)
 
 class Workshop:
     def __init__(self, search: Search, layout: Layout) -> None:
+        search = replace(search, problem=layout.guide or search.problem)
         puzzle, orbits = search.problem.puzzle, layout.orbits
         self.search = search
         self.count = len(orbits)
@@ -95,7 +97,7 @@ def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
         places[cells] = np.arange(len(cells))
         action = places[puzzle.generators[np.ix_(orbit.layers, cells)]]
         layers = Layers(action, layout.axes[orbit.layers], layout.orders[orbit.layers])
-        return WordTable(layers, orbit.kind.seeds(), budget)
+        return WordTable(layers, orbit.kind.seeds(), budget, orbit.kind.cycles)
 
     key = Key(WordTable, orbit.kind.name)
     try:

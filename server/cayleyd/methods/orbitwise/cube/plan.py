@@ -56,12 +56,15 @@ class CubePlan:
         search, wings = self._search, slice(self._wings)
         bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
         runs = max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
+        share = effort / runs
+        if not search.repeatable:  # no thread is left idle, and the round takes no longer for it
+            runs += -runs % search.budget.threads
         seeds = search.random.integers(2**63, size=runs).tolist()
         deadline = search.budget.elapsed + TIME_SHARE * search.budget.remaining
 
         def anneal(seed: int) -> Word:
             chain = prefix.annealer(self._pieces, word, bound, price, seed)
-            return prefix.cool(chain, self._size, price, effort / runs, search.budget, deadline)
+            return prefix.cool(chain, self._size, price, share, search.budget, deadline)
 
         with ThreadPoolExecutor(search.budget.threads) as pool:
             return list(pool.map(anneal, seeds))

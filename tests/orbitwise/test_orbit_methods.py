@@ -8,6 +8,7 @@ import pytest
 from cayleyd.engine import Engine, Request
 from cayleyd.events import Outcome, Progress, Solution
 from cayleyd.methods.orbitwise import mending
+from cayleyd.methods.orbitwise.cube import plan
 from cayleyd.methods.orbitwise.cube.layout import layout
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
@@ -110,6 +111,13 @@ def test_each_part_of_orbits_saves_moves():
     bare = length(problem, "orbits", 0.05, **plain)
     for part in {"prefix": True}, {"knapsack": "exact"}, {"tour": True}:
         assert length(problem, "orbits", 0.05, **plain | part) < bare
+
+
+@pytest.mark.parametrize("size", [4, 5])
+@pytest.mark.parametrize("goal", ["plain", "striped", "distinct"])
+def test_runs_may_start_from_rotated_cores(monkeypatch, size, goal):
+    monkeypatch.setattr(plan, "RUN_EFFORT", 1e-5)
+    assert length(cube(size, goal), "insertion", 0.05) <= 10 * size**2
 
 
 def test_a_long_path_is_mended_in_parts(monkeypatch):

@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from cayleyd.arrays import Word
+from cayleyd.arrays import Permutation, Word
 from cayleyd.errors import Exhausted
 from cayleyd.methods.method import Search
-from cayleyd.methods.orbitwise.cube.layout import core_layers, embedded_cells, embedded_moves
+from cayleyd.methods.orbitwise.cube.layout import AXES, core_layers, embedded_cells, embedded_moves
 from cayleyd.methods.subsolve import subsolve
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.pieces import ranks
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
+
+TUMBLES = 8
+"""Random quarter turns of the whole cube, which with one more or not reach its 24 rotations."""
 
 
 class Core:
@@ -34,6 +37,17 @@ class Core:
                 return wrong
         raise Exhausted("no word solves the corners and the middle layers")
 
-    def solve(self, width: int) -> Word:
-        problem = Problem(self._puzzle, self._start, self._goal, self._wildcards)
-        return self._moves[subsolve(self._search, problem, width)]
+    def solve(self, width: int, rotated: bool = False) -> Word:
+        """On a copy that is `rotated` at random, the beam's tables lead it to another word."""
+        puzzle = self._puzzle
+        view = self._rotation(TUMBLES + int(self._search.random.integers(2)) if rotated else 0)
+        numbers = {row.tobytes(): move for move, row in enumerate(puzzle.generators)}
+        meant = [numbers[row.tobytes()] for row in view[puzzle.generators[:, view.argsort()]]]
+        problem = Problem(puzzle, self._start[view], self._goal[view], self._wildcards)
+        return self._moves[meant][subsolve(self._search, problem, width)]
+
+    def _rotation(self, turns: int) -> Permutation:
+        size = self._puzzle.sizes[0]
+        axes = self._search.random.integers(AXES, size=(turns, 1))
+        word = (2 * (size * axes + np.arange(size))).ravel().astype(np.int32)
+        return self._puzzle.play(np.arange(self._puzzle.cells, dtype=np.uint16), word)

@@ -2,6 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
 
@@ -20,6 +21,8 @@ NARROWEST, WIDEST = 1000, 200_000
 WIDTH_A_SECOND = 30_000
 """Of the beam that solves the core."""
 CORE_SHARE = 0.1
+COPIES = 4
+"""Rotated copies whose cores the runs start from: trades each core's length for their variety."""
 TIME_SHARE = 0.82
 """Of the time that is left, the most that annealing takes."""
 RUN_EFFORT = 0.0025
@@ -50,27 +53,36 @@ class CubePlan:
     def openings(self, effort: float, price: float) -> list[Word]:
         if not self._wings:
             return [self._solved_core(effort)]
-        word = self._evened(self._solved_core(CORE_SHARE * effort))
         if not effort:
-            return [word]
-        search, wings = self._search, slice(self._wings)
-        bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
+            return [self._evened(self._solved_core(0))]
         runs = max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
-        share = effort / runs
+        copies = COPIES if runs >= COPIES else 1
+        share = CORE_SHARE * effort / copies
+        cores = [self._solved_core(share)]
+        cores += [self._core.solve(_width(share), rotated=True) for _ in range(copies - 1)]
+        return self._annealed([self._evened(core) for core in cores], runs, effort / runs, price)
+
+    def _annealed(self, words: list[Word], runs: int, effort: float, price: float) -> list[Word]:
+        """The outcome of at least that many runs of that effort, which take the words in turn."""
+        search, budget, wings = self._search, self._search.budget, slice(self._wings)
         if not search.repeatable:  # no thread is left idle, and the round takes no longer for it
-            runs += -runs % search.budget.threads
+            runs += -runs % budget.threads
+        bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
         seeds = search.random.integers(2**63, size=runs).tolist()
-        deadline = search.budget.elapsed + TIME_SHARE * search.budget.remaining
+        deadline = budget.elapsed + TIME_SHARE * budget.remaining
 
-        def anneal(seed: int) -> Word:
+        def anneal(word: Word, seed: int) -> Word | None:
+            if budget.elapsed > deadline:
+                return None
             chain = prefix.annealer(self._pieces, word, bound, price, seed)
-            return prefix.cool(chain, self._size, price, share, search.budget, deadline)
+            return prefix.cool(chain, self._size, price, effort, budget, deadline)
 
-        with ThreadPoolExecutor(search.budget.threads) as pool:
-            return list(pool.map(anneal, seeds))
+        with ThreadPoolExecutor(budget.threads) as pool:
+            annealed = pool.map(anneal, cycle(words), seeds)
+            return [word for word in annealed if word is not None] or words
 
     def _solved_core(self, effort: float) -> Word:
-        width = int(np.clip(effort * WIDTH_A_SECOND, NARROWEST, WIDEST))
+        width = _width(effort)
         if width > 2 * max(self._cores, default=0):
             self._cores[width] = self._core.solve(width)
         return min(self._cores.values(), key=len)
@@ -79,6 +91,10 @@ class CubePlan:
         """Once the core is solved and the wings are even, so are the centres."""
         depths = 1 + np.flatnonzero(self._guide.odd(word)[: self._wings])
         return np.concatenate([word, 2 * depths], dtype=np.int32)
+
+
+def _width(effort: float) -> int:
+    return int(np.clip(effort * WIDTH_A_SECOND, NARROWEST, WIDEST))
 
 
 def _distinguished(search: Search) -> Problem:

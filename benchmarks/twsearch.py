@@ -23,7 +23,7 @@ def run(
         if states:
             files.append(Path(folder, "topspin.scr"))
             files[1].write_text(_text({f"Scramble s{i}": it for i, it in enumerate(states)}))
-        command = [program, "-q", "-t", "2", "--nowrite", *flags, *files]
+        command: list[str | Path] = [program, "-q", "-t", "2", "--nowrite", *flags, *files]
         began = time.monotonic()
         printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         return printed, time.monotonic() - began

@@ -69,7 +69,7 @@ class Unreachable:
 
 @dataclass(frozen=True)
 class DeviceChange:
-    """A device was lost, or had no room. The method begins again on `device`, and keeps its best path."""
+    """A device was lost, or had no room. The method starts anew on `device`, with its best path."""
 
     device: str
     reason: str

@@ -1,9 +1,17 @@
 """The one memory budget that all searches and tables share."""
 
+import math
 import threading
 from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.errors import OutOfMemory
+from cayleyd.native.budget import Buffer
+
+ItemT = TypeVar("ItemT", bound=np.generic)
 
 RESERVE_SHARE = 0.25
 """Of a shared budget, what is kept for users who hold little. More leaves a lone user less."""
@@ -27,6 +35,12 @@ class Memory:
         lease = Lease(self)
         lease.resize(size)
         return lease
+
+    def zeros(self, shape: tuple[int, ...], item: type[ItemT]) -> NDArray[ItemT]:
+        """An array, aligned to a cache line, that counts against the budget while it lives."""
+        room = Buffer(self, math.prod(shape) * np.dtype(item).itemsize)
+        # numpy's stubs know a buffer by its protocol only from Python 3.12.
+        return np.frombuffer(cast(memoryview, room), item).reshape(shape)
 
     def _take(self, size: int) -> bool:
         with self._lock:

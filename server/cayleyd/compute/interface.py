@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol, TypeAlias, cast, get_args
+from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.compute.beams import Beam, Terrain, Widths
 from cayleyd.memory import Memory
-from cayleyd.native.budget import Budget, Buffer
+from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -72,8 +72,7 @@ class Space:
 
     def blank(self, count: int, memory: Memory) -> Keys:
         """Room on the host for `count` keys, which counts against `memory` while it lives."""
-        room = cast(memoryview, Buffer(memory, 8 * self.moves.words * count))
-        return np.frombuffer(room, np.uint64).reshape(count, self.moves.words)
+        return memory.zeros((count, self.moves.words), np.uint64)
 
     @property
     def width(self) -> int:

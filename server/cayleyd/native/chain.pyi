@@ -2,7 +2,7 @@ from cayleyd.arrays import Indices, Permutation, State
 from cayleyd.native.budget import Budget
 
 class Chain:
-    """A stabiliser chain of at most `room` bytes. It is quickest if the first generators are random."""
+    """A stabiliser chain of at most `room` bytes. Random first generators make it quickest."""
 
     def __init__(self, generators: Permutation, room: int) -> None: ...
     def verify(self, budget: Budget) -> None:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cayleyd.arrays import Word
+from cayleyd.arrays import Indices, Word
 from cayleyd.native import words
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -82,7 +82,7 @@ def reduce(puzzle: Puzzle, word: Word) -> Word:
     return join(spellings, kind_of)
 
 
-def join(spellings: list[list[int]], choices: Word) -> Word:
+def join(spellings: list[list[int]], choices: Word | Indices) -> Word:
     """The word `spellings[choices[0]] + spellings[choices[1]] + ...`."""
     letters = np.array([move for spelling in spellings for move in spelling], np.int32)
     sizes = np.array([len(spelling) for spelling in spellings], np.int64)

@@ -78,9 +78,7 @@ class Tables:
                     return table
                 if (built := self._building.get(key)) is None:
                     built = self._building[key] = threading.Event()
-                    if (
-                        key in self._background
-                    ):  # at idle priority, it could keep this request waiting
+                    if key in self._background:  # at idle priority, it would be slow to wait for
                         self._background[key][1].cancel()
                     break
             built.wait(WAIT_SLICE)
@@ -96,7 +94,7 @@ class Tables:
 
     @contextmanager
     def growing(self, key: Key[Any]) -> Iterator[bool]:
-        """Says whether this request is the one that may build a larger table in this one's place."""
+        """Says whether this request is the one that may put a larger table in this one's place."""
         with self._lock:
             alone = key not in self._growing
             self._growing.add(key)

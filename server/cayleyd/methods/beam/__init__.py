@@ -16,6 +16,8 @@ from cayleyd.methods.beam.runs import NAME, run, widening
 from cayleyd.methods.method import Method, Options, Search
 from cayleyd.tables import patterns as pattern_tables
 
+__all__ = ["METHOD", "NAME", "first_path", "improve", "once", "warm"]
+
 FAMILY_GUIDES: tuple[Courses, ...] = (gaps.courses, window.courses)
 """The first that applies is used, and otherwise pattern tables."""
 FIRST_RUNS = 2

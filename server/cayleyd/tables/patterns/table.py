@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Permutation
 from cayleyd.compute.interface import Compute, Placements
-from cayleyd.native.budget import Budget, Buffer
+from cayleyd.native.budget import Budget
 from cayleyd.native.patterns import look_ahead
 from cayleyd.native.scorer import PAGE_MOVES
 from cayleyd.tables.disk import Disk
@@ -40,7 +40,7 @@ def distances(
 ) -> NDArray[np.uint8]:
     """How far each placement is from home, or 255 if it is at least that far."""
     placements = math.prod(radices(tokens, homes))
-    found = np.frombuffer(Buffer(budget.memory, placements), np.uint8)
+    found = budget.memory.zeros((placements,), np.uint8)
     labels = [np.flatnonzero(tokens.goal == label) for label in tokens.goal[homes]]
     identity = hashlib.sha256(FORMAT + tokens.puzzle.digest.encode())
     identity.update(repr([cells.tolist() for cells in labels]).encode())
@@ -62,8 +62,7 @@ def entries(
     budget: Budget,
 ) -> NDArray[np.uint8]:
     """For each placement and move, the value of the distance after that move."""
-    width = entry_bytes(len(tokens.moves))
-    rows = np.frombuffer(Buffer(budget.memory, len(distances) * width), np.uint8).reshape(-1, width)
+    rows = budget.memory.zeros((len(distances), entry_bytes(len(tokens.moves))), np.uint8)
     onward = tokens.puzzle.backward[tokens.moves]
     look_ahead(rows, distances, values, *_neighbours(tokens, homes, onward), budget)
     return rows

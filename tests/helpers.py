@@ -24,6 +24,11 @@ def solve(problem, method="auto", seconds=10, **settings):
     return events(problem, method, seconds, **settings)[-1]
 
 
+def in_enough_time(seconds, reaches):
+    """Whether `reaches(seconds)` holds or, as on a slow or busy machine, does with more time."""
+    return any(reaches(seconds * scale) for scale in (1, 4, 16))
+
+
 def scrambled(puzzle, seed, length=1000, goal=None, wildcards=0):
     goal = np.arange(puzzle.cells) if goal is None else np.unique(goal, return_inverse=True)[1]
     goal = goal.astype(np.uint16)

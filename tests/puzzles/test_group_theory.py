@@ -125,5 +125,5 @@ def test_uniform_scrambles_cover_the_states_evenly(name, goal):
 
 def test_a_walk_can_be_solved_in_as_many_moves_with_no_inverses():
     puzzle = define("directed", {"L": [1, 2, 3, 4, 5, 0], "X": [1, 0, 2, 3, 4, 5]})
-    for start in walks(puzzle, identity(puzzle), 3, 20, np.random.default_rng(0)):
+    for start in walks(puzzle, identity(puzzle), 3, 20, np.random.default_rng(0), budget()):
         assert plain_distance(Problem(puzzle, start, identity(puzzle))) <= 3

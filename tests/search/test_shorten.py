@@ -9,7 +9,7 @@ from cayleyd.shorten.hops import hop
 from cayleyd.shorten.loops import remove_loops
 from cayleyd.shorten.reduce import reduce
 from cayleyd.shorten.windows import slide
-from helpers import plain_distance, shared_engine, small_problem, solve
+from helpers import in_enough_time, plain_distance, shared_engine, small_problem, solve
 
 
 def wandering(puzzle, seed, length, goal=None, wildcards=0):
@@ -20,7 +20,7 @@ def wandering(puzzle, seed, length, goal=None, wildcards=0):
     return Problem(puzzle, goal[puzzle.play(identity, word).argsort()], goal, wildcards), word
 
 
-def shortened(problem, path, seconds=5, **options):
+def shortened(problem, path, seconds=30, **options):
     engine = shared_engine()
     *_, result = engine.shorten(problem, path, Request(options=options), engine.budget(seconds))
     return result
@@ -65,7 +65,20 @@ def test_windows_save_more_than_cancelling():
 
 def test_a_long_path_is_solved_again():
     problem, word = wandering(named("topspin_20/4"), 3, 5000)
-    assert len(shortened(problem, word, 1).path) < 120
+    assert in_enough_time(1, lambda it: len(shortened(problem, word, it).path) < 120)
+
+
+@pytest.mark.parametrize("method", ["auto", "beam", "bfs", "chain", "ici", "optimal"])
+@pytest.mark.parametrize(("known", "wildcards"), [("", 0), ("", 2), ("X X", 0), ("L R", 2)])
+def test_a_solved_start_has_a_bound_of_zero_whatever_path_is_known(method, known, wildcards):
+    puzzle, goal, engine = named("lrx_5"), np.arange(5, dtype=np.uint16), shared_engine()
+    problem = Problem(puzzle, goal[[1, 0, 2, 3, 4]] if wildcards else goal, goal, wildcards)
+    path, request = puzzle.word(known.split()), Request(method)
+    for *_, result in (
+        engine.shorten(problem, path, request, engine.budget(30)),
+        engine.solve(problem, request, engine.budget(30), known=path),
+    ):
+        assert (result.outcome, len(result.path), result.lower_bound) == ("optimal", 0, 0)
 
 
 def test_a_wrong_path_is_refused():

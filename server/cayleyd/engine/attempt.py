@@ -79,6 +79,7 @@ class Solver:
     def _events(self, search: Search) -> Iterator[Event]:
         if search.problem.solved_by(nothing := np.empty(0, np.int32)):
             yield Solution(nothing, self.method.name)
+            return
         first_look = not search.record.lower_bound
         yield Bound(1)
         if self.method.glances and first_look:

@@ -77,10 +77,10 @@ class _Probes:
         self._budget, self._random = budget, np.random.default_rng(0)
         self._puzzle = puzzle = named(PUZZLE)
         self._space, self._goal = Space(puzzle, puzzle.cells), np.arange(puzzle.cells, dtype="u2")
-        self._states = scramble.walks(puzzle, self._goal, 9, 1000, self._random)
+        self._states = scramble.walks(puzzle, self._goal, 9, 1000, self._random, budget)
         self._keys = self._space.moves.pack(self._states)
         self._words = self._random.integers(puzzle.moves, size=(70, 9), dtype=np.int32)
-        (start,) = scramble.walks(puzzle, self._goal, 1000, 1, self._random)
+        (start,) = scramble.walks(puzzle, self._goal, 1000, 1, self._random, budget)
         problem = patterns.refined(Problem(puzzle, start, self._goal))
         assert problem is not None
         self._problem, self._tables = problem, Tables(Memory(budget.memory.limit), Disk(None))

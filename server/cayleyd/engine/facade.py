@@ -84,7 +84,7 @@ class Engine:
         return Budget(seconds, self._threads, self._memory)
 
     def check(self, request: Request, problems: Iterable[Problem]) -> None:
-        """Raises what a search would for a request that is wrong, ahead of that search."""
+        """Raises what `batch` would for a request that is wrong, ahead of that batch."""
         solver = Solver.of(request, self._devices)
         for problem in problems:
             solver.admit(problem)
@@ -126,15 +126,13 @@ class Engine:
     def _run(
         self, problems: Sequence[Problem], record: Record, request: Request, budget: Budget
     ) -> Iterator[Event | Result]:
-        """A path in the record solves the first problem."""
+        """Refuses a wrong request at once. A path in the record solves the first problem."""
         solver = Solver.of(request, self._devices)
         for problem in problems:
             solver.admit(problem)
         random = np.random.default_rng(request.seed)
         search = Search(problems[0], budget, random, self._tables, solver.compute, record)
-        events = any_goal(solver, search, problems[1:]) if problems[1:] else solver.attempt(search)
-        yield from (event for event in events if not isinstance(event, Unreachable))
-        yield solver.result(record, budget.elapsed)
+        return _reports(solver, search, problems[1:])
 
     def batch(
         self, rows: Sequence[Row], request: Request, budget: Budget
@@ -162,10 +160,11 @@ class Engine:
         at_once = max(1, SCRAMBLE_CELLS // max(puzzle.cells, length or 0))
         for done in range(0, count, at_once):
             budget.check()
+            some = min(at_once, count - done)
             if length is None:
-                yield scramble.uniform(puzzle, goal, min(at_once, count - done), random, budget)
+                yield scramble.uniform(puzzle, goal, some, random, budget)
             else:
-                yield scramble.walks(puzzle, goal, length, min(at_once, count - done), random)
+                yield scramble.walks(puzzle, goal, length, some, random, budget)
 
     def distances(self, asked: Comparison, device: str, budget: Budget) -> Iterator[DistanceBlock]:
         return distances(asked, self._devices.choose(device), self._prove, budget)
@@ -187,7 +186,7 @@ class Engine:
     def warm(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress]:
         """Builds the tables that `auto` would use for this goal."""
         random = np.random.default_rng(0)
-        start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random)[0]
+        start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random, budget)[0]
         solver = Solver.of(Request(), self._devices)
         problem = Problem(puzzle, start, goal)
         search = Search(problem, budget, random, self._tables, solver.compute, Record(), hurry=True)
@@ -208,6 +207,12 @@ class Engine:
 
     def doctor(self, budget: Budget) -> Iterator[Check]:
         return examine(self._devices, budget)
+
+
+def _reports(solver: Solver, search: Search, others: Sequence[Problem]) -> Iterator[Event | Result]:
+    events = any_goal(solver, search, others) if others else solver.attempt(search)
+    yield from (event for event in events if not isinstance(event, Unreachable))
+    yield solver.result(search.record, search.budget.elapsed)
 
 
 def _usable_cores() -> int:

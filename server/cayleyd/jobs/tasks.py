@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cayley.v1 import puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
-from cayleyd.engine import Engine, Request, Row, RowResult
+from cayleyd.engine import Engine, Row, RowResult
 from cayleyd.events import Bound, Progress, Result, Solution
 from cayleyd.jobs.standing import Standing
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.wire import requests
 from cayleyd.wire.replies import Report
@@ -57,14 +56,10 @@ class Tasks:
         maker: Callable[[Any], Task] = getattr(self, f"_{kind}")
         return maker(message)
 
-    def _checked(self, settings: pb.Settings, problems: Iterable[Problem]) -> Request:
-        request = requests.request(settings)
-        self._engine.check(request, problems)
-        return request
-
     def _solve(self, message: pb.SolveRequest) -> Task:
         problem, *others = requests.problems(message.problem)
-        request = self._checked(message.settings, [problem, *others])
+        request = requests.request(message.settings)
+        self._engine.solve(problem, request, self._engine.budget(1), others)  # judges it
 
         def alone(budget: Budget, standing: Standing) -> Iterable[Report]:
             return self._engine.solve(problem, request, budget, others, standing.path(0))
@@ -97,7 +92,7 @@ class Tasks:
     def _shorten(self, message: pb.ShortenRequest) -> Task:
         problem, *others = requests.problems(message.problem)
         path = requests.word(problem.puzzle, message.path)
-        request = self._checked(message.settings, [problem, *others])
+        request = requests.request(message.settings)
         self._engine.shorten(problem, path, request, self._engine.budget(1), others)  # judges it
 
         def run(budget: Budget, standing: Standing) -> Iterable[Report]:
@@ -108,7 +103,8 @@ class Tasks:
 
     def _batch(self, message: pb.BatchRequest) -> Task:
         rows = [Row(it, requests.known(it, row)) for it, row in requests.rows(message.rows)]
-        request = self._checked(message.settings, (row.problem for row in rows))
+        request = requests.request(message.settings)
+        self._engine.check(request, (row.problem for row in rows))
         listed = message.rows if self._cluster else puzzle_pb2.Rows()
 
         def run(budget: Budget, standing: Standing) -> Iterator[Report]:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cayleyd.arrays import State, Word
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -38,9 +39,9 @@ class Problem:
         renamed[self.goal[np.sort(first_cells)]] = np.arange(len(first_cells))
         return Problem(self.puzzle, renamed[self.start], renamed[self.goal], self.wildcards)
 
-    def wrong_cells(self, word: Word) -> int:
+    def wrong_cells(self, word: Word, budget: Budget | None = None) -> int:
         """How many cells differ from the goal once `word` is played from the start."""
-        return int(np.count_nonzero(self.puzzle.play(self.start, word) != self.goal))
+        return int(np.count_nonzero(self.puzzle.play(self.start, word, budget) != self.goal))
 
     def solved_by(self, word: Word) -> bool:
         return self.wrong_cells(word) <= self.wildcards

@@ -10,7 +10,11 @@ import numpy as np
 from cayleyd import limits
 from cayleyd.arrays import Permutation, State, Word
 from cayleyd.errors import BadInput
+from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet, replay
+
+SLICE_CELLS = 1 << 24
+"""Moves times cells, played between looks at the clock."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,5 +96,10 @@ class Puzzle:
     def spell(self, word: Word) -> list[str]:
         return [self.move_names[move] for move in word.tolist()]
 
-    def play(self, state: State, word: Word) -> State:
+    def play(self, state: State, word: Word, budget: Budget | None = None) -> State:
+        """With a budget, a long word is played in slices, and may raise `OutOfTime`."""
+        step = SLICE_CELLS // self.cells
+        while budget is not None and len(word) > step:
+            state, word = replay(self.move_set, state, word[:step]), word[step:]
+            budget.check()
         return replay(self.move_set, state, word)

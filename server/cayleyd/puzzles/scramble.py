@@ -1,12 +1,12 @@
 """Random states that can be solved."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from cayleyd import limits
 from cayleyd.arrays import State
-from cayleyd.errors import BadInput, Exhausted
+from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
-from cayleyd.native.moves import MoveSet, replay
 from cayleyd.puzzles.group import group_of, mixed
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -15,19 +15,19 @@ STEPS_BETWEEN_SAMPLES = 24
 
 
 def walks(
-    puzzle: Puzzle, goal: State, length: int, count: int, random: np.random.Generator
+    puzzle: Puzzle,
+    goal: State,
+    length: int,
+    count: int,
+    random: np.random.Generator,
+    budget: Budget,
 ) -> State:
     """States that a word of `length` moves, each drawn uniformly, takes to the goal."""
-    if length < 0:
-        raise BadInput(f"a walk cannot have a length of {length}")
-    limits.PATH_MOVES.check(length)
-    limits.BATCH_ROWS.check(count)
-    backward = puzzle.move_set if puzzle.undirected else MoveSet(puzzle.backward, puzzle.cells)
+    backward = puzzle if puzzle.undirected else replace(puzzle, generators=puzzle.backward)
     states = np.empty((count, puzzle.cells), np.uint16)
     for state in states:
-        state[:] = replay(
-            backward, goal, random.integers(puzzle.moves, size=length, dtype=np.int32)
-        )
+        word = random.integers(puzzle.moves, size=length, dtype=np.int32)
+        state[:] = backward.play(goal, word, budget)
     return states
 
 
@@ -39,7 +39,6 @@ def uniform(
     That is exact if the group can be established in half the budget. Otherwise they come from
     product replacement, which is close to uniform in practice but has no guarantee.
     """
-    limits.BATCH_ROWS.check(count)
     try:
         group = group_of(puzzle, budget.share(budget.remaining / 2))
         elements = (group.sample(random) for _ in range(count))

@@ -69,9 +69,8 @@ class Servicer:
         seconds = self._seconds(call, timed, default, tied)
         job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted)
         if tie == jobs_pb2.TIE_DETACHED:
-            next(
-                self._watch(call, job, 0, tied=False), None
-            )  # a retry may come before it is stored
+            # A retry may come before the job is stored, so this waits until it is.
+            next(self._watch(call, job, 0, tied=False), None)
             return iter([replies.opening(entry_of(job).id)])
         return self._watch(call, job, 0, tied)
 
@@ -148,7 +147,7 @@ class Servicer:
         with self._errand(call, pb.Settings(), LONG_SECONDS) as budget:
             for problem, row in requests.rows(listed):
                 budget.check()
-                faults.append(_fault(problem, row))
+                faults.append(_fault(problem, row, budget))
         for at in range(0, len(faults), FAULTS_A_MESSAGE):
             yield pb.VerifyResponse(faults=faults[at : at + FAULTS_A_MESSAGE])
 
@@ -252,11 +251,11 @@ def _info(entry: Entry, note: bytes = b"") -> jobs_pb2.JobInfo:
     return jobs_pb2.JobInfo(note=note, **{name: getattr(entry, name) for name in names})
 
 
-def _fault(problem: Problem, row: puzzle_pb2.Row) -> str:
+def _fault(problem: Problem, row: puzzle_pb2.Row, budget: Budget) -> str:
     if not row.HasField("path"):
         return "there is no path"
     try:
-        wrong = problem.wrong_cells(requests.word(problem.puzzle, row.path))
+        wrong = problem.wrong_cells(requests.word(problem.puzzle, row.path), budget)
     except BadInput as refusal:
         return str(refusal)[:200]
     allowed = f", and {problem.wildcards} may be" if problem.wildcards else ""

@@ -8,7 +8,6 @@ from cayley import BadInput, DeviceChange, Solution
 from cayley.cli.posing import Style
 from cayley.cli.searches import follow
 from cayley.decoding import EventReader
-from cayley.v1.events_pb2 import Events
 from cayleyd import events
 from cayleyd.wire import replies
 
@@ -28,8 +27,7 @@ def test_growth_on_a_named_device(cayley):
 
 
 def test_a_change_of_device_crosses_the_wire():
-    encoded = replies._events(events.DeviceChange("cpu", "it was lost"), 2, 0.0, [])
-    (event,) = EventReader()(Events(events=encoded).SerializeToString())
+    (event,) = EventReader()(replies.encoded(events.DeviceChange("cpu", "it was lost"), 2, 0.0, []))
     assert event == DeviceChange("cpu", "it was lost")
 
 

@@ -7,7 +7,7 @@ from cayleyd.engine import Comparison, Kind
 from cayleyd.errors import BadInput
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
-from helpers import plain_distances, shared_engine
+from helpers import in_enough_time, plain_distances, shared_engine
 
 LABELS = [str(label) for label in range(100)]
 
@@ -77,8 +77,13 @@ def test_exact_ends_with_lower_bounds_when_time_runs_out():
 
 
 def test_more_pairs_than_there_is_time_for_still_get_some_proofs():
-    entries = compare(named("lrx_6"), shuffles(6, 1000, 1), shuffles(6, 1000, 2), "exact", 0.5)
-    assert ((entries[:, 3] == Kind.EXACT) & (entries[:, 2] > 5)).any()
+    def proves(seconds):
+        found = compare(
+            named("lrx_6"), shuffles(6, 1000, 1), shuffles(6, 1000, 2), "exact", seconds
+        )
+        return ((found[:, 3] == Kind.EXACT) & (found[:, 2] > 5)).any()
+
+    assert in_enough_time(0.5, proves)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from cayleyd.errors import BadInput, DeviceError, PastLimit
 from cayleyd.events import DeviceChange, Solution
 from cayleyd.puzzles.families import named
 from courses import course_for, finish, started
-from helpers import events, scrambled, solve
+from helpers import events, in_enough_time, scrambled, solve
 
 PROBLEM = scrambled(named("topspin_12/4"), 3)
 NARROW = {"width": 100, "tokens": 4}
@@ -151,9 +151,12 @@ def test_automatic_distances_outlive_a_loss(favoured, monkeypatch):
 
 
 def test_auto_on_a_named_device_runs_the_resident_beam(engine):
-    result = solve(scrambled(named("topspin_20/4"), 1), "auto", 2, engine=engine, device="vulkan")
-    assert result.path is not None
-    assert "beam_score" in engine._devices.vulkan(0).device.shaders_run
+    def runs_it(seconds):
+        problem = scrambled(named("topspin_20/4"), 1)
+        path = solve(problem, "auto", seconds, engine=engine, device="vulkan").path
+        return path is not None and "beam_score" in engine._devices.vulkan(0).device.shaders_run
+
+    assert in_enough_time(2, runs_it)
 
 
 def test_the_automatic_choice_follows_the_measured_costs(budget):

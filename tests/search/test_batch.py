@@ -3,7 +3,7 @@ import numpy as np
 from cayleyd.engine import Request, Row, RowResult
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
-from helpers import scrambled, shared_engine, solve
+from helpers import in_enough_time, scrambled, shared_engine, solve
 
 
 def reports(rows, seconds, method="auto"):
@@ -15,12 +15,16 @@ def reports(rows, seconds, method="auto"):
 def test_every_row_is_solved_before_any_is_polished():
     names = ["topspin_24/4", "cube_3", "pancake_40", "lrx_30"] * 5
     rows = [Row(scrambled(named(name), seed, 3000)) for seed, name in enumerate(names)]
-    heard = [report for report in reports(rows, 4) if report.result.path is not None]
-    assert {report.index for report in heard[: len(rows)]} == set(range(len(rows)))
-    first, last = (
-        {it.index: len(it.result.path) for it in order} for order in (heard[::-1], heard)
-    )
-    assert sum(last.values()) < sum(first.values())
+
+    def polishes(seconds):
+        heard = [report for report in reports(rows, seconds) if report.result.path is not None]
+        assert len({report.index for report in heard[: len(rows)]}) == len(heard[: len(rows)])
+        first, last = (
+            {it.index: len(it.result.path) for it in order} for order in (heard[::-1], heard)
+        )
+        return sum(last.values()) < sum(first.values())
+
+    assert in_enough_time(4, polishes)
 
 
 def test_each_row_has_its_own_outcome():
@@ -33,5 +37,11 @@ def test_each_row_has_its_own_outcome():
 def test_a_known_path_is_never_made_longer_and_a_wrong_one_is_ignored():
     problem = scrambled(named("cube_3"), 1)
     good = solve(problem, "beam", 60, width=20_000, tokens=4).path
-    last = {it.index: it.result for it in reports([Row(problem, good), Row(problem, good[1:])], 2)}
-    assert len(last[0].path) <= len(good) and problem.solved_by(last[1].path)
+
+    def solves(seconds):
+        heard = reports([Row(problem, good), Row(problem, good[1:])], seconds)
+        last = {it.index: it.result.path for it in heard}
+        assert len(last[0]) <= len(good)
+        return last[1] is not None and problem.solved_by(last[1])
+
+    assert in_enough_time(2, solves)

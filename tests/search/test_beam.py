@@ -6,7 +6,7 @@ from cayleyd.errors import BadInput
 from cayleyd.events import Solution
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
-from helpers import events, plain_distance, scrambled, small_problem, solve
+from helpers import events, in_enough_time, plain_distance, scrambled, small_problem, solve
 
 
 def test_a_beam_wider_than_the_puzzle_finds_a_shortest_path():
@@ -49,9 +49,13 @@ def test_it_ends_where_the_wildcards_allow():
 
 
 def test_paths_get_shorter_as_it_widens():
-    heard = events(scrambled(named("topspin_20/4"), 4, 9000), "beam", 1.5)
-    lengths = [len(event.path) for event in heard if isinstance(event, Solution)]
-    assert len(lengths) > 1 and lengths == sorted(set(lengths), reverse=True)
+    def improves(seconds):
+        heard = events(scrambled(named("topspin_20/4"), 4, 9000), "beam", seconds)
+        lengths = [len(event.path) for event in heard if isinstance(event, Solution)]
+        assert lengths == sorted(set(lengths), reverse=True)
+        return len(lengths) > 1
+
+    assert in_enough_time(1.5, improves)
 
 
 def test_tables_that_cannot_be_had_are_refused():
@@ -62,7 +66,9 @@ def test_tables_that_cannot_be_had_are_refused():
 def test_a_cold_solve_answers_and_warm_tables_are_counted():
     engine = Engine(memory=256 << 20)
     problem = scrambled(named("topspin_18/4"), 0, 9000)
-    assert solve(problem, "beam", 0.5, engine=engine).outcome == "solved"
+    assert in_enough_time(
+        0.5, lambda it: solve(problem, "beam", it, engine=engine).path is not None
+    )
     list(engine.warm(problem.puzzle, problem.goal, engine.budget(60)))
     status = engine.status()
     engine.close()

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from cayleyd.compute import Cpu
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.symmetry import symmetries
 from cayleyd.tables import disk, patterns
 from cayleyd.tables.cache import Tables
-from cayleyd.tables.patterns import table
 from helpers import scrambled, small_problem
 
 
@@ -110,8 +110,8 @@ def newer_version(data):
 )
 def test_a_damaged_table_is_built_again(harm, tmp_path, monkeypatch):
     problem = patterns.refined(scrambled(named("topspin_12/4"), 0))
-    measured, measure = [], table.measure
-    monkeypatch.setattr(table, "measure", lambda *it: measured.append(1) or measure(*it))
+    measured, measure = [], Cpu.measure
+    monkeypatch.setattr(Cpu, "measure", lambda *it: measured.append(1) or measure(*it))
     built(problem, 5, tmp_path)
     sound = {path: path.read_bytes() for path in tmp_path.iterdir()}
     built(problem, 5, tmp_path)

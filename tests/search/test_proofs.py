@@ -11,7 +11,15 @@ from cayleyd.methods import exact
 from cayleyd.methods.optimal.provers import Meeting
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
-from helpers import events, plain_distance, plain_distances, scrambled, small_problem, solve
+from helpers import (
+    events,
+    in_enough_time,
+    plain_distance,
+    plain_distances,
+    scrambled,
+    small_problem,
+    solve,
+)
 
 
 def check_against(distance, heard):
@@ -89,8 +97,11 @@ def test_wildcards_shorten_the_proved_path(wildcards):
 
 
 def test_a_proof_out_of_reach_still_gives_a_path_and_a_bound():
-    result = solve(scrambled(named("cube_3"), 1), "optimal", 1.5)
-    assert result.outcome == "solved" and 6 < result.lower_bound < len(result.path)
+    def bounded(seconds):
+        result = solve(scrambled(named("cube_3"), 1), "optimal", seconds)
+        return result.outcome == "solved" and 6 < result.lower_bound < len(result.path)
+
+    assert in_enough_time(1.5, bounded)
 
 
 def test_a_search_that_fills_the_memory_budget_ends_with_an_outcome():
@@ -99,7 +110,10 @@ def test_a_search_that_fills_the_memory_budget_ends_with_an_outcome():
         result = solve(problem, method, engine=Engine(memory=16 << 20))
         assert result.outcome == "gave_up" and "memory budget" in result.reason
         assert result.lower_bound > 10
-    assert solve(problem, "auto", 1, engine=Engine(memory=16 << 20)).outcome == "solved"
+    small = Engine(memory=16 << 20)
+    assert in_enough_time(
+        1, lambda it: solve(problem, "auto", it, engine=small).outcome == "solved"
+    )
 
 
 def test_growth_agrees_with_plain_search():

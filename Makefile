@@ -5,6 +5,7 @@ PYTHON := .venv/bin/python
 INSTALLED := .venv/installed
 endif
 BIN = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
+DEMO_SECONDS := 5
 PROTOS := $(wildcard proto/cayley/v1/*.proto)
 
 # Writes the stubs under the folder $(1).
@@ -26,8 +27,9 @@ install demo stubs check-stubs lint format test: $(INSTALLED)
 	touch $@
 
 demo:
-	$(BIN)/cayley warm topspin_20/4
-	$(BIN)/cayley solve topspin_20/4 "4 15 9 0 18 7 12 2 16 10 5 19 1 13 8 17 3 11 6 14" --time 5
+	$(PYTHON) -m cayley warm topspin_20/4
+	$(PYTHON) -m cayley solve topspin_20/4 --time $(DEMO_SECONDS) \
+	  "4 15 9 0 18 7 12 2 16 10 5 19 1 13 8 17 3 11 6 14"
 
 stubs:
 	rm -f client/cayley/v1/*_pb2*

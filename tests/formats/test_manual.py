@@ -1,18 +1,14 @@
-"""Help has examples, the shell completes words, and these pages' commands run."""
+"""Help has examples, and the shell completes words."""
 
 import re
-import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import click
 import pytest
 
 from cayley.cli import cayley as root
 from cayley.cli import completion
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def commands(group, path=()):
@@ -22,24 +18,10 @@ def commands(group, path=()):
             yield from commands(command, (*path, name))
 
 
-@pytest.mark.parametrize("path", list(commands(root)), ids=" ".join)
+@pytest.mark.parametrize("path", [(), *commands(root)], ids=" ".join)
 def test_help_has_an_example(cayley, path):
     page = " ".join(cayley(*path, "--help").stdout.split())
     assert re.search(f"Example: .*cayley {' '.join(path)}", page)
-
-
-@pytest.mark.parametrize("page", ["formats.md", "pictures.md"])
-def test_examples_run(cayley, client, tmp_path, monkeypatch, page):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.S)
-    assert blocks
-    for language, block in blocks:
-        if language == "python":
-            exec(block, {})
-            continue
-        for line in block.splitlines():
-            run = cayley(*shlex.split(line, comments=True)[1:])
-            assert run.returncode == 0, (line, run.stderr)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,143 @@
-"""The manual's examples run."""
+"""The manual's examples run, its links lead somewhere, and its lists match the code."""
 
+import importlib
+import os
 import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
+import click
 import pytest
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "library.md").read_text()
+from cayley.cli import cayley as root
+from cayleyd import settings
+from cayleyd.methods import registry
+from cayleyd.puzzles import families
+from helpers import scrambled, solve
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("example", re.findall(r"```python\n(.*?)```", MANUAL, re.S), ids=len)
-def test_library_example(example, client, monkeypatch, capsys):
-    monkeypatch.setenv("CAYLEY_SERVER", client.address)
-    exec(example, {})
-    assert capsys.readouterr().out
+def manual(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def blocks(page, *languages):
+    return [it for it in FENCED.findall(page.read_text()) if it[0] in languages]
+
+
+def words_of(line):
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    return list(lexer)
+
+
+def output_of(line, cayley):
+    """Runs `cayley` in this process, which spares its start-up, and anything else in a shell."""
+    program, *words = words_of(line)
+    if program != "cayley":
+        return subprocess.check_output(["bash", "-c", line], text=True)
+    words, file = (words[:-2], words[-1]) if words[-2:-1] == [">"] else (words, os.devnull)
+    run = cayley(*words)
+    assert run.returncode == (3 if run.stdout.startswith("unreachable") else 0), (line, run.stderr)
+    Path(file).write_text(run.stdout)
+    return run.stdout
+
+
+def verdict(output):
+    """The last line, less the method and the seconds, which vary with the warm tables."""
+    return re.sub(r",( by \w+)? in [\d.]+ s$", "", output.strip().rpartition("\n")[2])
+
+
+@every_page
+def test_examples_run(page, cayley, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not blocks(page, ""), "a block that names no language would go untested"
+    for language, block in blocks(page, "sh", "console", "python"):
+        if language == "python":
+            exec(block, {})
+        elif language == "sh":
+            for line in block.splitlines():
+                assert "unreachable:" not in output_of(line, cayley)
+        else:
+            for line, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
+                assert verdict(output_of(line, cayley)) == verdict(shown), line
+
+
+@every_page
+def test_recipes_use_real_commands_and_flags(page):
+    for _, block in blocks(page, "bash"):
+        for line in re.findall(r"(?:^|\$\()cayley ([^&)\n]*)", block, re.M):
+            command, words = root, shlex.split(line)
+            while isinstance(command, click.Group):
+                command = command.commands[words.pop(0)]
+            flags = {flag for parameter in command.params for flag in parameter.opts}
+            assert {word for word in words if word.startswith("-")} <= flags, line
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text()), re.M)
+    return {re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings}
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for link in re.findall(r'(?:\]\(|src=")([^):"]+)[)"]', FENCED.sub("", page.read_text())):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", PAGES[0].read_text(), re.M)
+    assert sorted(listed) == [page.name for page in PAGES[1:]]
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("cli.md", root.commands),
+        ("methods.md", registry.METHODS),
+        ("puzzles.md", [f"{name}_{it.form}" for name, it in families.FAMILIES.items()]),
+        ("server.md", settings.NAMES),
+    ],
+)
+def test_nothing_is_left_out(page, names):
+    assert set(names) <= set(re.findall(r"`([\w/]+)", manual(page)))
+
+
+def test_every_option_of_a_method_is_described():
+    described = set(re.findall(r"`(?:-O )?(\w+)", "".join(page.read_text() for page in PAGES)))
+    for method in registry.METHODS.values():
+        assert {option.name for option in registry.describe(method).options} <= described
+
+
+def test_stored_formats_have_the_versions_of_the_code():
+    rows = re.findall(r"\| (\d+) \| `\w+/(\S+)\.py` \|", manual("architecture.md"))
+    assert rows
+    for version, path in rows:
+        module = importlib.import_module(path.replace("/", "."))
+        assert int(version) == (getattr(module, "VERSION", 0) or int(module.FORMAT.split()[-1]))
+
+
+def test_the_example_method_solves_the_example_family(monkeypatch):
+    names = {}
+    for _, block in blocks(ROOT / "docs" / "architecture.md", "python"):
+        exec(block, names)
+    monkeypatch.setitem(families.FAMILIES, "star", families.Family(names["star"], "n"))
+    monkeypatch.setitem(registry.METHODS, "walk", names["METHOD"])
+    result = solve(scrambled(families.named("star_4"), seed=1, length=1), "walk", length=5)
+    assert (result.outcome, result.method) == ("optimal", "walk")
+
+
+def test_the_demo_solves_its_state(empty_home):
+    variables = {**os.environ, "CAYLEY_HOME": str(empty_home.folder), "CAYLEY_SERVER": ""}
+    command = ["make", "-sC", ROOT, "demo", f"PYTHON={sys.executable}", "DEMO_SECONDS=0.5"]
+    assert "\nsolved: " in subprocess.check_output(command, env=variables, text=True)

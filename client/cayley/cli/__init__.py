@@ -59,6 +59,11 @@ def cayley(context: click.Context, server: str | None) -> None:
 
     Exit status: 0 done, 1 gave up or wrong submission, 2 bad input, 3 unreachable,
     4 server trouble.
+
+    \b
+    Example: cayley solve topspin_8/4 "3 1 4 0 5 2 7 6"
+             cayley batch puzzles.csv -o submission.csv --time 300
+             cayley solve --help
     """
     context.default_map = {name: {"server": server} for name in cayley.commands}
 

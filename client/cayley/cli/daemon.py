@@ -83,7 +83,9 @@ def _say_tables(now: Status) -> None:
 
 @p.command(p.json, p.server)
 def doctor(json: bool, server: str | None) -> ExitStatus:
-    """Check the daemon's Vulkan driver and shaders, and say how to mend them.
+    """Check the daemon's Vulkan driver and shaders.
+
+    For each failure it says what to install or change.
 
     Example: cayley doctor
     """

@@ -26,7 +26,9 @@ HEADER = "JOB", "USER", "KIND", "PUZZLE", "STATE", "CREATED", "SECONDS", "BEST"
     p.server,
 )
 def jobs(ended: int, json: bool, server: str | None) -> None:
-    """List your unfinished and latest jobs, or as an admin everyone's.
+    """List your unfinished and latest jobs.
+
+    An admin sees everyone's.
 
     Example: cayley jobs --ended 5
     """
@@ -73,7 +75,7 @@ def _best(job: JobInfo) -> str:
     p.server,
 )
 def watch(job: str, output: Path | None, json: bool, server: str | None) -> ExitStatus:
-    """Follow a job to its end, or fetch the results of one that has ended.
+    """Follow a job, or fetch the results of one that has ended.
 
     Ctrl-C leaves the job running.
 

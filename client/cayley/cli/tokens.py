@@ -11,9 +11,9 @@ from cayley.home import Home
 
 @click.group()
 def token() -> None:
-    """Create, list and revoke the tokens of the daemon in CAYLEY_HOME.
+    """Create, list and revoke tokens.
 
-    Changes hold at once, with no restart.
+    They are those of the daemon in CAYLEY_HOME. Changes hold at once, with no restart.
 
     Example: cayley token create builder
     """

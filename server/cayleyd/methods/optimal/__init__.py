@@ -26,11 +26,12 @@ PILOT_SHARE = 0.2
 """The most for a first path, to fall back on if the proof is out of reach."""
 TABLE_SHARE, TABLES_AFTER = 0.3, 0.05
 """Pattern tables may take this part of the time, once a proof without them needs these seconds."""
-IN_REACH = 0.9
-"""A proof is in reach if its forecast is within this part of the time left."""
+IN_REACH = 1.3
+"""A proof is in reach if its forecast is within this many times the time left. A step that finds
+the path ends early, and what the goal ball grows by is kept."""
 OPEN_ENDED_SHARE = 0.5
 """Of the time, what a proof with only a rough forecast gets when it is only being tried."""
-SURPRISE = 8
+SURPRISE = 12
 """A forecast of the distance is dropped once the bound has passed it by this much."""
 FARTHEST = 10**7
 ORDER_SECONDS = 0.5
@@ -81,12 +82,15 @@ def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) 
             prover = min(provers, key=lambda it: it.seconds_to(target))
             if prover.seconds_to(target) > IN_REACH * budget.remaining:
                 prover = min(provers, key=lambda it: it.seconds_to(onward))
-                if budget.elapsed + prover.seconds_to(onward) > end_of_trial:
+                if budget.elapsed + prover.seconds_to(prover.next_bound) > end_of_trial:
                     return
-            if math.isinf(prover.seconds_to(onward)):
+            if math.isinf(prover.seconds_to(prover.next_bound)):
                 raise OutOfMemory("the memory budget cannot hold the next layer of the search")
-            with suppress(OutOfMemory if prover is meeting else ()):
+            try:
                 yield from prover.step()
+            except OutOfMemory:
+                if prover is not meeting:  # which IDA* may yet stand in for
+                    raise
 
 
 def _target(record: Record, by_twos: bool, likely: float) -> int:

@@ -29,6 +29,10 @@ TELLING_STATES, TELLING_SECONDS = 5000, 0.01
 
 
 class Prover(Protocol):
+    @property
+    def next_bound(self) -> int:
+        """What its next step would prove. That may be known already."""
+
     def seconds_to(self, bound: int) -> float:
         """About how long it would take to prove that no path is shorter."""
 
@@ -46,6 +50,10 @@ class Meeting:
         self._full = False
         self._slowness = 1.0
         """How much longer the last step took than was forecast, as on a busy machine."""
+
+    @property
+    def next_bound(self) -> int:
+        return self._ahead.depth + self._ball.layers.depth + 3
 
     def seconds_to(self, bound: int) -> float:
         expanded = stored = 0.0
@@ -78,7 +86,7 @@ class Meeting:
 
     def step(self) -> Iterator[Event]:
         began = self._budget.elapsed
-        forecast = self.seconds_to(self._ahead.depth + self._ball.layers.depth + 3)
+        forecast = self.seconds_to(self.next_bound)
         try:
             while not isinstance(event := next(self._steps), Progress):
                 yield event
@@ -104,6 +112,13 @@ class Iterations:
         """Each length that has no path, and the states that it took to show that."""
         self._seconds = 0.0
 
+    @property
+    def next_bound(self) -> int:
+        """While it is behind the record's bound, its steps serve only to measure its cost."""
+        bound = self._search.record.lower_bound
+        length = 1 + max(self._ball.depth, self._refuted[-1][0] if self._refuted else 0)
+        return 1 + (bound if length + 1 >= bound else length)
+
     def seconds_to(self, bound: int) -> float:
         if self._search.record.lower_bound <= self._ball.depth:
             return math.inf
@@ -114,10 +129,7 @@ class Iterations:
         return float(self._seconds * rate ** min(100, bound - 1 - length) * rate / (rate - 1))
 
     def step(self) -> Iterator[Event]:
-        """While it is behind the record's bound, its steps serve only to measure its cost."""
-        budget, bound = self._search.budget, self._search.record.lower_bound
-        length = 1 + max(self._ball.depth, self._refuted[-1][0] if self._refuted else 0)
-        length = bound if length + 1 >= bound else length
+        budget, length = self._search.budget, self.next_bound - 1
         yield Progress(f"IDA* to depth {length}")
         began = budget.elapsed
         if found := self._deepening.within(length, budget):

@@ -48,6 +48,8 @@ class _Connection(Generic[Channel]):
         self._private: PrivateDaemon | None = None
         self._tls: grpc.ChannelCredentials | None = None
         if address:
+            if address.lower().startswith(("http://", "https://")):
+                raise BadInput(f"an address is host:port or unix:PATH, not a URL such as {address}")
             token = token or os.environ.get("CAYLEY_TOKEN")
             if not (plaintext or os.environ.get("CAYLEY_PLAINTEXT", "").lower() in ("1", "true")):
                 self._tls = _credentials(address, ca)

@@ -1,5 +1,6 @@
 """Turns messages into what a caller gets."""
 
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from typing import cast
@@ -16,6 +17,15 @@ LOST = grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.I
 """How gRPC itself reports a connection that breaks."""
 NEVER_CONNECTED = "failed to connect", "resol"
 """Only its words tell a connection, or a name's resolution, that failed from one that broke."""
+REMEDIES = {
+    "Hostname Verification": "Use the name that its certificate has",
+    "CERTIFICATE_VERIFY_FAILED": "Give its certificate with --ca or CAYLEY_CA",
+    "WRONG_VERSION_NUMBER": "It has no TLS: if you trust the network, give --plaintext",
+    "Socket closed|Connection reset|Broken pipe|End of TCP stream": (
+        "If it has TLS, give its certificate with --ca or CAYLEY_CA"
+    ),
+}
+"""For a connection that could not be made, by a pattern in gRPC's words."""
 
 ERRORS: dict[str, type[CayleyError]] = {
     "REASON_BAD_INPUT": BadInput,
@@ -46,8 +56,10 @@ def error(failure: grpc.RpcError, address: str) -> CayleyError:
     unanswered = f"no answer from the daemon at {address}: {message}"
     if failure.code() not in LOST:
         return ServerError(unanswered)
-    lost = Disconnected(unanswered)
-    lost.connected = not any(words in message for words in NEVER_CONNECTED)
+    connected = not any(words in message for words in NEVER_CONNECTED)
+    remedies = [it for words, it in REMEDIES.items() if not connected and re.search(words, message)]
+    lost = Disconnected(". ".join([unanswered.rstrip("."), *remedies[:1]]))
+    lost.connected = connected
     return lost
 
 

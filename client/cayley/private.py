@@ -26,7 +26,7 @@ def daemon_command(*arguments: str) -> list[str]:
     if build() is None:
         raise ServerError(
             "only the client is installed: name a daemon with --server or CAYLEY_SERVER, "
-            "or install the package cayleyd in place of cayley-client"
+            "or uninstall cayley-client and run `pip install .` in a clone"
         )
     return [sys.executable, "-P", "-m", "cayleyd", *arguments]
 

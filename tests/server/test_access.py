@@ -105,6 +105,24 @@ def test_beyond_loopback_needs_tls_and_tokens(address, tls):
     assert client_module._credentials(address, None)
 
 
+def test_a_connection_that_fails_says_what_to_change(serve, tls, tmp_path):
+    authority, ca, pem = trustme.CA(), tmp_path / "other-ca.pem", tmp_path / "other.pem"
+    authority.cert_pem.write_to_path(ca)
+    authority.issue_cert("other.test").private_key_and_cert_chain_pem.write_to_path(pem)
+    secure = serve(f"--tls-cert={pem}", f"--tls-key={pem}").address
+    plain = serve(f"--database={tmp_path / 'plain.db'}").address
+    for address, trusted, remedy in (
+        (secure, None, "If it has TLS, give its certificate"),
+        (secure, tmp_path / "ca.pem", "Give its certificate"),
+        (secure, ca, "Use the name"),
+        (plain, ca, "give --plaintext"),
+    ):
+        with Client(address, ca=trusted) as client, pytest.raises(Disconnected, match=remedy):
+            client.status()
+    with pytest.raises(BadInput, match="not a URL"):
+        Client(f"https://{plain}")
+
+
 def test_a_wrong_key_is_named(tls):
     for key, cause in (
         ("", "both"),

@@ -133,7 +133,8 @@ def _cluster(settings: Settings) -> "Cluster":
     try:
         from cayleyd.jobs.cluster import Cluster
     except ModuleNotFoundError as missing:
-        raise BadInput(f"--cluster needs {missing.name}: install cayleyd[cluster]") from None
+        remedy = "run `pip install '.[cluster]'` in a clone"
+        raise BadInput(f"--cluster needs {missing.name}: {remedy}") from None
     try:
         return Cluster(settings.cluster)
     except (OSError, ValueError, RuntimeError) as error:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.arrays import Indices, State
+from cayleyd.arrays import Indices, Permutation, State
 from cayleyd.native.permutations import Mixer, cycle_marks, orbit_roots, transport
 from cayleyd.puzzles.memo import per_puzzle
 from cayleyd.puzzles.problem import Problem
@@ -69,10 +69,17 @@ def _piece_numbers(puzzle: Puzzle) -> Indices:
     while (count := classes.max() + 1) < puzzle.cells:
         # Splitting by generators alone would take a round for each cell of a long ring.
         for element in (*generators, mixer.next(16)):
-            classes = ranks(classes * puzzle.cells + classes[element])
+            if not _keeps_whole(element, classes):  # far cheaper than the sort in `ranks`
+                classes = ranks(classes * puzzle.cells + classes[element])
         if classes.max() + 1 == count:
             break
     return classes
+
+
+def _keeps_whole(element: Permutation, classes: Indices) -> bool:
+    sources, image = classes[element], np.empty_like(classes)
+    image[classes] = sources
+    return np.array_equal(image[classes], sources)
 
 
 @per_puzzle(PUZZLES_KEPT)

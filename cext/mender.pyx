@@ -1,4 +1,7 @@
-"""A beam over whole paths, in which each step inserts one 3-cycle."""
+"""A beam over whole paths, in which each step inserts one 3-cycle.
+
+The shared beam cannot serve: its states are rows of one size, and grow only at the path's end.
+"""
 
 from cython.parallel cimport prange, threadid
 from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t

@@ -10,7 +10,7 @@ from msgspec import Meta
 from cayleyd.arrays import Keys
 from cayleyd.compute.interface import Metric, Space
 from cayleyd.events import Event
-from cayleyd.methods.ici.rounds import connect, finish, metric_of, objection
+from cayleyd.methods.ici.rounds import connect, finish, metric_of
 from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.side import End, ends
 from cayleyd.methods.method import Method, Search
@@ -84,6 +84,5 @@ METHOD = Method(
     "Sparse trees from both ends, joined by cycle intersection",
     _run,
     HubSettings,
-    objection,
     vulkan=True,
 )

@@ -1,8 +1,8 @@
 """What methods that run other methods are made of."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from cayleyd import limits
 from cayleyd.errors import Exhausted
@@ -10,6 +10,7 @@ from cayleyd.events import Bound, Event, Solution, Unreachable
 from cayleyd.methods.method import Method, Search
 
 Step: TypeAlias = Callable[[Search], Iterable[Event]]
+ResultT = TypeVar("ResultT")
 
 
 class WrongPath(RuntimeError):
@@ -52,6 +53,16 @@ def for_share(share: float, search: Search, step: Step) -> Iterator[Event]:
         yield from step(replace(search, budget=budget.share(share * budget.remaining)))
     except Exhausted as limit:
         search.record.limit = str(limit)
+
+
+def unheard(steps: Generator[object, None, ResultT]) -> ResultT:
+    """What a search returns, with all that it reports dropped."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        result: ResultT = end.value
+        return result
 
 
 def by_default(method: Method[Any]) -> Step:

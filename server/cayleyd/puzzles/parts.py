@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cayleyd.arrays import Indices, Word
+from cayleyd.arrays import Indices, Permutation, Word
 from cayleyd.native.permutations import cycle_lengths
 from cayleyd.puzzles.pieces import companions, orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
@@ -18,11 +18,16 @@ def part(puzzle: Puzzle, cells: Indices, moves: Word | None = None) -> tuple[Puz
     place = np.zeros(puzzle.cells, np.uint16)
     place[cells] = np.arange(len(cells))
     actions = np.ascontiguousarray(place[puzzle.generators[np.ix_(moves, cells)]])
-    firsts = {action.tobytes(): row for row, action in reversed(list(enumerate(actions)))}
-    firsts.pop(place[cells].tobytes(), None)
-    rows = sorted(firsts.values()) or [0]
+    rows = different_moves(actions).tolist() or [0]
     names = tuple(puzzle.spell(moves[rows]))
     return Puzzle(puzzle.name, names, actions[rows]), moves[rows]
+
+
+def different_moves(generators: Permutation) -> Word:
+    """The moves, less those that do nothing or repeat an earlier one."""
+    firsts = {row.tobytes(): move for move, row in reversed(list(enumerate(generators)))}
+    firsts.pop(np.arange(generators.shape[1], dtype=np.uint16).tobytes(), None)
+    return np.array(sorted(firsts.values()), np.int32)
 
 
 def movers(puzzle: Puzzle, cells: Indices) -> Word:

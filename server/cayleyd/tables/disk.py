@@ -41,10 +41,6 @@ class Disk:
         self._directory = directory
         self._limit = limit
 
-    def has(self, identity: bytes) -> bool:
-        """Whether there is a file to try. Only `load` finds out whether it is sound."""
-        return self._directory is not None and os.access(self._directory / _name(identity), os.R_OK)
-
     def load(self, identity: bytes, contents: memoryview, budget: Budget) -> bool:
         """Fills `contents`, and says whether what it now holds is the sound table."""
         if self._directory is None:

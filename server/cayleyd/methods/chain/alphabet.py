@@ -12,6 +12,7 @@ from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.phrases import Phrases
 from cayleyd.native.words import orders
+from cayleyd.puzzles.parts import with_inverses
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.shorten.reduce import reduce
 
@@ -56,10 +57,10 @@ class Alphabet:
         if puzzle.undirected:
             return Alphabet(puzzle, puzzle, [])
         lacking = np.flatnonzero(puzzle.inverses < 0).tolist()
-        names = puzzle.move_names + tuple(f".{move}" for move in lacking)
-        generators = np.vstack([puzzle.generators, puzzle.backward[lacking]])
-        letters = Puzzle(puzzle.name, names, generators)
-        phrases = Phrases(generators, letters.inverses, np.ones(letters.moves), puzzle.moves)
+        letters = with_inverses(puzzle)
+        phrases = Phrases(
+            letters.generators, letters.inverses, np.ones(letters.moves), puzzle.moves
+        )
         trials = min(RELATION_TRIALS, 1 + RELATION_WORK // (len(lacking) * puzzle.cells))
         relations = [Relation(*phrases.short_relation(move, trials, budget)) for move in lacking]
         return Alphabet(puzzle, letters, relations)

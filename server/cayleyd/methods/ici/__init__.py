@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cayleyd.events import Event
-from cayleyd.methods.ici.rounds import connect, finish, objection
+from cayleyd.methods.ici.rounds import connect, finish
 from cayleyd.methods.ici.settings import Settings
 from cayleyd.methods.ici.side import ends
 from cayleyd.methods.method import Method, Search
@@ -19,6 +19,5 @@ METHOD = Method(
     "Cycles of random words from both ends, until they intersect",
     _run,
     Settings,
-    objection,
     vulkan=True,
 )

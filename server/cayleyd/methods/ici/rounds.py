@@ -24,10 +24,6 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.shorten.tidy import tidy
 
 
-def objection(problem: Problem) -> str | None:
-    return None if problem.puzzle.moves else "the puzzle has no moves"
-
-
 def metric_of(problem: Problem, settings: Settings) -> Metric:
     ring, name = is_ring(problem.puzzle), settings.distance
     if name == "auto":

@@ -48,7 +48,7 @@ class Settings(Options, frozen=True, kw_only=True):
     ] = 2500
     shorten: Annotated[bool, Meta(description="Shorten the path that is found")] = True
     hop_depth: Annotated[
-        int, Meta(ge=0, le=64, description="How far the shortener searches from each state")
+        int, Meta(ge=0, le=64, description="The most that the shortener strays from the path")
     ] = 8
 
     @property

@@ -1,8 +1,6 @@
 """The plan for any puzzle that has short 3-cycles, derived from its generators alone."""
 
 import math
-from collections.abc import Generator
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,9 +11,10 @@ from cayleyd.methods.marking import MOST_ENTRIES, mark
 from cayleyd.methods.method import Search
 from cayleyd.methods.orbitwise.plan import Kind, Layout, Orbit
 from cayleyd.methods.orbitwise.workshop import word_table
+from cayleyd.methods.portfolio import unheard
 from cayleyd.methods.subsolve import subsolve
 from cayleyd.native.budget import Budget
-from cayleyd.native.permutations import cycle_lengths
+from cayleyd.native.words import orders
 from cayleyd.puzzles.parts import movers, part
 from cayleyd.puzzles.pieces import orbit_numbers, pieces, ranks
 from cayleyd.puzzles.problem import Problem
@@ -34,8 +33,6 @@ WORK_A_SECOND, LEAST_WORK, MOST_WORK = 1 << 27, 1 << 18, 1 << 30
 MOST_OPENINGS = 256
 DETOUR = 3
 """Random moves that set an opening on a course of its own."""
-
-ResultT = TypeVar("ResultT")
 
 
 class GeneralPlan:
@@ -119,7 +116,7 @@ class GeneralPlan:
             return word
         work = int(np.clip(WORK_A_SECOND * effort, LEAST_WORK, MOST_WORK))
         prefix = Prefix(self._after(word), self._held, None, search.budget, work)
-        return np.concatenate([word, _result(prefix.run("prefix"))])
+        return np.concatenate([word, unheard(prefix.run("prefix"))])
 
     def _after(self, word: Word) -> Problem:
         puzzle = self._problem.puzzle
@@ -173,19 +170,9 @@ def _axes(puzzle: Puzzle, budget: Budget) -> Word:
 
 
 def _orders(puzzle: Puzzle) -> Word:
-    orders = [math.lcm(*np.unique(cycle_lengths(row)).tolist()) for row in puzzle.generators]
-    return np.array([min(order, ENDLESS_ORDER) for order in orders], np.int32)
+    return np.minimum(orders(puzzle.generators), ENDLESS_ORDER).astype(np.int32)
 
 
 def _ranked(ends: Indices) -> tuple[State, State]:
     start, goal = ranks(ends.ravel()).reshape(ends.shape).astype(np.uint16)
     return start, goal
-
-
-def _result(steps: Generator[object, None, ResultT]) -> ResultT:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        result: ResultT = end.value
-        return result

@@ -7,6 +7,7 @@ import numpy as np
 
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.methods.exact import meet
+from cayleyd.methods.portfolio import unheard
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 from cayleyd.native.moves import replay
@@ -50,12 +51,7 @@ def solve_masked(
     forward, back = puzzle.compiled(stage.labels), puzzle.compiled(stage.labels, backward=True)
     ahead = Layers(forward, back, forward.pack(masked[1:]), budget)
     ball = Ball(around_goal(stage, budget))
-    search = meet(ahead, ball, budget, most_states)
-    try:
-        while True:
-            next(search)  # its bounds hold for this stage's moves and tokens alone
-    except StopIteration as end:
-        word: Word | None = end.value
+    word = unheard(meet(ahead, ball, budget, most_states))  # its bounds hold for this stage alone
     if word is None:
         return None
     origin = replay(back, stage.goal, np.ascontiguousarray(word[::-1]))

@@ -12,6 +12,7 @@ import numpy as np
 from cayleyd.arrays import Indices, Permutation, State, Word
 from cayleyd.native.scorer import PAGE_MOVES
 from cayleyd.puzzles import pieces
+from cayleyd.puzzles.parts import different_moves
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.symmetry import Symmetry, symmetries
 
@@ -21,7 +22,7 @@ class Tokens:
 
     def __init__(self, puzzle: Puzzle, goal: State) -> None:
         self.puzzle, self.goal = puzzle, goal
-        self.moves: Word = _different_moves(puzzle)
+        self.moves: Word = different_moves(puzzle.generators)
         self.generators: Permutation = puzzle.generators[self.moves]
         self.places = np.empty(puzzle.cells, np.int64)
         """For each cell, its place in its orbit."""
@@ -73,10 +74,3 @@ class Tokens:
             if strays and (speakers[labels] < 0).all():
                 speakers[labels] = labels[0]
         return speakers
-
-
-def _different_moves(puzzle: Puzzle) -> Word:
-    """The moves, less those that do nothing or repeat an earlier one."""
-    firsts = {row.tobytes(): move for move, row in reversed(list(enumerate(puzzle.generators)))}
-    firsts.pop(np.arange(puzzle.cells, dtype=np.uint16).tobytes(), None)
-    return np.array(sorted(firsts.values()), np.int32)

@@ -5,6 +5,8 @@ from functools import cache
 import numpy as np
 
 from cayleyd.engine import Engine, Request
+from cayleyd.memory import Memory
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
 
@@ -12,6 +14,15 @@ from cayleyd.puzzles.problem import Problem
 @cache
 def shared_engine():
     return Engine(memory=2 << 30)
+
+
+def budget(threads=2, memory=1 << 30):
+    return Budget(60, threads, Memory(memory))
+
+
+def effect(puzzle, word):
+    """The permutation that a word makes."""
+    return puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), np.asarray(word, np.int32))
 
 
 def events(problem, method="auto", seconds=10, *, engine=None, seed=0, device="auto", **options):

@@ -9,11 +9,7 @@ from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
-from helpers import scrambled, shared_engine, solve
-
-
-def budget():
-    return shared_engine().budget(30)
+from helpers import budget, scrambled, solve
 
 
 def shuffled(puzzle, random, labels=None, wildcards=0):

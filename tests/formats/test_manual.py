@@ -45,7 +45,7 @@ def test_completion(cayley, monkeypatch, capsys, words, offered):
 
 
 def test_completion_offers_what_the_daemon_has(cayley, client):
-    assert set(completion.METHODS.split()) <= {method.name for method in client.methods()}
+    assert set(completion.METHODS.split()) == {method.name for method in client.methods()}
     assert all(client.play(name, "") for name in completion.PUZZLES.split())
     assert "_CAYLEY_COMPLETE=zsh_complete" in cayley("completion", "zsh").stdout
 

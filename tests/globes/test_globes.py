@@ -14,11 +14,7 @@ from cayleyd.native.beam import Beam
 from cayleyd.native.slides import Slides
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
-from helpers import scrambled, shared_engine, solve
-
-
-def outcome(puzzle, word):
-    return puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), np.asarray(word, np.int32))
+from helpers import effect, scrambled, shared_engine, solve
 
 
 def colours(puzzle, run):
@@ -43,7 +39,7 @@ def test_every_seed_cycles_three_cells_of_its_own_pair(half):
     layers = globe.layers(1)
     for seed in seeds(half):
         word = [layers[layer] + (amount < 0) for layer, amount in seed]
-        moved = np.flatnonzero(outcome(puzzle, word) != np.arange(puzzle.cells))
+        moved = np.flatnonzero(effect(puzzle, word) != np.arange(puzzle.cells))
         assert len(moved) == 3
         assert np.isin(moved, globe.cells(1)).all()
 
@@ -58,7 +54,7 @@ def test_merging_keeps_the_outcome_and_adds_no_moves(seed):
     word = merged(
         globe, parts, random.permutation(globe.pairs).tolist(), shared_engine().budget(10)
     )
-    assert np.array_equal(outcome(puzzle, word), outcome(puzzle, plain))
+    assert np.array_equal(effect(puzzle, word), effect(puzzle, plain))
     assert len(word) <= len(plain)
 
 

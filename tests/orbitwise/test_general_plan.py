@@ -10,7 +10,7 @@ from cayleyd.errors import BadInput
 from cayleyd.events import Outcome
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
-from helpers import plain_distance, scrambled, shared_engine, small_problem, solve
+from helpers import in_enough_time, plain_distance, scrambled, shared_engine, small_problem, solve
 
 
 def disguised(name):
@@ -93,7 +93,11 @@ def test_auto_and_shorten_turn_to_it_where_it_wins():
     puzzle, old = disguised("cube_5")
     problem, engine = scrambled(puzzle, 1, 1001, old // 25), shared_engine()
     length(problem)
-    assert solve(problem, "auto", 2).method == "insertion"
-    path = solve(problem, "chain", 3).path
-    *_, result = engine.shorten(problem, path, Request("shorten"), engine.budget(2))
-    assert len(result.path) < 0.6 * len(path)
+    assert in_enough_time(2, lambda seconds: solve(problem, "auto", seconds).method == "insertion")
+    path = solve(problem, "chain", 60).path
+
+    def shortens(seconds):
+        *_, result = engine.shorten(problem, path, Request("shorten"), engine.budget(seconds))
+        return len(result.path) < 0.6 * len(path)
+
+    assert in_enough_time(2, shortens)

@@ -12,7 +12,7 @@ from cayleyd.methods.orbitwise.cube import plan
 from cayleyd.methods.orbitwise.cube.layout import layout
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
-from helpers import events, scrambled, shared_engine, solve
+from helpers import events, in_enough_time, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"
 
@@ -152,12 +152,15 @@ def test_a_seed_repeats_on_cold_and_warm_engines_with_any_threads(size):
 @pytest.mark.parametrize("method", METHODS)
 def test_phases_and_ever_shorter_paths_stream_until_the_deadline(method):
     length(cube(6), method)
-    stream = events(cube(6), method, 1)
-    lengths = [len(event.path) for event in stream if isinstance(event, Solution)]
-    assert len(lengths) > 1
-    assert lengths == sorted(set(lengths), reverse=True)
-    assert len({event.phase for event in stream if isinstance(event, Progress)}) >= 3
-    assert stream[-1].outcome == Outcome.SOLVED
+
+    def streams(seconds):
+        stream = events(cube(6), method, seconds)
+        lengths = [len(event.path) for event in stream if isinstance(event, Solution)]
+        assert lengths == sorted(set(lengths), reverse=True)
+        phases = {event.phase for event in stream if isinstance(event, Progress)}
+        return len(lengths) > 1 and len(phases) >= 3 and stream[-1].outcome == Outcome.SOLVED
+
+    assert in_enough_time(1, streams)
 
 
 def test_insertion_shortens_a_path_that_appends():

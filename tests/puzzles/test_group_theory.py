@@ -15,11 +15,7 @@ from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
 from cayleyd.puzzles.scramble import uniform, walks
-from helpers import plain_distance, plain_distances, scrambled, shared_engine, small_problem
-
-
-def budget():
-    return shared_engine().budget(30)
+from helpers import budget, plain_distance, plain_distances, scrambled, small_problem
 
 
 def identity(puzzle):

@@ -4,14 +4,9 @@ import numpy as np
 import pytest
 
 from cayleyd.errors import OutOfMemory
-from cayleyd.memory import Memory
-from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet, replay
 from cayleyd.native.store import Store
-
-
-def budget(threads=2, memory=1 << 30):
-    return Budget(60, threads, Memory(memory))
+from helpers import budget
 
 
 @pytest.mark.parametrize("portable", [False, True])

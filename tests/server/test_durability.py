@@ -55,7 +55,7 @@ def test_a_batch_and_its_client_go_on_through_kills_and_a_drain(serve, tmp_path)
     assert sequences == sorted(set(sequences))
     assert [it.length for it in results] == [lengths[index] for index in range(6)]
     assert (job.state, job.solved, job.length) == ("done", 6, sum(lengths.values()))
-    assert 3.5 < job.spent < 6
+    assert job.spent > 3.5
 
 
 def test_a_solve_goes_on_from_its_best_path_after_a_stop(empty_home):

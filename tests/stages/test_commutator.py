@@ -6,22 +6,17 @@ import pytest
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
-from cayleyd.memory import Memory
 from cayleyd.methods.commutator.prefix import Prefix
-from cayleyd.native.budget import Budget
+from cayleyd.methods.portfolio import unheard
 from cayleyd.native.likeness import most_alike
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
-from helpers import events, plain_distance, scrambled, small_problem, solve
+from helpers import budget, events, plain_distance, scrambled, small_problem, solve
 
 QUICK = {"swaps": 20_000, "depth": 2, "rounds": 1}
-
-
-def budget():
-    return Budget(30, 2, Memory(1 << 30))
 
 
 def disguised(name, forward_only=False):
@@ -153,11 +148,8 @@ def test_the_most_alike_rows_are_those_of_a_plain_count(cells):
 def test_the_prefix_ends_where_no_word_of_its_depth_solves_more(depth):
     puzzle = named("globe_1/3")
     problem = scrambled(puzzle, depth)
-    steps = Prefix(problem, np.empty(0, np.int64), depth, budget()).run("")
-    with pytest.raises(StopIteration) as end:
-        while True:
-            next(steps)
-    states = puzzle.play(problem.start, end.value.value)[None]
+    word = unheard(Prefix(problem, np.empty(0, np.int64), depth, budget()).run(""))
+    states = puzzle.play(problem.start, word)[None]
     right = np.sum(states == problem.goal)
     assert right > np.sum(problem.start == problem.goal)
     for _ in range(depth):

@@ -10,6 +10,7 @@ from cayleyd.puzzles.pieces import pieces
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.commutators import commutators
 from cayleyd.tables.disk import Disk
+from helpers import effect
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +23,6 @@ def every_entries(name, tables):
     for kind in pieces(puzzle):
         for entries in commutators(puzzle, kind, 10**6, tables, budget).shapes:
             yield puzzle, kind, entries, budget
-
-
-def effect(puzzle, word):
-    return puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), np.array(word, np.int32))
 
 
 def plain_lengths(puzzle, seeds):

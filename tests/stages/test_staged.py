@@ -2,17 +2,11 @@ import numpy as np
 import pytest
 
 from cayleyd.events import Outcome, Progress
-from cayleyd.memory import Memory
 from cayleyd.methods.staged.mask import solve_masked
 from cayleyd.methods.staged.order import unmasking
-from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
-from helpers import events, plain_distance, plain_distances, scrambled, small_problem, solve
-
-
-def budget():
-    return Budget(30, 1, Memory(1 << 30))
+from helpers import budget, events, plain_distance, plain_distances, scrambled, small_problem, solve
 
 
 @pytest.mark.parametrize("states", [1, 1000])

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from cayleyd.errors import OutOfMemory
+from cayleyd.errors import OutOfMemory, OutOfTime
 from cayleyd.native.moves import MoveSet, replay
 from cayleyd.native.store import Store
+from cayleyd.puzzles.families import named
 from helpers import budget
 
 
@@ -50,3 +51,15 @@ def test_a_store_stays_within_the_budget_and_gives_its_memory_back():
         store.add(np.arange(1 << 20, dtype=np.uint64)[:, None], allowance)
     del store
     assert allowance.memory.used == 0
+
+
+@pytest.mark.parametrize("length", [0, 255, 256, 257, 512, 1000])
+def test_a_word_played_in_slices_ends_where_it_would_whole(length):
+    puzzle = named("lrx_65535")  # whose slices are 256 moves
+    word = np.random.default_rng(length).integers(3, size=length, dtype=np.int32)
+    start, allowance = np.arange(puzzle.cells, dtype=np.uint16), budget()
+    assert np.array_equal(puzzle.play(start, word, allowance), puzzle.play(start, word))
+    if length > 256:
+        allowance.cancel()
+        with pytest.raises(OutOfTime):
+            puzzle.play(start, word, allowance)

@@ -31,6 +31,9 @@ IN_REACH = 1.3
 the path ends early, and what the goal ball grows by is kept."""
 OPEN_ENDED_SHARE = 0.5
 """Of the time, what a proof with only a rough forecast gets when it is only being tried."""
+SIDE_STEP = 0.05
+"""Early layers forecast too much. So bidirectional search also takes any step that costs less
+than this part of its rival's."""
 SURPRISE = 12
 """A forecast of the distance is dropped once the bound has passed it by this much."""
 FARTHEST = 10**7
@@ -82,15 +85,21 @@ def _race(search: Search, refined: Problem | None, by_twos: bool, trial: float) 
             prover = min(provers, key=lambda it: it.seconds_to(target))
             if prover.seconds_to(target) > IN_REACH * budget.remaining:
                 prover = min(provers, key=lambda it: it.seconds_to(onward))
-                if budget.elapsed + prover.seconds_to(prover.next_bound) > end_of_trial:
+                if budget.elapsed + _step_seconds(prover) > end_of_trial:
                     return
-            if math.isinf(prover.seconds_to(prover.next_bound)):
+            if _step_seconds(meeting) < SIDE_STEP * _step_seconds(prover):
+                prover = meeting
+            if math.isinf(_step_seconds(prover)):
                 raise OutOfMemory("the memory budget cannot hold the next layer of the search")
             try:
                 yield from prover.step()
             except OutOfMemory:
                 if prover is not meeting:  # which IDA* may yet stand in for
                     raise
+
+
+def _step_seconds(prover: Prover) -> float:
+    return prover.seconds_to(prover.next_bound)
 
 
 def _target(record: Record, by_twos: bool, likely: float) -> int:

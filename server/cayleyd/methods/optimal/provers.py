@@ -24,8 +24,10 @@ NAME = "optimal"
 LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
 HOPELESS_STATES = 10**15
-TELLING_STATES, TELLING_SECONDS = 5000, 0.01
-"""A smaller step says little about the cost of later ones."""
+TRUSTED_SECONDS = 0.3
+"""The usual speed counts as much as a measurement this long."""
+TELLING_STATES = 5000
+"""A smaller iteration of IDA* says little about the cost of later ones."""
 
 
 class Prover(Protocol):
@@ -48,8 +50,8 @@ class Meeting:
         self._ahead = balls.around_start(problem, search.budget)
         self._steps = exact.meet(self._ahead, ball, search.budget)
         self._full = False
-        self._slowness = 1.0
-        """How much longer the last step took than was forecast, as on a busy machine."""
+        self._taken = self._expected = TRUSTED_SECONDS
+        """What its steps took, and should have. On a busy machine, the two part."""
 
     @property
     def next_bound(self) -> int:
@@ -62,7 +64,8 @@ class Meeting:
                 break
         if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
-        return self._slowness * balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
+        seconds = balls.expansion_seconds(self._ahead, expanded, self._budget.threads)
+        return seconds * self._taken / self._expected
 
     def likely_bound(self, states: int) -> float:
         """Where the two sides hold as many pairs as there are states, they are likely to meet."""
@@ -86,12 +89,13 @@ class Meeting:
 
     def step(self) -> Iterator[Event]:
         began = self._budget.elapsed
-        forecast = self.seconds_to(self.next_bound)
+        expected = self.seconds_to(self.next_bound) * self._expected / self._taken
         try:
             while not isinstance(event := next(self._steps), Progress):
                 yield event
-            if TELLING_SECONDS < forecast < math.inf and len(self._ahead) > 1:
-                self._slowness *= (self._budget.elapsed - began) / forecast
+            if math.isfinite(expected) and len(self._ahead) > 1:
+                self._taken += self._budget.elapsed - began
+                self._expected += expected
             yield event
         except StopIteration as end:
             yield from exact.conclude(end.value, NAME)

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from cayleyd.compute import Cpu
+from cayleyd.errors import Exhausted
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.families import named
 from cayleyd.puzzles.symmetry import symmetries
 from cayleyd.tables import disk, patterns
 from cayleyd.tables.cache import Tables
+from cayleyd.tables.patterns.choice import choose
+from cayleyd.tables.patterns.tokens import Tokens
 from helpers import scrambled, small_problem
 
 
@@ -95,6 +98,14 @@ def test_symmetries_are_found(name, count):
 def test_symmetric_sets_share_a_table():
     held, _ = built(patterns.refined(scrambled(named("cube_3"), 0)), 3)
     assert sum(len(it.images) for it in held.design.patterns) > 5 * len(held.design.patterns)
+
+
+@pytest.mark.parametrize("name", ["topspin_12/4", "cube_4", "globe_3/4"])
+def test_choosing_sets_heeds_a_cancellation(name):
+    problem = patterns.refined(scrambled(named(name), seed=1))
+    (budget := Budget(60, 1, Memory(1 << 30))).cancel()
+    with pytest.raises(Exhausted):
+        choose(Tokens(problem.puzzle, problem.goal), 3, budget)
 
 
 def flip_a_byte(data):

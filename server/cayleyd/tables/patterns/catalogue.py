@@ -98,8 +98,7 @@ def _draw_up(problem: Problem, budget: Budget) -> Catalogue:
     room = min(MOST_BYTES, MEMORY_SHARE * budget.memory.limit)
     designs: list[Design] = []
     for size in range(1, min(MOST_TOKENS, len(tokens.tracked)) + 1):
-        budget.check()
-        design = Design(tokens, size, choose(tokens, size))
+        design = Design(tokens, size, choose(tokens, size, budget))
         if designs and design.nbytes > room:
             break
         designs.append(design)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles.symmetry import Symmetry
 from cayleyd.tables.patterns.tokens import Tokens
 
@@ -35,11 +36,12 @@ class Pattern:
     images: list[Symmetry]
 
 
-def choose(tokens: Tokens, size: int) -> list[Pattern]:
+def choose(tokens: Tokens, size: int, budget: Budget) -> list[Pattern]:
     """Sets of `size` tokens: the tightest around each token, and then the tightest of the rest."""
     affinity = _affinity(tokens)
     best, others = [], []
     for seed in _seeds(tokens):
+        budget.check()
         partners = [p for p in np.argsort(-affinity[seed], kind="stable").tolist() if p != seed]
         grown = [_gather(affinity, [seed, partner][:size], size) for partner in partners[:PARTNERS]]
         grown = sorted(grown or [[seed]], key=lambda members: -_tightness(affinity, members))
@@ -55,6 +57,7 @@ def choose(tokens: Tokens, size: int) -> list[Pattern]:
         if rank >= len(best) and (enough or _tightness(affinity, members) < least):
             break
         if frozenset(members) not in seen:
+            budget.check()
             homes = tokens.tracked[sorted(members)]
             images = _images(tokens, homes)
             seen.update(images)

@@ -1,6 +1,5 @@
 """How states and results show themselves in a notebook."""
 
-import html
 from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -30,6 +29,8 @@ class State(list[str]):
 
 
 def result_html(result: "Result") -> str:
+    import html  # kept off the start-up path
+
     facts = {
         "outcome": result.outcome.value,
         "reason": result.reason,

@@ -51,5 +51,7 @@ def test_completion_offers_what_the_daemon_has(cayley, client):
 
 
 def test_the_command_starts_without_the_heavy_libraries():
-    script = "import sys, cayley.cli; print(*{'numpy', 'matplotlib', 'lark'} & sys.modules.keys())"
+    loaded = "list(cayley.cli.cayley.commands.values())"
+    heavy = "{'numpy', 'matplotlib', 'lark'} & sys.modules.keys()"
+    script = f"import sys, cayley.cli; {loaded}; print(*{heavy})"
     assert subprocess.check_output([sys.executable, "-c", script]) == b"\n"

@@ -4,53 +4,41 @@ import gc
 import io
 import signal
 import sys
-from typing import NoReturn
+from collections import UserDict
+from importlib import import_module
+from typing import Any, NoReturn
 
 import click
 
-from cayley.cli import (
-    completion,
-    conversion,
-    daemon,
-    jobs,
-    parsing,
-    pictures,
-    questions,
-    searches,
-    submissions,
-    tokens,
-)
+from cayley.cli import parsing
 from cayley.cli.output import ExitStatus, warn
 from cayley.errors import BadInput, CayleyError, Exhausted
 from cayley.version import __version__
 
-COMMANDS = (
-    searches.solve,
-    searches.shorten,
-    submissions.batch,
-    submissions.verify,
-    submissions.merge,
-    questions.scramble,
-    questions.distance,
-    questions.growth,
-    questions.info,
-    jobs.jobs,
-    jobs.watch,
-    jobs.cancel,
-    conversion.convert,
-    pictures.plot,
-    daemon.methods,
-    daemon.warm,
-    daemon.serve,
-    daemon.status,
-    daemon.doctor,
-    daemon.stop,
-    tokens.token,
-    completion.completion,
+MODULES = {
+    "searches": ("solve", "shorten"),
+    "submissions": ("batch", "verify", "merge"),
+    "questions": ("scramble", "distance", "growth", "info"),
+    "jobs": ("jobs", "watch", "cancel"),
+    "conversion": ("convert",),
+    "pictures": ("plot",),
+    "daemon": ("methods", "warm", "serve", "status", "doctor", "stop"),
+    "tokens": ("token",),
+    "completion": ("completion",),
+}
+
+
+class Commands(UserDict[str, Any]):
+    """Holds each command's module by name, so that a command waits for no other's imports."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"{__name__}.{self.data[name]}"), name)
+
+
+@click.group(
+    commands=Commands({name: module for module, names in MODULES.items() for name in names}),
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="cayley %(version)s")
 @parsing.server
 @click.pass_context

@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from cayley.errors import BadInput
-from cayley.formats import cayleypy, cycles, kpuzzle, twsearch
 from cayley.formats.text import parse_json, read_text
 from cayley.notation import names
 from cayley.notation.metrics import in_metric, metric_of
@@ -56,8 +55,10 @@ def read_definition(path: Path, metric: str = "", moves: tuple[str, ...] = ()) -
 
 def parse_definition(text: str, name: str, kind: str = "") -> Definition:
     """With just the listed moves. Where no kind is known, the first line that has words tells."""
+    from cayley.formats import cayleypy, cycles, kpuzzle, twsearch  # kept off the start-up path
+
     if kind in ("", "cycles"):
-        kind = _kind(text)
+        kind = _kind(next(iter(twsearch.Lines(text)), []))
     if kind == "tws":
         return twsearch.read_definition(text, name)
     if kind == "gap":
@@ -74,8 +75,8 @@ def parse_definition(text: str, name: str, kind: str = "") -> Definition:
     )
 
 
-def _kind(text: str) -> str:
-    first = " ".join(next(iter(twsearch.Lines(text)), []))
+def _kind(words: list[str]) -> str:
+    first = " ".join(words)
     if first.startswith("{"):
         return "json"
     if re.match(r"(name|set) [^=:]", first, re.IGNORECASE):

@@ -130,9 +130,17 @@ class Engine:
         solver = Solver.of(request, self._devices)
         for problem in problems:
             solver.admit(problem)
-        random = np.random.default_rng(request.seed)
-        search = Search(problems[0], budget, random, self._tables, solver.compute, record)
-        return _reports(solver, search, problems[1:])
+        return self._reports(solver, problems, record, budget)
+
+    def _reports(
+        self, solver: Solver, problems: Sequence[Problem], record: Record, budget: Budget
+    ) -> Iterator[Event | Result]:
+        problem, *others = problems
+        random = np.random.default_rng(solver.seed)
+        search = Search(problem, budget, random, self._tables, solver.compute, record)
+        events = any_goal(solver, search, others) if others else solver.attempt(search)
+        yield from (event for event in events if not isinstance(event, Unreachable))
+        yield solver.result(record, budget.elapsed)
 
     def batch(
         self, rows: Sequence[Row], request: Request, budget: Budget
@@ -207,12 +215,6 @@ class Engine:
 
     def doctor(self, budget: Budget) -> Iterator[Check]:
         return examine(self._devices, budget)
-
-
-def _reports(solver: Solver, search: Search, others: Sequence[Problem]) -> Iterator[Event | Result]:
-    events = any_goal(solver, search, others) if others else solver.attempt(search)
-    yield from (event for event in events if not isinstance(event, Unreachable))
-    yield solver.result(search.record, search.budget.elapsed)
 
 
 def _usable_cores() -> int:

@@ -69,7 +69,7 @@ def named(name: str) -> Method[Any]:
 
 
 def read_options(method: Method[Any], texts: Mapping[str, str]) -> Options:
-    known = [field.name for field in msgspec.structs.fields(method.options)]
+    known = method.options.__struct_fields__
     texts = {name.lower().replace("-", "_"): text for name, text in texts.items()}
     for name in texts:
         if name not in known:

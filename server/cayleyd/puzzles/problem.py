@@ -34,9 +34,11 @@ class Problem:
 
         Goals that differ only in the names of their labels then share their tables.
         """
-        _, first_cells = np.unique(self.goal, return_index=True)
+        firsts = self.goal
+        if not self.distinct:
+            firsts = firsts[np.sort(np.unique(firsts, return_index=True)[1])]
         renamed = np.zeros(self.labels, np.uint16)
-        renamed[self.goal[np.sort(first_cells)]] = np.arange(len(first_cells))
+        renamed[firsts] = np.arange(len(firsts))
         return Problem(self.puzzle, renamed[self.start], renamed[self.goal], self.wildcards)
 
     def wrong_cells(self, word: Word, budget: Budget | None = None) -> int:

@@ -12,6 +12,8 @@ import msgspec
 from cayley.home import Home
 from cayleyd.errors import BadInput
 
+VERSION = 1
+"""Of the TOML file. One that states none is of version 1, in every release."""
 UNITS = {"k": 10, "m": 20, "g": 30, "t": 40}
 FILES = "tls_cert", "tls_key", "database"
 """In the TOML file, these are relative to its folder."""
@@ -79,6 +81,8 @@ def _file(path: Path) -> dict[str, object]:
     except ValueError as error:
         raise BadInput(f"{path} is not TOML: {error}") from None
     values = {name.lower().replace("-", "_"): value for name, value in table.items()}
+    if (version := values.pop("version", 1)) != VERSION:
+        raise BadInput(f"{path} has version {version!r}, and this release reads {VERSION}")
     for name, value in values.items():
         if name not in NAMES:
             raise BadInput(f"{path}: there is no setting {name!r}; choose from {', '.join(NAMES)}")

@@ -30,7 +30,9 @@ def healthy(address):
 
 def test_flags_are_over_the_environment_which_is_over_the_file(serve, tmp_path):
     file = tmp_path / "team.toml"
-    file.write_text('listen = "127.0.0.1:0"\nthreads = 3\nMemory = "1G"\ndatabase = "kept/j.db"\n')
+    file.write_text(
+        'version = 1\nlisten = "127.0.0.1:0"\nthreads = 3\nMemory = "1G"\ndatabase = "kept/j.db"\n'
+    )
     served = serve(f"--config={file}", "--threads=5", CAYLEY_THREADS="4", CAYLEY_MEMORY="64 mb")
     with Client(served.address) as client:
         assert (client.status().threads, client.status().memory_limit) == (5, 64 << 20)
@@ -49,6 +51,7 @@ def test_flags_are_over_the_environment_which_is_over_the_file(serve, tmp_path):
         ("threads 2", "not TOML"),
         ("keep_days = nan", "keep_days"),
         ("memory = 'lots'", "lots"),
+        ("version = 2\nnew_key = 1", "has version 2, and this release reads 1"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, cause):

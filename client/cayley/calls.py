@@ -16,6 +16,7 @@ from cayley.events import Event, Growth, Job, Result, RowResult
 from cayley.formats.definitions import resolve
 from cayley.notation import names, reading
 from cayley.notation.metrics import Metered
+from cayley.notation.states import read_state
 from cayley.notebook import State
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row
 from cayley.reports import Check, Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
@@ -161,7 +162,7 @@ def play(
     def gather(replies: Iterable[DescribeResponse]) -> State:
         described = decoding.definition(parts := list(replies))
         solved = described.goal or range(parts[0].cells)
-        start = reading.read_state(found, solved if state is None else state)
+        start = read_state(found, solved if state is None else state)
         if len(start) != parts[0].cells:
             raise BadInput(
                 f"the state has {len(start):,} labels, "

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
-from cayley.notation.reading import read_state
+from cayley.notation.states import read_state
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row, labels_of, names_of
 from cayley.v1 import puzzle_pb2, requests_pb2
 

@@ -20,6 +20,7 @@ from cayley.formats.references import read_reference
 from cayley.formats.submissions import read_submission
 from cayley.notation import reading
 from cayley.notation.metrics import in_metric
+from cayley.notation.states import read_state
 
 MOST_SECONDS, MOST_BYTES = 10, 400 << 20
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "100"))
@@ -124,9 +125,9 @@ def test_states(scrambles, pattern, facelets):
     with capped():
         twsearch.read_scrambles(scrambles, puzzle)
     with capped():
-        reading.read_state(puzzle, pattern)
+        read_state(puzzle, pattern)
     with capped():
-        reading.read_state("cube_2", facelets)
+        read_state("cube_2", facelets)
 
 
 @fuzzed

@@ -10,7 +10,7 @@ from cayley import BadInput
 from cayley.formats.definitions import resolve
 from cayley.formats.problems import read_problems
 from cayley.formats.references import read_reference
-from cayley.notation.reading import read_state
+from cayley.notation.states import read_state
 
 GAP = """# a comment
 M_M_A:=(1,2,3);

@@ -19,6 +19,7 @@ from cayley.formats.references import lengths_of, read_reference
 from cayley.formats.submissions import read_submission
 from cayley.notation import reading
 from cayley.notation.metrics import Metered
+from cayley.notation.states import read_state
 from cayley.puzzles import Definition, Puzzle
 
 GROWTH_SECONDS = 60.0
@@ -97,7 +98,7 @@ def solution(moves: str | None, output: Path, server: str | None, **request: Any
         else:
             path = reading.read_moves(puzzle, moves) if isinstance(puzzle, str) else moves
         definition = puzzle if isinstance(puzzle, Metered) else client.definition(puzzle)
-    plots.solution(definition, reading.read_state(puzzle, request["state"]), path).save(output)
+    plots.solution(definition, read_state(puzzle, request["state"]), path).save(output)
     return ExitStatus.DONE
 
 

@@ -7,6 +7,7 @@ from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
 from cayley.notation import cube, reading
 from cayley.notation.metrics import metric_of
+from cayley.notation.states import read_state
 from cayley.puzzles import Definition, names_of
 
 
@@ -53,9 +54,7 @@ def pose(client: Client, request: dict[str, Any], notation: str | None = None) -
     if request.pop("any_orientation"):
         if not reading.layers_of(puzzle):
             raise BadInput("--any-orientation needs a cube with the moves of cube_n")
-        if not goals and sorted(set(reading.read_state(puzzle, request["state"]))) != list(
-            cube.COLOURS
-        ):
+        if not goals and sorted(set(read_state(puzzle, request["state"]))) != list(cube.COLOURS):
             raise BadInput("--any-orientation needs --goal, unless the colours are A to F")
         request["goals"] = [
             client.play(puzzle, turn, goal)

@@ -1,15 +1,13 @@
-"""Reads states and moves in any notation that suits their puzzle, and writes them back."""
+"""Reads moves in any notation that suits their puzzle, and writes them back."""
 
 import re
 from collections.abc import Sequence
 
 from cayley.errors import BadInput
-from cayley.formats import kpuzzle, twsearch
-from cayley.formats.pieces import PiecePuzzle
 from cayley.notation import cube, names
 from cayley.notation.algorithms import Turn, play, turns_among
 from cayley.notation.metrics import Metered, all_moves, cube_size
-from cayley.puzzles import Definition, Labels, Moves, labels_of, names_of
+from cayley.puzzles import Definition, Labels, Moves, names_of
 
 NOTATIONS = "native", "cube", "cayleyr"
 CAYLEYR = {"1": "L", "2": "R", "3": "X"}
@@ -31,17 +29,6 @@ def is_facelets(puzzle: str | Definition, state: Labels) -> bool:
     if not isinstance(state, str) or not isinstance(puzzle, str) or layers_of(puzzle) < 2:
         return False
     return len(words := state.split()) in (1, 6) and all(it.isalpha() and it[1:] for it in words)
-
-
-def read_state(puzzle: str | Definition, state: Labels) -> list[str]:
-    if isinstance(state, str):
-        if is_facelets(puzzle, state):
-            return cube.from_facelets(state, layers_of(puzzle))
-        if isinstance(puzzle, PiecePuzzle) and state.lstrip().startswith("{"):
-            return kpuzzle.read_state(state, puzzle)
-        if isinstance(puzzle, PiecePuzzle) and twsearch.holds_scrambles(state):
-            return twsearch.read_state(state, puzzle)
-    return labels_of(state)
 
 
 def is_cube_notation(puzzle: str | Definition, moves: Sequence[str]) -> bool:

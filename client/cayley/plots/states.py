@@ -16,6 +16,7 @@ from cayley.formats.definitions import resolve
 from cayley.notation import algorithms, reading
 from cayley.notation.metrics import all_moves
 from cayley.notation.permutations import check_size
+from cayley.notation.states import read_state
 from cayley.plots.canvas import GREY, INK, Picture, literal
 from cayley.plots.layouts import MARGIN, Layout, Outline, layout
 from cayley.puzzles import Definition, Labels, Moves, Puzzle
@@ -38,14 +39,14 @@ class Frame(NamedTuple):
 def state(puzzle: Puzzle, labels: Labels) -> Picture:
     """A ring, a stack, a wreath, a cube's net or a globe's map. Other puzzles are a grid."""
     found = resolve(puzzle)
-    cells = reading.read_state(found, labels)
+    cells = read_state(found, labels)
     name = found if isinstance(found, str) else found.name
     return Picture(Painter(found, cells).figure([Frame(name, cells)]))
 
 
 def solution(definition: Definition, start: Labels, moves: Moves) -> Picture:
     """An animation of moves from a state. `Client.definition` gives any puzzle's definition."""
-    labels, known = reading.read_state(definition, start), all_moves(definition)
+    labels, known = read_state(definition, start), all_moves(definition)
     if len(labels) != (cells := len(next(iter(known.values())))):
         raise BadInput(f"the state has {len(labels):,} labels, but the puzzle has {cells:,} cells")
     turns = reading.read_turns(definition, moves)

@@ -429,6 +429,7 @@ class GrowRequest(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     TICKET_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
+    OTHER_GOALS_FIELD_NUMBER: _builtins.int
     seconds: _builtins.float
     """Unset: 3,600."""
     device: _builtins.str
@@ -441,6 +442,10 @@ class GrowRequest(_message.Message):
 
     @_builtins.property
     def ticket(self) -> _jobs_pb2.Ticket: ...
+    @_builtins.property
+    def other_goals(self) -> _containers.RepeatedCompositeFieldContainer[_puzzle_pb2.State]:
+        """Further goals, at most 999. A state's distance is then to the nearest of all."""
+
     def __init__(
         self,
         *,
@@ -449,10 +454,11 @@ class GrowRequest(_message.Message):
         seconds: _builtins.float | None = ...,
         ticket: _jobs_pb2.Ticket | None = ...,
         device: _builtins.str = ...,
+        other_goals: _abc.Iterable[_puzzle_pb2.State] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "device", b"device", "goal", b"goal", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "device", b"device", "goal", b"goal", "other_goals", b"other_goals", "puzzle", b"puzzle", "seconds", b"seconds", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015

@@ -113,7 +113,13 @@ def batch(
     return _status(lengths, interrupted)
 
 
-def watch(job: JobInfo, events: Iterable[Event], output: Path | None, json: bool) -> ExitStatus:
+def watch(
+    job: JobInfo,
+    events: Iterable[Event],
+    output: Path | None,
+    json: bool,
+    client: Client | None = None,
+) -> ExitStatus:
     """Follows a batch that another command began, perhaps on another machine."""
     began = clock.monotonic() - job.spent
     problems = read_note(job.note, job.id, job.rows)

@@ -1,31 +1,65 @@
 """Reads and writes users' files, with a one-line error where that fails."""
 
+import io
 import json
 import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TextIO
 
 from cayley.errors import BadInput
 
+ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""For a file without a byte-order mark. None of them reads two texts as one."""
+
+_inputs: ContextVar[dict[tuple[int, int], Path]] = ContextVar("inputs")
+
 
 @contextmanager
-def opened(path: Path) -> Iterator[TextIO]:
+def noting_inputs() -> Iterator[None]:
+    """Within this, `input_at` knows each file that has been read."""
+    token = _inputs.set({})
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield file
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text: save it with that encoding") from None
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def input_at(path: Path) -> Path | None:
+    """The name under which this file was read, whatever link or alias leads to it."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return _inputs.get({}).get((status.st_dev, status.st_ino))
 
 
 def read_text(path: Path) -> str:
-    with opened(path) as file:
-        return file.read()
+    try:
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+            _inputs.get({}).setdefault((status.st_dev, status.st_ino), path)
+            return decoded(file.read(), path)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+
+
+def decoded(content: bytes, path: Path) -> str:
+    from bs4 import UnicodeDammit  # kept off the start-up path
+
+    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup if content else ""
+    if text is None or "\0" in text:
+        raise BadInput(f"{path} is not plain text: save it as UTF-8")
+    return text
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[TextIO]:
+    yield io.StringIO(read_text(path), newline="")
 
 
 def replace_file(path: str | Path, content: bytes) -> None:

@@ -12,13 +12,12 @@ namespace cayley {
 CAYLEY_AVX2 inline void trace_small_vector(const Packing p, const uint8_t* controls,
                                            const uint8_t* origin, const int32_t* word, int length,
                                            int64_t count, uint64_t* keys) {
-  const uint64_t mask = VectorBits::mask(p.bits);
   const int half = 8 * p.bits;
   __m128i row = _mm_loadu_si128(reinterpret_cast<const __m128i*>(origin));
   for (; count > 0; count -= length) {
     for (int step = 0; step < length && step < count; ++step) {
-      *keys++ = _pext_u64(_mm_cvtsi128_si64(row), mask) |
-                _pext_u64(_mm_extract_epi64(row, 1), mask) << half;
+      *keys++ = VectorBits::squeeze(_mm_cvtsi128_si64(row), p.bits) |
+                VectorBits::squeeze(_mm_extract_epi64(row, 1), p.bits) << half;
       row = _mm_shuffle_epi8(
           row, _mm_loadu_si128(reinterpret_cast<const __m128i*>(controls + 32 * word[step])));
     }

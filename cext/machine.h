@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #if defined(__x86_64__)
+#include <cpuid.h>
 #include <immintrin.h>
 #define CAYLEY_AVX2 __attribute__((target("avx2,bmi2,popcnt")))
 #endif
@@ -23,6 +24,46 @@ inline bool has_vectors() {
   return false;
 #endif
 }
+
+#ifdef CAYLEY_AVX2
+
+// Before Zen 3 (family 0x19), AMD and Hygon run PDEP and PEXT in microcode, at up to 290 cycles.
+// CAYLEY_NO_PDEP turns them off, so that the shifts that stand in for them can be tested.
+static const bool kFastPdep = [] {
+  unsigned version, vendor, unused;
+  __cpuid(0, version, vendor, unused, unused);
+  const bool amd = vendor == 0x68747541 /* "Auth" */ || vendor == 0x6F677948 /* "Hygo" */;
+  __cpuid(1, version, unused, unused, unused);
+  const unsigned family = (version >> 8 & 0xF) + (version >> 20 & 0xFF);
+  return !(amd && family < 0x19) && !std::getenv("CAYLEY_NO_PDEP");
+}();
+
+// Between the low `bits` bits of each of eight bytes and those bits end to end. Others are ignored.
+struct VectorBits {
+  CAYLEY_AVX2 static uint64_t squeeze(uint64_t bytes, int bits) {
+    if (__builtin_expect(kFastPdep, true)) return _pext_u64(bytes, low(bits, kBytes));
+    const uint64_t byte = low(bits, kPairs), pair = low(2 * bits, kHalves);
+    bytes = (bytes & byte) | (bytes >> 8 & byte) << bits;
+    bytes = (bytes & pair) | (bytes >> 16 & pair) << 2 * bits;
+    return (bytes & 0xFFFFFFFF) | (bytes >> 32) << 4 * bits;
+  }
+
+  CAYLEY_AVX2 static uint64_t spread(uint64_t run, int bits) {
+    if (__builtin_expect(kFastPdep, true)) return _pdep_u64(run, low(bits, kBytes));
+    const uint64_t byte = low(bits, kPairs), pair = low(2 * bits, kHalves), half = low(4 * bits, 1);
+    run = (run & half) | (run >> 4 * bits & half) << 32;
+    run = (run & pair) | (run >> 2 * bits & pair) << 16;
+    return (run & byte) | (run >> bits & byte) << 8;
+  }
+
+ private:
+  // The lowest bit of each lane of 8, 16 and 32 bits.
+  static constexpr uint64_t kBytes = 0x0101010101010101, kPairs = 0x0001000100010001,
+                            kHalves = 0x0000000100000001;
+  static uint64_t low(int bits, uint64_t lanes) { return lanes * ((1ull << bits) - 1); }
+};
+
+#endif
 
 inline void prefetch(const void* address) { __builtin_prefetch(address); }
 

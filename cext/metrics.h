@@ -80,9 +80,9 @@ CAYLEY_AVX2 __attribute__((flatten)) inline void unpack_all_vector(const Packing
                                                                    const uint64_t* keys, int count,
                                                                    int stride, uint8_t* rows) {
   if (p.bytes <= 16 && p.bits <= 4) {
-    const uint64_t mask = VectorBits::mask(p.bits);
     for (int i = 0; i < count; ++i) {
-      const uint64_t halves[] = {_pdep_u64(keys[i], mask), _pdep_u64(keys[i] >> 8 * p.bits, mask)};
+      const uint64_t halves[] = {VectorBits::spread(keys[i], p.bits),
+                                 VectorBits::spread(keys[i] >> 8 * p.bits, p.bits)};
       std::memcpy(rows + 32 * i, halves, 16);
     }
     return;

@@ -75,6 +75,13 @@ CAYLEY_AVX2 inline void merge(uint16_t* totals, __m256i values) {
   _mm256_store_si256(at, Largest ? _mm256_max_epu16(old, values) : _mm256_adds_epu16(old, values));
 }
 
+// Not `_mm_loadu_si32`: GCC lacks it before 11, and until 11.3 it loads the wrong lane (bug 99754).
+CAYLEY_AVX2 inline __m128i load4(const void* bytes) {
+  int32_t word;
+  std::memcpy(&word, bytes, sizeof word);
+  return _mm_cvtsi32_si128(word);
+}
+
 // `Bytes` of each entry are read, so that no load strays into a second cache line.
 template <bool Largest, int Bytes>
 CAYLEY_AVX2 inline void combine_entries(const View& view, const uint32_t* offsets, int count,
@@ -98,7 +105,7 @@ CAYLEY_AVX2 inline void combine_entries(const View& view, const uint32_t* offset
     } else {
       const __m128i values = Bytes == 16  ? _mm_load_si128(entry)
                              : Bytes == 8 ? _mm_loadl_epi64(entry)
-                                          : _mm_loadu_si32(entry);
+                                          : load4(entry);
       merge<Largest>(totals,
                      _mm256_cvtepu8_epi16(_mm_shuffle_epi8(values, _mm256_castsi256_si128(lanes))));
     }

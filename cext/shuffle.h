@@ -62,12 +62,6 @@ inline void unpack_with(const Packing p, const uint64_t* key, uint8_t* row) {
 
 #ifdef CAYLEY_AVX2
 
-struct VectorBits {
-  static uint64_t mask(int bits) { return 0x0101010101010101ull * ((1u << bits) - 1); }
-  CAYLEY_AVX2 static uint64_t squeeze(uint64_t bytes, int bits) { return _pext_u64(bytes, mask(bits)); }
-  CAYLEY_AVX2 static uint64_t spread(uint64_t run, int bits) { return _pdep_u64(run, mask(bits)); }
-};
-
 CAYLEY_AVX2 __attribute__((flatten)) inline void pack_vector(const Packing p, const uint8_t* row,
                                                              uint64_t* key) {
   pack_with<VectorBits>(p, row, key);
@@ -101,15 +95,15 @@ CAYLEY_AVX2 inline void look_up_vector(const uint8_t* table, int blocks, const u
 // leave the registers. `controls` holds 32 bytes a move.
 CAYLEY_AVX2 inline void expand_small_vector(const Packing p, const uint8_t* controls, int moves,
                                             const uint64_t* keys, int64_t count, uint64_t* children) {
-  const uint64_t mask = VectorBits::mask(p.bits);
   const int half = 8 * p.bits;
   for (int64_t i = 0; i < count; ++i) {
-    const __m128i row = _mm_set_epi64x(_pdep_u64(keys[i] >> half, mask), _pdep_u64(keys[i], mask));
+    const __m128i row = _mm_set_epi64x(VectorBits::spread(keys[i] >> half, p.bits),
+                                       VectorBits::spread(keys[i], p.bits));
     for (int move = 0; move < moves; ++move) {
       const __m128i child = _mm_shuffle_epi8(
           row, _mm_loadu_si128(reinterpret_cast<const __m128i*>(controls + 32 * move)));
-      *children++ = _pext_u64(_mm_cvtsi128_si64(child), mask) |
-                    _pext_u64(_mm_extract_epi64(child, 1), mask) << half;
+      *children++ = VectorBits::squeeze(_mm_cvtsi128_si64(child), p.bits) |
+                    VectorBits::squeeze(_mm_extract_epi64(child, 1), p.bits) << half;
     }
   }
 }

@@ -6,6 +6,7 @@ INSTALLED := .venv/installed
 endif
 BIN = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
 DEMO_SECONDS := 5
+PROTO_ROOT := proto
 PROTOS := $(wildcard proto/cayley/v1/*.proto)
 
 # Writes the stubs under the folder $(1).
@@ -14,11 +15,11 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install demo stubs check-stubs shaders check-shaders lint format test
+.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test
 
-check: check-stubs check-shaders lint test
+check: check-stubs check-protos check-shaders lint test
 
-install demo stubs check-stubs lint format test: $(INSTALLED)
+install demo stubs check-stubs check-protos lint format test: $(INSTALLED)
 
 # The install is editable, so only what CMake builds or copies can go stale.
 .venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/* shaders/*.spv)
@@ -39,6 +40,10 @@ check-stubs:
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,$$fresh) && \
 	diff -rq -x __init__.py -x __pycache__ "$$fresh/cayley/v1" client/cayley/v1 || \
 	{ echo "The gRPC stubs are stale: run make stubs" >&2; exit 1; }
+
+# The baseline is what `buf build proto --exclude-source-info` wrote at the last release.
+check-protos:
+	$(BIN)/buf breaking $(PROTO_ROOT) --against tests/released/protos.binpb
 
 # Compilers differ in their output, so freshness is judged by the hashes that the last build wrote.
 shader_hashes = cd shaders && sha256sum *.comp *.glsl *.spv | LC_ALL=C sort -k2

@@ -77,6 +77,9 @@ class EventReader:
 
     def _event(self, event: events_pb2.Event) -> events.Event | None:
         match event.WhichOneof("kind"):
+            case "row_result":
+                row = event.row_result
+                return events.RowResult(row.index, self._result(row.result))
             case "job":
                 return events.Job(event.job.id)
             case "progress":
@@ -98,9 +101,6 @@ class EventReader:
                 return events.Bound(event.bound.length)
             case "result":
                 return self._result(event.result)
-            case "row_result":
-                row = event.row_result
-                return events.RowResult(row.index, self._result(row.result))
             case "growth":
                 growth = event.growth
                 return events.Growth(list(growth.layers), growth.complete, growth.reason)
@@ -120,8 +120,9 @@ class EventReader:
         )
 
     def _moves(self, holder: events_pb2.Solution | events_pb2.Result) -> list[str]:
-        moves, self._leading = self._leading, []
-        moves.extend(holder.path.moves)
+        moves = holder.path.moves[:]
+        if self._leading:
+            moves, self._leading = self._leading + moves, []
         return moves
 
 

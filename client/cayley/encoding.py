@@ -1,7 +1,8 @@
 """Turns what a caller gives into messages."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import groupby, islice
+from pathlib import PurePath
 
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
@@ -12,6 +13,9 @@ from cayley.v1 import puzzle_pb2, requests_pb2
 PART_BYTES = 1 << 20
 """A message of many rows ends once it is this large. Larger ones save little and delay more."""
 PART_LABELS = 1 << 17
+MOST_ROWS, MOST_MOVES = 1_000_000, 10_000_000
+"""The daemon's limits. What is past them is refused here, before it is encoded and sent."""
+PAST_LIMIT = "REASON_PAST_LIMIT"
 
 
 def whole(name: str, number: int, bits: int = 32) -> int:
@@ -42,7 +46,19 @@ def state(labels: Labels | None) -> puzzle_pb2.State | None:
 
 
 def path(moves: Moves | None) -> puzzle_pb2.Path | None:
-    return None if moves is None else puzzle_pb2.Path(moves=names_of(moves))
+    if moves is None:
+        return None
+    if isinstance(moves, str) and (fault := past_most_moves(moves.count(".") + 1)):
+        raise BadInput(fault, PAST_LIMIT)
+    if fault := past_most_moves(len(names := names_of(moves))):
+        raise BadInput(fault, PAST_LIMIT)
+    return puzzle_pb2.Path(moves=names)
+
+
+def past_most_moves(count: int) -> str | None:
+    if count > MOST_MOVES:
+        return f"{count:,} moves in a path is past the limit of {MOST_MOVES:,}"
+    return None
 
 
 def state_of(given: str | Definition, labels: Labels | None) -> puzzle_pb2.State | None:
@@ -83,25 +99,39 @@ def _option(value: object) -> str:
 
 def rows(given: Iterable[Row]) -> Iterator[puzzle_pb2.Rows]:
     """At least one part. Each puzzle is sent once, with the first row that has it."""
-    indices: dict[Puzzle, int] = {}
+    if len(listed := list(islice(given, MOST_ROWS + 1))) > MOST_ROWS:
+        raise BadInput(f"this is past the limit of {MOST_ROWS:,} rows in a batch", PAST_LIMIT)
+    known: dict[object, tuple[int, str | Definition]] = {}
     part, size = puzzle_pb2.Rows(), 0
-    for row in given:
+    for place, row in enumerate(listed):
         if size >= PART_BYTES:
             yield part
             part, size = puzzle_pb2.Rows(), 0
-        if row.puzzle not in indices:
-            indices[row.puzzle] = len(indices)
-            part.puzzles.append(puzzle(row.puzzle))
+        key = row.puzzle if isinstance(row.puzzle, str | PurePath) else id(row.puzzle)
+        if key not in known:
+            known[key] = len(known), resolve(row.puzzle)
+            part.puzzles.append(puzzle(known[key][1]))
             size += part.puzzles[-1].ByteSize()
-        size += part.rows.add(
-            id=row.id,
-            puzzle=indices[row.puzzle],
-            start=state(row.state),
-            goal=state(row.goal),
-            wildcards=whole("wildcards", row.wildcards),
-            path=path(row.moves),
-        ).ByteSize()
+        index, found = known[key]
+        message = part.rows.add(id=row.id, puzzle=index)
+        try:
+            _fill(message, found, row)
+        except BadInput as error:
+            name = f"id {row.id[:40]}" if row.id else f"row {place}"
+            raise BadInput(f"{name}: {error}", error.reason) from None
+        size += message.ByteSize()
     yield part
+
+
+def _fill(message: puzzle_pb2.Row, found: str | Definition, row: Row) -> None:
+    message.start.labels.extend(read_state(found, row.state))
+    if row.goal is not None:
+        message.goal.SetInParent()
+        message.goal.labels.extend(read_state(found, row.goal))
+    if row.wildcards:
+        message.wildcards = whole("wildcards", row.wildcards)
+    if (moves := path(row.moves)) is not None:
+        message.path.CopyFrom(moves)
 
 
 def states(given: Iterable[Labels]) -> Iterator[puzzle_pb2.States]:

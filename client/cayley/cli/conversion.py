@@ -8,7 +8,8 @@ from cayley.cli import parsing as p
 from cayley.cli.output import warn
 from cayley.errors import BadInput
 from cayley.formats.definitions import SUFFIXES, resolve
-from cayley.formats.text import replace_file
+from cayley.formats.text import without_controls
+from cayley.formats.writing import replace_file
 
 FORMATS = "json", "gap", "tws", "kpuzzle", "cycles"
 
@@ -42,10 +43,11 @@ def convert(
     converted = conversion.convert(definition, to)
     if exact and converted.losses:
         raise BadInput(f"{to} cannot express this puzzle exactly: {'; '.join(converted.losses)}")
+    text = without_controls(converted.text)
     if output:
-        replace_file(output, converted.text.encode())
+        replace_file(output, text.encode())
     else:
-        print(converted.text, end="")
+        print(text, end="")
     for loss in converted.losses:
         warn(f"note: {loss}")
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.2
 """Quicker commands show no progress, and so need not load what draws it."""
+REDRAW_SECONDS = 0.02
 LOG_SECONDS = 30.0
 """The longest pause between lines of progress, where standard error is no terminal."""
 
@@ -143,11 +144,15 @@ class Live:
         self._due = QUIET_SECONDS if enabled else math.inf
         self._status: Status | None = None
 
+    def is_due(self) -> bool:
+        return time.monotonic() - self._began >= self._due
+
     def show(self, *parts: str) -> None:
-        if (elapsed := time.monotonic() - self._began) < self._due:
+        if not self.is_due():
             return
-        line = plain("; ".join(filter(None, parts)))
+        line, elapsed = plain("; ".join(filter(None, parts))), time.monotonic() - self._began
         if self._terminal:
+            self._due = elapsed + REDRAW_SECONDS
             self._draw(line)
         else:
             self._due = elapsed + min(1 + elapsed, LOG_SECONDS)

@@ -182,8 +182,8 @@ def submission(
     from cayley import plots
 
     problems = read_problems(file, puzzle)
-    types = {problems.key(row): _name(row.puzzle) for row in problems.rows}
-    ours = lengths_of(read_submission(submission, problems))
+    types = {key: _name(problems.rows[place].puzzle) for key, place in problems.places.items()}
+    ours = lengths_of(read_submission(submission, problems).entries)
     theirs = read_reference(reference, problems, column)
     plots.submission(types, ours, theirs, [submission.name, column or reference.name]).save(output)
 

@@ -1,11 +1,11 @@
 """The commands that make, check and combine submissions."""
 
+import gc
 import time as clock
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,10 @@ from cayley.errors import BadInput
 from cayley.events import DeviceChange, Event, Outcome, Progress, Result, RowResult
 from cayley.formats.notes import read_note, write_note
 from cayley.formats.problems import ProblemSet, read_problems
-from cayley.formats.submissions import Entry, back_up, read_submission, write_submission
-from cayley.puzzles import Row
+from cayley.formats.samples import is_sample
+from cayley.formats.submissions import Entry, read_submission
 from cayley.reports import JobInfo
-from cayley.submission import Saver, faults, shortest
+from cayley.submission import Saver, Submission, faults, shortest, with_path
 
 FILE = argument("file", type=Path)
 OUTPUT = option(
@@ -47,8 +47,10 @@ PUZZLE = option(
 )
 
 UNSOLVED_SHOWN = 20
-SETUP_SHARE = 0.2
-"""The most of `--time` that reading files and starting a daemon may take from the search."""
+LEAST_SHARE = 0.05
+"""Of `--time`, what the search gets even if the rest of the command has used it all."""
+READING_SECONDS = 0.4 / 100_000
+"""What a row may add to `--time`, so that a large set is not only read but also solved."""
 
 
 @p.command(
@@ -75,42 +77,39 @@ def batch(
 ) -> ExitStatus:
     """Solve a problem set, or go on with its submission.
 
-    FILE is in the Santa dialect or in one of CayleyPy's, and the submission is in the same.
+    FILE is in the Santa dialect or in one of CayleyPy's, and the submission is in the same, or in
+    the form of the sample_submission.csv beside FILE.
 
     With --detach, `cayley watch JOB -o SUBMISSION` fetches the paths.
 
     Example: cayley batch puzzles.csv -o submission.csv --time 300
     """
     began = clock.monotonic()
-    problems = read_problems(file, puzzle)
-    chosen = [(problems.key(row), row) for row in problems.select(ids)]
-    only_shortens = settings["method"].lower() == "shorten"
-    if only_shortens and not output.exists():
-        raise BadInput(f"--method shorten needs a submission, and there is no {output}")
-    with p.connect(server) as client:
-        entries, loses_rows = _resumed(client, problems, output, {key for key, _ in chosen})
-        rows = [_with_path(row, entries[key]) for key, row in chosen]
-        rows = [row for row in rows if row.moves is not None or not only_shortens]
+    with _seldom_collecting(), p.connect(server) as client:
+        problems = read_problems(file, puzzle)
+        chosen, keys = problems.choose(ids), problems.keys
+        submission = Submission(output, problems, (keys[it] for it in chosen), client, warn)
+        only_shortens = settings["method"].lower() == "shorten"
+        if only_shortens and not output.exists():
+            raise BadInput(f"--method shorten needs a submission, and there is no {output}")
+        submission.read()
+        best = submission.best
+        places = [it for it in chosen if not only_shortens or best[keys[it]].path is not None]
+        rows = [with_path(problems.rows[it], best[keys[it]]) for it in places]
+        settings["note"] = write_note(problems, places, submission.form)
         if time is not None and time > 0:
-            time -= min(clock.monotonic() - began, SETUP_SHARE * time)
-        settings |= {"time": time, "note": write_note(problems, rows)}
+            spent = clock.monotonic() - began - READING_SECONDS * len(problems.rows)
+            time = max(time - max(spent, 0), LEAST_SHARE * time)
         if detach:
-            id = client.batch_detached(rows, **settings)
-            if loses_rows:
-                _back_up(output)
-                write_submission(output, problems, entries)
+            id = client.batch_detached(rows, time=time, **settings)
+            if submission.rejected:
+                submission.save_last()
             warn(f"`cayley watch {id} -o {output}` fetches the paths")
             return say_job(id, json)
-        events = client.batch_stream(rows, **settings)
-        with closing(events):
+        with closing(client.batch_stream(rows, time=time, **settings)) as events:
             job = next(events)  # the file is not touched until the daemon has accepted every row
-            if loses_rows:
-                _back_up(output)
-            saver = Saver(output, problems, entries)
-            results, interrupted = _follow(chain([job], events), rows, problems, saver, json)
-    lengths = {row.id: saver.entries[key].length for key, row in chosen}
-    _summarise(lengths, results, clock.monotonic() - began, json)
-    return _status(lengths, interrupted)
+            tally = _follow(chain([job], events), problems, places, Saver(submission), json, True)
+        return _conclude(problems, chosen, best, tally, clock.monotonic() - began, json)
 
 
 def watch(
@@ -122,119 +121,115 @@ def watch(
 ) -> ExitStatus:
     """Follows a batch that another command began, perhaps on another machine."""
     began = clock.monotonic() - job.spent
-    problems = read_note(job.note, job.id, job.rows)
-    unsolved = (Entry(key, None) for key in problems.by_key)
-    old = _existing(output, problems) if output else []
-    saver = Saver(output, problems, shortest([*old, *unsolved]))
-    results, interrupted = _follow(events, problems.rows, problems, saver, json)
-    lengths = {row.id: saver.entries[problems.key(row)].length for row in problems.rows}
-    _summarise(lengths, results, clock.monotonic() - began, json)
-    return _status(lengths, interrupted)
+    if output and is_sample(output.resolve()):
+        raise BadInput(f"cannot write {output}: it is a sample submission. Give -o another name")
+    with _seldom_collecting():
+        problems, places, replayable = read_note(job.note, job.id, job.rows)
+        keys = (problems.keys[place] for place in places)
+        submission = Submission(output, problems, keys, client if replayable else None, warn)
+        submission.read()
+        saver = Saver(submission, meanwhile=replayable)
+        tally = _follow(events, problems, places, saver, json, saved=output is not None)
+        return _conclude(problems, places, submission.best, tally, clock.monotonic() - began, json)
 
 
-def _status(lengths: dict[str, int | None], interrupted: bool) -> ExitStatus:
-    if interrupted:
-        return ExitStatus.INTERRUPTED
-    return ExitStatus.GAVE_UP if None in lengths.values() else ExitStatus.DONE
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Rows form no cycles, and searching them for some would take a third of the time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
-def _with_path(row: Row, entry: Entry) -> Row:
-    return row if entry.path is None else replace(row, moves=entry)
+@dataclass
+class _Tally:
+    """What a job has said of its rows, by their places in the problem set."""
 
-
-def _resumed(
-    client: Client, problems: ProblemSet, output: Path, chosen: set[str]
-) -> tuple[dict[str, Entry], bool]:
-    """An entry for each chosen row, valid or unsolved, beside the file's rows for the others.
-
-    Also says whether any row was rejected.
-    """
-    old = _existing(output, problems)
-    repeats = Counter(entry.key for entry in old if entry.key in problems.by_key)
-    judged = [entry for entry in old if entry.key in chosen or repeats[entry.key] > 1]
-    others = [entry for entry in old if entry.key not in chosen and repeats[entry.key] <= 1]
-    valid = _valid(client, problems, output, judged)
-    unsolved = (Entry(key, None) for key in chosen)
-    return shortest([*valid, *others, *unsolved]), len(valid) < len(judged)
-
-
-def _existing(output: Path, problems: ProblemSet) -> list[Entry]:
-    return read_submission(output, problems) if output.is_file() and output.stat().st_size else []
-
-
-def _valid(client: Client, problems: ProblemSet, path: Path, entries: list[Entry]) -> list[Entry]:
-    """Names the entries that it rejects."""
-    judged = list(zip(entries, faults(client, problems, entries), strict=True))
-    for entry, fault in judged:
-        if fault:
-            warn(f"rejected {_place(path, problems, entry)}: {fault}")
-    return [entry for entry, fault in judged if not fault]
-
-
-def _back_up(output: Path) -> None:
-    """Rejected rows may be right for another puzzle or problem set, so they are not thrown away."""
-    warn(f"{output} is kept as it was in {back_up(output)}")
-
-
-def _place(path: Path, problems: ProblemSet, entry: Entry) -> str:
-    return f"{path}, line {entry.line}" + (f", id {entry.key}" if problems.dialect.id else "")
+    optimal: set[int] = field(default_factory=set)
+    failures: dict[int, Result] = field(default_factory=dict)
+    interrupted: bool = False
 
 
 def _follow(
-    events: Iterable[Event], rows: Sequence[Row], problems: ProblemSet, saver: Saver, json: bool
-) -> tuple[dict[str, Result], bool]:
-    """Saves paths as they come. Gives each row's last result, and whether the user cut in."""
-    results: dict[str, Result] = {}
-    lengths: dict[int, int] = {}
+    events: Iterable[Event],
+    problems: ProblemSet,
+    places: Sequence[int],
+    saver: Saver,
+    json: bool,
+    saved: bool,
+) -> _Tally:
+    """Saves paths as they come. `places` are those of the job's rows."""
+    tally, lengths = _Tally(), dict[int, int]()
     total, phase = 0, ""
     try:
         with saver, Live(enabled=not json) as live:
             for event in events:
-                if isinstance(event, Progress):
+                if isinstance(event, RowResult):
+                    place, result = places[event.index], event.result
+                    if (moves := result.moves) is None:
+                        tally.failures[place] = result
+                    else:
+                        saver.offer(Entry(problems.keys[place], ".".join(moves)))
+                        total += len(moves) - lengths.get(place, 0)
+                        lengths[place] = len(moves)
+                    if result.outcome is Outcome.OPTIMAL:
+                        tally.optimal.add(place)
+                elif isinstance(event, Progress):
                     phase = described(event)
                 elif isinstance(event, DeviceChange):
                     warn(event.reason)
-                elif isinstance(event, RowResult):
-                    row, moves = rows[event.index], event.result.moves
-                    results[row.id] = replace(event.result, moves=None)
-                    if moves is not None:
-                        saver.offer(Entry(problems.key(row), ".".join(moves)))
-                        total += len(moves) - lengths.get(event.index, 0)
-                        lengths[event.index] = len(moves)
                 if json:
-                    say_json(_as_json(event, rows, saver.path is not None))
-                live.show(f"{len(lengths):,} of {len(rows):,} solved, {total:,} moves", phase)
+                    say_json(_as_json(event, problems, places, saved))
+                elif live.is_due():
+                    live.show(f"{len(lengths):,} of {len(places):,} solved, {total:,} moves", phase)
     except KeyboardInterrupt:
-        return results, True
-    return results, False
+        tally.interrupted = True
+    return tally
 
 
-def _as_json(event: Event, rows: Sequence[Row], saved: bool) -> dict[str, object]:
+def _as_json(
+    event: Event, problems: ProblemSet, places: Sequence[int], saved: bool
+) -> dict[str, object]:
     if not isinstance(event, RowResult):
         return as_json(event)
-    fields = {**as_json(event.result), "id": rows[event.index].id}
+    fields = {**as_json(event.result), "id": problems.rows[places[event.index]].id}
     if saved:
         del fields["moves"]  # they are in the submission
     return fields
 
 
-def _summarise(
-    lengths: dict[str, int | None], results: dict[str, Result], seconds: float, json: bool
-) -> None:
-    unsolved = [id for id, length in lengths.items() if length is None]
-    solved, total = len(lengths) - len(unsolved), sum(filter(None, lengths.values()))
-    optimal = sum(result.outcome is Outcome.OPTIMAL for result in results.values())
+def _conclude(
+    problems: ProblemSet,
+    places: Sequence[int],
+    best: Mapping[str, Entry],
+    tally: _Tally,
+    seconds: float,
+    json: bool,
+) -> ExitStatus:
+    lengths = [best[problems.keys[place]].length for place in places]
+    unsolved = {
+        problems.rows[place].id: tally.failures.get(place)
+        for place, length in zip(places, lengths, strict=True)
+        if length is None
+    }
+    rows, total, optimal = len(places), sum(filter(None, lengths)), len(tally.optimal)
+    solved = rows - len(unsolved)
     if json:
-        tally = {"rows": len(lengths), "solved": solved, "optimal": optimal, "length": total}
-        say_json({"event": "result", **tally, "unsolved": unsolved, "seconds": seconds})
-        return
-    for id in unsolved[:UNSOLVED_SHOWN]:
-        result = results.get(id)
-        warn(f"id {id}: " + (f"{result.outcome}: {result.reason}" if result else "no path"))
-    if len(unsolved) > UNSOLVED_SHOWN:
-        warn(f"and {len(unsolved) - UNSOLVED_SHOWN} more rows are unsolved")
-    moves = counted(total, "move")
-    say(f"{solved} of {len(lengths)} solved, {optimal} optimal, {moves}, in {seconds:.1f} s")
+        counts = {"rows": rows, "solved": solved, "optimal": optimal, "length": total}
+        say_json({"event": "result", **counts, "unsolved": list(unsolved), "seconds": seconds})
+    else:
+        for id, result in islice(unsolved.items(), UNSOLVED_SHOWN):
+            warn(f"id {id}: " + (f"{result.outcome}: {result.reason}" if result else "no path"))
+        if len(unsolved) > UNSOLVED_SHOWN:
+            warn(f"and {len(unsolved) - UNSOLVED_SHOWN} more rows are unsolved")
+        moves = counted(total, "move")
+        say(f"{solved} of {rows} solved, {optimal} optimal, {moves}, in {seconds:.1f} s")
+    if tally.interrupted:
+        return ExitStatus.INTERRUPTED
+    return ExitStatus.GAVE_UP if unsolved else ExitStatus.DONE
 
 
 @p.command(FILE, argument("submission", type=Path), PUZZLE, p.server)
@@ -243,27 +238,25 @@ def verify(file: Path, submission: Path, puzzle: str | None, server: str | None)
 
     Example: cayley verify test.csv submission.csv --puzzle pancake
     """
-    problems = read_problems(file, puzzle)
-    entries = read_submission(submission, problems)
-    with p.connect(server) as client:
-        found = faults(client, problems, entries)
-    right, lines = [], dict[str, int]()
-    for entry, fault in zip(entries, found, strict=True):
-        if problems.dialect.id and lines.setdefault(entry.key, entry.line) != entry.line:
-            fault = f"line {lines[entry.key]} has this id too"
-        if fault:
-            say(f"{_place(submission, problems, entry)}: {fault}")
-        else:
-            right.append(entry)
-    wrong = len(entries) - len(right)
-    solved = _say_total(problems, right, f"{wrong} wrong")
+    with _seldom_collecting(), p.connect(server) as client:
+        problems = read_problems(file, puzzle)
+        sheet = read_submission(submission, problems)
+        wrong = faults(client, problems, sheet)
+    if problems.dialect.id:
+        firsts: dict[str | None, int] = {}
+        for entry in sheet.entries:
+            if entry.key is not None and firsts.setdefault(entry.key, entry.row) != entry.row:
+                wrong[entry.row] = f"line {sheet.lines[firsts[entry.key]]} has this id too"
+    for row in sorted(wrong):
+        say(f"{sheet.place(sheet.entries[row])}: {wrong[row]}")
+    best = shortest(entry for entry in sheet.entries if entry.row not in wrong)
+    solved = _say_total(problems, best, f"{len(wrong)} wrong")
     return ExitStatus.DONE if solved and not wrong else ExitStatus.GAVE_UP
 
 
-def _say_total(problems: ProblemSet, entries: Iterable[Entry], remark: str) -> int:
+def _say_total(problems: ProblemSet, best: Mapping[str, Entry], remark: str) -> int:
     """Gives how many rows are solved."""
-    best = shortest(entries)
-    found = (best.get(problems.key(row)) for row in problems.rows)
+    found = map(best.get, problems.keys)
     lengths = [entry.length for entry in found if entry and entry.length is not None]
     say(f"{len(lengths)} of {len(problems.rows)} solved, {remark}, {counted(sum(lengths), 'move')}")
     return len(lengths)
@@ -279,17 +272,14 @@ def merge(
 
     Example: cayley merge puzzles.csv monday.csv tuesday.csv -o best.csv
     """
-    problems = read_problems(file, puzzle)
-    sources = {path: read_submission(path, problems) for path in submissions}
-    held = next((path for path in sources if output.exists() and output.samefile(path)), output)
-    sources = {held: _existing(output, problems), **sources}
-    with p.connect(server) as client:
-        valid = {path: _valid(client, problems, path, rows) for path, rows in sources.items()}
-    if len(valid[held]) < len(sources[held]):
-        _back_up(output)
-    kept = [entry for entries in valid.values() for entry in entries]
-    unsolved = (Entry(key, None) for key in problems.by_key)
-    write_submission(output, problems, shortest([*kept, *unsolved]))
-    rejected = sum(map(len, sources.values())) - len(kept)
-    solved = _say_total(problems, kept, f"{rejected} rejected")
+    with _seldom_collecting(), p.connect(server) as client:
+        problems = read_problems(file, puzzle)
+        merged = Submission(output, problems, problems.keys, client, warn, keeps_strangers=False)
+        sheets = [read_submission(path, problems) for path in dict.fromkeys(submissions)]
+        merged.read()
+        for sheet in sheets:
+            if not (output.exists() and output.samefile(sheet.path)):
+                merged.add(sheet)
+        merged.save()
+    solved = _say_total(problems, merged.best, f"{merged.rejected} rejected")
     return ExitStatus.DONE if solved else ExitStatus.GAVE_UP

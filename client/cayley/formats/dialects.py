@@ -2,19 +2,49 @@
 
 from typing import NamedTuple
 
-UNSOLVED = "UNSOLVED"
+from cayley.formats.table import column_name
+
+ID_COLUMNS = "id", "initial_state_id"
+STATE_COLUMNS = "permutation", "initial_state"
+SIZE_COLUMNS = "n", "state_size"
+PATH_COLUMNS = "moves", "path", "solution"
+
+
+class Form(NamedTuple):
+    """How a submission is laid out."""
+
+    headings: tuple[str, ...]
+    key: str
+    """The column that ties a row to its problem: by its id, its state or its size."""
+    path: str
+    joiner: str = "."
+
+    @property
+    def columns(self) -> list[str]:
+        return list(map(column_name, self.headings))
 
 
 class Dialect(NamedTuple):
     columns: tuple[str, ...]
     """Those that a problem set must have."""
     id: str | None
-    """The column that ties a submission's row to its problem. With none, the state does."""
+    """With none, a problem is known by its state."""
     state: str
     submission: tuple[str, ...]
-    """A submission's columns. The path is in the last."""
+    """A submission's columns, where no sample gives them. The path is in the last."""
     marks_unsolved: bool = True
     """Whether an unsolved row is written as `UNSOLVED`, rather than left out."""
+
+    @property
+    def form(self) -> Form:
+        return Form(self.submission, self.id or self.state, self.submission[-1])
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that may tie another file's rows to the problems, the surest first."""
+        ids = ID_COLUMNS if self.id else ()
+        surest = self.id or self.state, *ids, self.state
+        return list(dict.fromkeys([*surest, *STATE_COLUMNS, *ID_COLUMNS, *SIZE_COLUMNS]))
 
 
 SANTA = Dialect(
@@ -25,7 +55,7 @@ SANTA = Dialect(
     marks_unsolved=False,
 )
 
-SCRAMBLES = Dialect((), "id", "state", ("id", "moves"), marks_unsolved=False)
+SCRAMBLES = Dialect((), "id", "initial_state", ("id", "moves"), marks_unsolved=False)
 """A twsearch scramble file, which is no table."""
 
 DIALECTS = (

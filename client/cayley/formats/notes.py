@@ -1,38 +1,112 @@
-"""What a batch leaves with its job, from which any machine can write its submission."""
+"""What a batch leaves with its job, from which any machine can write its submission.
+
+It is compressed JSON. Version 1 has a submission's columns, and each row's id and state. Version 2
+has the problems whole, by column, so that the rows of a file can be replayed after the job's end.
+"""
 
 import json
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from cayley import encoding
 from cayley.errors import BadInput
-from cayley.formats.dialects import DIALECTS
-from cayley.formats.problems import ProblemSet
-from cayley.puzzles import Row
+from cayley.formats.dialects import DIALECTS, SCRAMBLES, Form
+from cayley.formats.problems import ProblemSet, id_key
+from cayley.notation.states import read_state
+from cayley.puzzles import Definition, Labels, Puzzle, Row
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 1 << 30
 
 
-def write_note(problems: ProblemSet, rows: Sequence[Row]) -> bytes:
-    """States are included only where the submission repeats them."""
-    columns = problems.dialect.submission
-    repeats = problems.dialect.state in columns
-    listed = [(row.id, row.state if repeats else "") for row in rows]
-    content = {"version": VERSION, "columns": columns, "rows": listed}
-    return zlib.compress(json.dumps(content).encode(), 1)
+class Note(NamedTuple):
+    problems: ProblemSet
+    places: Sequence[int]
+    """Of the job's rows among the problems."""
+    replayable: bool
+    """Whether the problems have their puzzles."""
 
 
-def read_note(note: bytes, job: str, rows: int) -> ProblemSet:
-    """The job's rows, without their puzzles. A job with no note has Santa's dialect, from id 0."""
+def write_note(problems: ProblemSet, places: Sequence[int], form: Form) -> bytes:
+    """For a job of the rows at `places`, whose submission has this form."""
+    whole = problems.needs_every_row(form)
+    listed = range(len(problems.rows)) if whole else places
+    rows = [problems.rows[place] for place in listed]
+    puzzles = {it: index for index, it in enumerate(dict.fromkeys(row.puzzle for row in rows))}
+    content = {
+        "version": VERSION,
+        "dialect": problems.dialect.columns,
+        "sample": problems.sample,
+        "places": list(places) if whole else None,
+        "fields": {name: [it[place] for place in listed] for name, it in problems.fields.items()},
+        "puzzles": list(map(_described, puzzles)),
+        "puzzle": [puzzles[row.puzzle] for row in rows],
+        "id": [row.id for row in rows],
+        "labels": [_labels(row.puzzle, row.state) for row in rows],
+        "goal": [row.goal and (_labels(row.puzzle, row.goal) or row.goal) for row in rows],
+        "wildcards": [row.wildcards for row in rows],
+    }
+    return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
+
+
+def _described(puzzle: Puzzle) -> object:
+    if (message := encoding.puzzle(puzzle)).HasField("name"):
+        return message.name
+    definition = message.definition
+    return {
+        "generators": {it.name: it.permutation[:] for it in definition.generators},
+        "goal": definition.goal.labels[:] or None,
+        "name": definition.name,
+        "add_inverses": definition.add_inverses,
+    }
+
+
+def _labels(puzzle: Puzzle, state: Labels) -> list[str] | None:
+    """None where the text will do. Only a format's own kind of definition knows its notations."""
+    if isinstance(puzzle, Definition) and type(puzzle) is not Definition:
+        return read_state(puzzle, state)
+    return None
+
+
+def read_note(note: bytes, job: str, rows: int) -> Note:
+    """A job with no note has Santa's dialect, from id 0."""
+    source = Path(f"job {job}")
     if not note:
-        return ProblemSet(Path(job), DIALECTS[0], [Row("", "", id=str(it)) for it in range(rows)])
+        listed = [(place, "") for place in range(rows)]
+        return _version_1(source, {"columns": DIALECTS[0].submission, "rows": listed})
     try:
         content = json.loads(zlib.decompressobj().decompress(note, MOST_BYTES))
-        dialect = {it.submission: it for it in DIALECTS}[tuple(content["columns"])]
-        listed = [Row("", str(state), id=str(id)) for id, state in content["rows"]]
-        if content["version"] == VERSION and len(listed) == rows:
-            return ProblemSet(Path(job), dialect, listed)
-    except (zlib.error, ValueError, KeyError, TypeError):
+        read = {1: _version_1, 2: _version_2}[content["version"]](source, content)
+        if len(read.places) == rows:
+            return read
+    except (zlib.error, ValueError, KeyError, IndexError, TypeError):
         pass
     raise BadInput(f"job {job} was made by another program or a newer release: use the library")
+
+
+def _version_1(source: Path, content: Any) -> Note:
+    dialect = {it.submission: it for it in DIALECTS}[tuple(content["columns"])]
+    rows = [Row("", str(state), id=id_key(str(id))) for id, state in content["rows"]]
+    fields = {dialect.state: [str(row.state) for row in rows]}
+    return Note(ProblemSet(source, dialect, rows, fields), range(len(rows)), replayable=False)
+
+
+def _version_2(source: Path, content: Any) -> Note:
+    dialect = {it.columns: it for it in (*DIALECTS, SCRAMBLES)}[tuple(content["dialect"])]
+    puzzles = [it if isinstance(it, str) else Definition(**it) for it in content["puzzles"]]
+    fields, places = content["fields"], content["places"]
+    columns = (content[name] for name in ("puzzle", "labels", "goal", "wildcards", "id"))
+    rows = [
+        Row(puzzles[puzzle], labels or state, goal, wildcards, id=id)
+        for state, puzzle, labels, goal, wildcards, id in zip(
+            fields[dialect.state], *columns, strict=True
+        )
+    ]
+    sample = None
+    if content["sample"]:
+        headings, *rest = content["sample"]
+        sample = Form(tuple(headings), *rest)
+    problems = ProblemSet(source, dialect, rows, fields, sample)
+    return Note(problems, range(len(rows)) if places is None else places, replayable=True)

@@ -1,25 +1,38 @@
 """Problem sets in the Santa and CayleyPy dialects."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 
+from cayley.encoding import MOST_ROWS
 from cayley.errors import BadInput
 from cayley.formats import twsearch
 from cayley.formats.definitions import read_definition, resolve
-from cayley.formats.dialects import DIALECTS, SANTA, SCRAMBLES, Dialect
+from cayley.formats.dialects import (
+    DIALECTS,
+    ID_COLUMNS,
+    SANTA,
+    SCRAMBLES,
+    SIZE_COLUMNS,
+    STATE_COLUMNS,
+    Dialect,
+    Form,
+)
 from cayley.formats.pieces import PiecePuzzle
+from cayley.formats.samples import read_sample
 from cayley.formats.santa import SantaPuzzles
-from cayley.formats.table import read_table
-from cayley.formats.text import read_text
-from cayley.puzzles import Labels, Puzzle, Row, labels_of, whole_number
+from cayley.formats.sizes import are_signed, family_of
+from cayley.formats.table import Table
+from cayley.formats.text import read_text, without_controls
+from cayley.notation import names
+from cayley.notation.states import read_state
+from cayley.puzzles import Definition, Puzzle, Row, labels_of, whole_number
 
-MOST_ROWS = 1_000_000
-SIZE_COLUMNS = "n", "state_size"
-FAMILY = re.compile(r"([a-z_]+?)(?:_n(/[0-9]+)?)?", re.IGNORECASE)
-"""Such as `pancake` or `topspin_n/4`, where each row's state gives n."""
+OPENING = 1 << 16
+"""How many characters of a file are enough to tell that it holds scrambles."""
 
 
 @dataclass(frozen=True)
@@ -28,36 +41,88 @@ class ProblemSet:
     dialect: Dialect
     rows: list[Row]
     """In a file without ids, a row's id is its place from 0."""
-
-    def key(self, row: Row) -> str:
-        """What a submission knows the row by. Rows without ids share it if their states agree."""
-        return row.id if self.dialect.id else state_key(row.state)
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By name, the columns that a submission may repeat. The states are among them."""
+    sample: Form | None = None
+    """The form of the sample submission beside it."""
 
     @cached_property
-    def by_key(self) -> dict[str, Row]:
-        return {self.key(row): row for row in self.rows}
+    def keys(self) -> list[str]:
+        """What each row is known by. Rows without ids share it if their states agree."""
+        if self.dialect.id:
+            return [row.id for row in self.rows]
+        return list(map(state_key, self.states))
 
-    def select(self, ids: str | None) -> list[Row]:
-        """The rows that a list such as `0-29,40` names, in the file's order. None names all."""
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Of a row with each key."""
+        return {key: place for place, key in enumerate(self.keys)}
+
+    @property
+    def states(self) -> Sequence[str]:
+        """As they were typed."""
+        return self.fields[self.dialect.state]
+
+    def column(self, name: str) -> Sequence[str] | None:
+        """What each row has for a submission's column, whichever dialect its name is from."""
+        if name in ID_COLUMNS:
+            return [row.id for row in self.rows]
+        if name in self.fields:
+            return self.fields[name]
+        if name in STATE_COLUMNS:
+            return self.states
+        if name in SIZE_COLUMNS:
+            given = next((self.fields[it] for it in SIZE_COLUMNS if it in self.fields), None)
+            return given or [str(state_key(it).count(",") + 1) for it in self.states]
+        return None
+
+    def find(self, column: str, cells: Sequence[str]) -> list[int | None]:
+        """The place of the problem that each cell of another file's key column names.
+
+        Where several problems have one size or state, the cells name them in turn.
+        """
+        normal = state_key if column in STATE_COLUMNS else id_key
+        if column == self.dialect.form.key:
+            return list(map(self.places.get, map(normal, cells)))
+        waiting: dict[str, list[int]] = {}
+        for place, text in reversed(list(enumerate(self.column(column) or ()))):
+            waiting.setdefault(normal(text), []).append(place)
+        found = (waiting.get(normal(cell), []) for cell in cells)
+        return [places.pop() if len(places) > 1 else next(iter(places), None) for places in found]
+
+    def needs_every_row(self, form: Form) -> bool:
+        """Whether only their order tells some rows of such a submission apart."""
+        if form.key == self.dialect.form.key:
+            return False
+        normal = state_key if form.key in STATE_COLUMNS else id_key
+        return len(set(map(normal, self.column(form.key) or ()))) < len(self.rows)
+
+    def choose(self, ids: str | None) -> Sequence[int]:
+        """The places of the rows that a list such as `0-29,40` names, in order. None names all."""
         if ids is None:
-            return self.rows
-        known = {row.id for row in self.rows}
+            return range(len(self.rows))
+        known = {row.id: place for place, row in enumerate(self.rows)}
         numbered = {int(it): it for it in known if re.fullmatch("[0-9]{1,18}", it)}
         chosen: set[str] = set()
         for part in re.sub(r"\s*-\s*", "-", ids).replace(",", " ").split() or [""]:
             if not (found := [part] if part in known else _in_range(part, numbered)):
                 raise BadInput(f"{self.path} has no row for {part!r} of the ids {ids!r}")
             chosen.update(found)
-        return [row for row in self.rows if row.id in chosen]
+        return sorted(known[id] for id in chosen)
+
+    def select(self, ids: str | None) -> list[Row]:
+        return [self.rows[place] for place in self.choose(ids)]
 
 
 def id_key(id: str) -> str:
     """A table that once had a gap in its ids holds them as floats: 12.0 is 12."""
-    return re.sub(r"^([0-9]+)\.0+$", r"\1", id)
+    return without_controls(re.sub(r"^([0-9]+)\.0+$", r"\1", id) if "." in id else id)
 
 
-def state_key(state: Labels) -> str:
-    return ",".join(labels_of(state))
+def state_key(state: str) -> str:
+    with suppress(BadInput):
+        state = ",".join(labels_of(state))
+    return without_controls(state)
 
 
 def _in_range(part: str, numbered: dict[int, str]) -> list[str]:
@@ -70,36 +135,35 @@ def _in_range(part: str, numbered: dict[int, str]) -> list[str]:
 
 def read_problems(path: str | Path, puzzle: Puzzle | None = None) -> ProblemSet:
     """`puzzle` may name a family, and takes the place of what the file or its folder says."""
-    path = Path(path)
-    if path.suffix.lower() == ".scr":
-        return ProblemSet(path, SCRAMBLES, _scrambles(path, puzzle))
-    rows: dict[str, Row] = {}
-    with read_table(path, *(dialect.columns for dialect in DIALECTS)) as table:
+    text = read_text(path := Path(path))
+    try:
+        table = Table(path, text, [dialect.columns for dialect in DIALECTS])
+    except BadInput:
+        if path.suffix.lower() != ".scr" and not twsearch.holds_scrambles(text[:OPENING]):
+            raise
+        dialect, rows = SCRAMBLES, _scrambles(path, text, puzzle)
+        fields = {dialect.state: [" ".join(labels_of(row.state)) for row in rows]}
+    else:
+        del text
         dialect = next(dialect for dialect in DIALECTS if dialect.columns == table.layout)
-        find = _puzzle_finder(path, dialect, puzzle)
-        for line, fields in table:
-            try:
-                row = _row(dialect, fields, len(rows), find)
-            except BadInput as error:
-                raise table.error(line, str(error)) from None
-            if rows.setdefault(row.id, row) is not row:
-                raise table.error(line, f"id {row.id} is used twice")
-    if not rows:
-        raise BadInput(f"{path} has a header but no rows")
-    return ProblemSet(path, dialect, list(rows.values()))
+        rows, fields = _rows(path, table, dialect, puzzle)
+    sample = read_sample(path, dialect, fields, rows[0].puzzle)
+    repeated = {dialect.state, *SIZE_COLUMNS, *(sample.columns if sample else ())}
+    fields = {name: fields[name] for name in fields if name in repeated}
+    return ProblemSet(path, dialect, rows, fields, sample)
 
 
-def _scrambles(path: Path, puzzle: Puzzle | None) -> list[Row]:
+def _scrambles(path: Path, text: str, puzzle: Puzzle | None) -> list[Row]:
     """Their names are their ids, unless some are alike or missing: then their places are."""
     if puzzle is None or not isinstance(found := resolve(puzzle), PiecePuzzle):
         raise BadInput(f"{path} holds twsearch's scrambles: give their tws file with --puzzle")
-    text = read_text(path)
     try:
         scrambles = twsearch.read_scrambles(text, found)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     if not scrambles:
         raise BadInput(f"{path} holds no scramble")
+    _check_count(path, len(scrambles) > MOST_ROWS)
     named = len({id_key(name) for name, _ in scrambles if name}) == len(scrambles)
     return [
         Row(found, state, id=id_key(name) if named else str(place))
@@ -107,38 +171,65 @@ def _scrambles(path: Path, puzzle: Puzzle | None) -> list[Row]:
     ]
 
 
-def _row(
-    dialect: Dialect, fields: dict[str, str], place: int, find: Callable[[str, str], Puzzle]
-) -> Row:
-    if place >= MOST_ROWS:
-        raise BadInput(f"this is past the limit of {MOST_ROWS:,} rows in a batch")
+def _check_count(path: Path, past_limit: bool) -> None:
+    if past_limit:
+        raise BadInput(f"{path} is past the limit of {MOST_ROWS:,} rows in a batch: split it")
+
+
+def _rows(
+    path: Path, table: Table, dialect: Dialect, puzzle: Puzzle | None
+) -> tuple[list[Row], dict[str, list[str]]]:
+    """Also gives the fields of each column."""
+    _check_count(path, table.has_more_rows(MOST_ROWS))
+    lines, columns = table.read()
+    if not lines:
+        raise BadInput(f"{path} has a header but no rows")
+    fields = dict(zip(table.columns, columns, strict=True))
     for column in filter(None, (dialect.id, dialect.state)):
-        if not fields[column]:
-            raise BadInput(f"{column} is empty")
-    state = fields[dialect.state]
-    for column in filter(fields.get, SIZE_COLUMNS):
-        if _whole(fields, column) != (cells := len(labels_of(state))):
-            raise BadInput(f"{column} is {fields[column]}, but the state has {cells:,} labels")
-    row = Row(find(fields.get("puzzle_type", ""), state), state)
-    row.id = id_key(fields[dialect.id]) if dialect.id else str(place)
-    if dialect is SANTA:
-        row.goal, row.wildcards = fields["solution_state"] or None, _whole(fields, "num_wildcards")
-    return row
+        if "" in fields[column]:
+            raise table.error(lines[fields[column].index("")], f"{column} is empty")
+    ids = map(id_key, fields[dialect.id]) if dialect.id else map(str, range(len(lines)))
+    sizes = [(name, fields[name]) for name in SIZE_COLUMNS if name in fields]
+    find, whole = _puzzle_finder(path, dialect, puzzle, fields), cache(_whole)
+    rows: dict[str, Row] = {}
+    for place, (id, state) in enumerate(zip(ids, fields[dialect.state], strict=True)):
+        try:
+            if id in rows:
+                raise BadInput(f"id {id} is used twice")
+            found, cells, size = find(place, state)
+            for name, given in sizes:
+                if given[place] and whole(name, given[place]) not in (cells, size):
+                    raise BadInput(f"{name} is {given[place]}, but the state has {cells:,} labels")
+            row = rows[id] = Row(found, state, id=id)
+            if dialect is SANTA:
+                row.goal = fields["solution_state"][place] or None
+                row.wildcards = whole("num_wildcards", fields["num_wildcards"][place])
+        except BadInput as error:
+            raise table.error(lines[place], str(error)) from None
+    return list(rows.values()), fields
 
 
-def _whole(fields: dict[str, str], column: str) -> int:
-    number = whole_number(re.sub(",(0{1,2})$", "", fields[column]) or "0")
+def _whole(column: str, text: str) -> int:
+    number = whole_number(re.sub(",(0{1,2})$", "", text) or "0")
     if number is None or not 0 <= number < 2**32:
-        raise BadInput(f"{column} must be a whole number, not {fields[column][:40]!r}")
+        raise BadInput(f"{column} must be a whole number, not {text[:40]!r}")
     return number
 
 
 def _puzzle_finder(
-    path: Path, dialect: Dialect, puzzle: Puzzle | None
-) -> Callable[[str, str], Puzzle]:
-    """Makes the function that gives a row's puzzle from its `puzzle_type` and state."""
+    path: Path, dialect: Dialect, puzzle: Puzzle | None, fields: Mapping[str, Sequence[str]]
+) -> Callable[[int, str], tuple[Puzzle, int, int]]:
+    """From a row's place and state: its puzzle, and the two counts that a size column may give."""
+    sized = not fields.keys().isdisjoint(SIZE_COLUMNS)
+
+    def counted(found: str | Definition, state: str) -> tuple[Puzzle, int, int]:
+        cells = len(read_state(found, state)) if sized else 0
+        named = names.member(found).sizes if sized and isinstance(found, str) else ()
+        return found, cells, named[0] if named else cells
+
     if puzzle is None and dialect is SANTA:
-        return SantaPuzzles(path.with_name("puzzle_info.csv")).find
+        santa = SantaPuzzles(path.with_name("puzzle_info.csv"))
+        return lambda place, state: counted(santa.find(fields["puzzle_type"][place], state), state)
     if puzzle is None:
         if not (info := path.with_name("puzzle_info.json")).exists():
             raise BadInput(
@@ -147,7 +238,15 @@ def _puzzle_finder(
             )
         puzzle = read_definition(info)
     found = resolve(puzzle)
-    if not isinstance(found, str) or not (family := FAMILY.fullmatch(found)):
-        return lambda *_: found
-    cells_each = 2 if family[1].lower() == "burnt_pancake" else 1
-    return lambda _, state: f"{family[1]}_{len(labels_of(state)) // cells_each}{family[2] or ''}"
+    if not isinstance(found, str) or not (family := family_of(found)):
+        return lambda _, state: counted(found, state)
+    states, member = fields[dialect.state], cache(family.member)
+    signed = family.name == "burnt_pancake" and are_signed(
+        states, fields.get("n", [""] * len(states))
+    )
+
+    def find_member(_: int, state: str) -> tuple[Puzzle, int, int]:
+        size = family.size(labels := labels_of(state), signed)
+        return member(size), len(labels), size
+
+    return find_member

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cayley.errors import BadInput
 from cayley.formats.table import read_table
-from cayley.puzzles import Definition, Puzzle, labels_of
+from cayley.puzzles import Definition, labels_of
 
 MISNAMED = {"globe_33/3": ("globe_3/33", 264)}
 """Some copies of Santa's file use this name for that puzzle, which its cells give away."""
@@ -18,10 +18,10 @@ class SantaPuzzles:
         self._texts: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
         if info.exists():
-            with read_table(info, ("puzzle_type", "allowed_moves")) as table:
-                self._texts = {row["puzzle_type"]: row["allowed_moves"] for _, row in table}
+            table = read_table(info, ("puzzle_type", "allowed_moves"))
+            self._texts = {row["puzzle_type"]: row["allowed_moves"] for _, row in table}
 
-    def find(self, name: str, state: str) -> Puzzle:
+    def find(self, name: str, state: str) -> str | Definition:
         meant = name
         if name in MISNAMED and len(labels_of(state)) == MISNAMED[name][1]:
             meant = MISNAMED[name][0]

@@ -1,20 +1,20 @@
-"""Reads and writes users' files, with a one-line error where that fails."""
+"""Reads users' files, with a one-line error where that fails."""
 
-import io
 import json
 import os
-import shutil
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from cayley.errors import BadInput
 
 ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 """For a file without a byte-order mark. None of them reads two texts as one."""
+CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 _inputs: ContextVar[dict[tuple[int, int], Path]] = ContextVar("inputs")
 
@@ -57,37 +57,16 @@ def decoded(content: bytes, path: Path) -> str:
     return text
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[TextIO]:
-    yield io.StringIO(read_text(path), newline="")
-
-
-def replace_file(path: str | Path, content: bytes) -> None:
-    """In one step, so that a crash or a full disk leaves the old file whole."""
-    final = Path(os.path.realpath(path))
-    if final.exists() and not final.is_file():
-        raise BadInput(f"cannot write {path}: it is not a plain file")
-    draft = final.with_name(f".{os.urandom(8).hex()}.draft")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if final.exists():
-            shutil.copymode(final, draft)
-        draft.replace(final)
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
-
-
 def plain(text: str) -> str:
     """Spells out control characters, so that a label or a name cannot drive the terminal."""
     if text.isprintable():
         return text
     return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+
+
+def without_controls(text: str) -> str:
+    """As `plain`, for a file: its tabs and line ends stay, and so do other invisible characters."""
+    return text if text.isprintable() else CONTROL.sub(lambda it: plain(it[0]), text)
 
 
 def parse_json(text: str) -> Any:

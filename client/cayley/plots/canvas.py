@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from cayley.errors import BadInput
-from cayley.formats.text import plain, replace_file
+from cayley.formats.text import plain
+from cayley.formats.writing import replace_file
 
 BLUE, ORANGE, GREEN, GREY, INK = "#0072b2", "#d55e00", "#009e73", "#9aa0a6", "#202124"
 """Told apart with any kind of colour blindness."""

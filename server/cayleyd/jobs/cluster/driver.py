@@ -5,17 +5,22 @@ because it can be polished or because its worker was lost, is in the next. Rows 
 rounds to themselves before others are polished further. Where `auto` has fewer rows than workers,
 the spare workers restart those rows with other seeds. Losing a parcel ends the round, or the other
 parcels could take all the time that its rows need.
+
+Dask's blocking calls have no time-out, and a suspended process never answers. So each question is
+put on the client's event loop, and no job waits for one.
 """
 
+import asyncio
 import logging
 import queue
 import secrets
 import time
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import distributed
 
@@ -33,7 +38,15 @@ COLLECT_SECONDS = 0.5
 """Between visits to the workers for their news."""
 LOOK_SECONDS = 0.02
 LAST_WORDS_SECONDS = 1.0
-"""How long parcels have to come back once the job's time is up."""
+"""How long cancelled parcels have to come back."""
+OVERTIME_SECONDS = 0.3
+"""Of those, how many may lie past the job's deadline."""
+SILENCE_SHARE, LEAST_SILENCE, MOST_SILENCE = 0.15, 0.5, 5.0
+"""A worker is lost if it does not answer for this part of the job's time, within these seconds.
+Less would rerun the rows of workers that are merely busy."""
+CENSUS_SECONDS = 0.25
+"""Between visits to the scheduler for its workers."""
+CLOSE_SECONDS = 2
 EARLY_ROUND_SHARE = 0.3
 """Of an anytime method's time, what a round takes while it is not known how long all paths are."""
 SHORTEST_ROUND = 0.1
@@ -50,19 +63,44 @@ class Cluster:
         )
         self.warm: dict[str, set[str]] = defaultdict(set)
         """The digests of the puzzles that each worker has had."""
+        self.unanswered: dict[str, Future[Any]] = {}
+        """A worker that has fallen silent gets no parcel until it answers this."""
+        self._listed: list[str] = []
+        self._heard = 0.0
+        self.begin(self._list_workers).result(CONNECT_SECONDS)
+        self._census = self.begin(self._keep_listing)
 
     def close(self) -> None:
-        self.client.close()
+        self._census.cancel()
+        with suppress(TimeoutError):
+            self.client.close(CLOSE_SECONDS)
+
+    def begin(self, call: Callable[..., Any], *arguments: object, **named: object) -> Future[Any]:
+        """On its own loop, each call of a Dask client is a coroutine."""
+
+        async def answer() -> Any:
+            return await call(*arguments, **named)
+
+        return asyncio.run_coroutine_threadsafe(answer(), self.client.loop.asyncio_loop)
+
+    async def _list_workers(self) -> None:
+        self._listed, self._heard = list(await self.client.nthreads()), time.monotonic()
+
+    async def _keep_listing(self) -> None:
+        while True:
+            await asyncio.sleep(CENSUS_SECONDS)
+            try:
+                await self._list_workers()
+            except (OSError, CancelledError, RuntimeError, AttributeError):  # it is reconnecting
+                self._listed = []
 
     @property
     def workers(self) -> list[str]:
-        """None while the scheduler is lost."""
-        if self.client.status != "running":
+        """Those that answer. None while the scheduler is lost."""
+        if self.client.status != "running" or time.monotonic() - self._heard > MOST_SILENCE:
             return []
-        try:
-            return list(self.client.nthreads())
-        except (OSError, CancelledError, RuntimeError):
-            return []
+        silent = {it for it, answer in self.unanswered.copy().items() if not answer.done()}
+        return [it for it in self._listed if it not in silent]
 
     def spread(
         self,
@@ -83,7 +121,12 @@ class Cluster:
 class _Flight:
     indices: list[int]
     worker: str
-    future: Any
+    receipt: Future[worker.Receipt]
+
+
+class _Question(NamedTuple):
+    answer: Future[Any]
+    asked: float
 
 
 class _Spread:
@@ -106,6 +149,8 @@ class _Spread:
         self._flights: dict[str, _Flight] = {}
         self._landed: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._workers = cluster.workers
+        self._questions: dict[str, _Question] = {}
+        self._patience = min(max(SILENCE_SHARE * budget.remaining, LEAST_SILENCE), MOST_SILENCE)
         self._collect_due = 0.0
         self._cut_short = False
 
@@ -123,8 +168,9 @@ class _Spread:
                 yield from self._round(unsolved or indices, clock, not first, bool(unsolved))
                 first = False
         finally:
-            if self._flights:
-                list(self._collect(cancel=True))
+            self._questions.clear()
+            self._ask(cancel=True)
+            self._drop_flights()
         if self._budget.remaining > SHORTEST_ROUND:
             return self._open()
         return [index for index in self._open() if index not in self._standing.results]
@@ -160,10 +206,16 @@ class _Spread:
             yield from self._listen(cancel=False)
             phase = f"on {len(self._workers)} workers"
             yield Progress(phase, len(self._standing.results), len(self._rows))
-        deadline, self._collect_due = time.monotonic() + LAST_WORDS_SECONDS, 0.0
+        grace = min(LAST_WORDS_SECONDS, max(0.0, self._budget.remaining) + OVERTIME_SECONDS)
+        deadline, self._collect_due = time.monotonic() + grace, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
             yield from self._listen(cancel=True)
-        self._flights.clear()  # a worker gives up a parcel that nobody asks about
+        self._drop_flights()
+
+    def _drop_flights(self) -> None:
+        """A worker gives up a parcel that nobody asks about."""
+        while self._flights:
+            self._flights.popitem()[1].receipt.cancel()
 
     def _weight(self, index: int, measured: bool) -> float:
         path = self._standing.path(index)
@@ -191,24 +243,26 @@ class _Spread:
         parcel = worker.Parcel(
             name, message.SerializeToString(), known, request, max(1e-3, seconds)
         )
-        future = self._cluster.client.submit(worker.solve, parcel, key=name, workers=[address])
-        future.add_done_callback(lambda _: self._landed.put(name))
-        self._flights[name] = _Flight(indices, address, future)
+        client = self._cluster.client
+        task = client.submit(worker.solve, parcel, key=name, workers=[address])
+        receipt = self._cluster.begin(client.gather, task)
+        receipt.add_done_callback(lambda _: self._landed.put(name))
+        self._flights[name] = _Flight(indices, address, receipt)
         self._cluster.warm[address].add(self._digests[indices[0]])
 
     def _listen(self, cancel: bool) -> Iterator[Report]:
-        """Takes a parcel that has come back, or else the news of those that are out."""
-        try:
+        """Takes a parcel that has come back, and the news of those that are out."""
+        with suppress(queue.Empty):
             if flight := self._flights.pop(self._landed.get(timeout=LOOK_SECONDS), None):
                 yield from self._unpack(flight)
-        except queue.Empty:
-            if time.monotonic() >= self._collect_due:
-                yield from self._collect(cancel)
-                self._collect_due = time.monotonic() + (LOOK_SECONDS if cancel else COLLECT_SECONDS)
+        yield from self._collect()
+        if time.monotonic() >= self._collect_due:
+            self._ask(cancel)
+            self._collect_due = time.monotonic() + (LOOK_SECONDS if cancel else COLLECT_SECONDS)
 
     def _unpack(self, flight: _Flight) -> Iterator[Report]:
         try:
-            receipt: worker.Receipt = flight.future.result(CONNECT_SECONDS)
+            receipt = flight.receipt.result()
         except Exception as failure:
             self._lose(flight, repr(failure))
             return
@@ -218,28 +272,42 @@ class _Spread:
             if not receipt.timed_out or (had_its_time and self._standing.path(index) is not None):
                 self._done.add(index)
 
-    def _collect(self, cancel: bool) -> Iterator[Report]:
+    def _ask(self, cancel: bool) -> None:
+        """Each worker by itself, so that a silent one holds up no other."""
+        cluster, names = self._cluster, list(self._flights)
+        for address in {it.worker for it in self._flights.values()} - self._questions.keys():
+            answer = cluster.begin(
+                cluster.client.run, worker.collect, names, cancel, workers=[address]
+            )
+            self._questions[address] = _Question(answer, time.monotonic())
+
+    def _collect(self) -> Iterator[Report]:
+        for address, (answer, asked) in list(self._questions.items()):
+            if answer.done():
+                del self._questions[address]
+                yield from self._news(address, answer)
+            elif time.monotonic() - asked > self._patience:
+                self._cluster.unanswered[address] = self._questions.pop(address).answer
         self._workers = self._cluster.workers
         for name, flight in list(self._flights.items()):
             if flight.worker not in self._workers:
-                self._lose(self._flights.pop(name), "the worker is gone")
-        if not (busy := list({flight.worker for flight in self._flights.values()})):
-            return
+                self._lose(self._flights.pop(name), "the worker is gone, or does not answer")
+
+    def _news(self, address: str, answer: Future[Any]) -> Iterator[Report]:
         try:
-            answers = self._cluster.client.run(
-                worker.collect, list(self._flights), cancel, workers=busy, on_error="ignore"
-            )
+            news: dict[str, dict[int, Result]] = answer.result()[address]
         except Exception as failure:
-            log.warning("the workers cannot be asked", extra={"cause": repr(failure)})
+            log.warning("a worker cannot be asked", extra={"cause": repr(failure)})
             return
-        for news in answers.values():
-            for name, results in news.items():
-                yield from self._replayed(self._flights[name], results)
+        for name, results in news.items():
+            if flight := self._flights.get(name):  # or else its receipt has told all
+                yield from self._replayed(flight, results)
 
     def _lose(self, flight: _Flight, cause: str) -> None:
         facts = {"worker": flight.worker, "rows": len(flight.indices), "cause": cause}
         log.warning("a parcel is lost, and its rows will run again", extra=facts)
         self._cut_short = True
+        flight.receipt.cancel()
         for index in flight.indices:
             self._failures[index] += 1
 

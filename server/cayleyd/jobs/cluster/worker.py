@@ -6,6 +6,7 @@ tasks. That takes their news, says which to cancel, and shows that the daemon is
 
 import functools
 import logging
+import math
 import threading
 import time
 from collections.abc import Collection
@@ -18,6 +19,7 @@ import distributed
 
 from cayley.home import Home
 from cayley.v1 import puzzle_pb2
+from cayleyd import machine
 from cayleyd.arrays import Word
 from cayleyd.engine import Engine, Request, Row, RowResult
 from cayleyd.events import Result
@@ -60,7 +62,9 @@ logging.getLogger("distributed.worker").addFilter(lambda record: record.args != 
 
 @functools.cache
 def _engine(memory: int | None, threads: int) -> Engine:
-    return Engine(Home().tables, memory and int(MEMORY_SHARE * memory), threads)
+    """Dask's own figures leave out SLURM's allocation, and the limits of nested cgroups."""
+    usable = min(memory or math.inf, machine.usable_memory())
+    return Engine(Home().tables, int(MEMORY_SHARE * usable), min(threads, machine.usable_cores()))
 
 
 def solve(parcel: Parcel) -> Receipt:

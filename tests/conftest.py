@@ -118,8 +118,13 @@ def cayley(home, capsys, monkeypatch):
 
 
 @pytest.fixture
-def serve(empty_home):
-    """Starts `cayley serve` in the empty home, by default on a free port of loopback."""
+def serve(empty_home, monkeypatch):
+    """Starts `cayley serve` in the empty home, by default on a free port of loopback.
+
+    The test's own clients are its owner's.
+    """
+    monkeypatch.setenv("CAYLEY_HOME", str(empty_home.folder))
+    monkeypatch.delenv("CAYLEY_TOKEN", raising=False)
 
     def start(*arguments, **variables):
         listens = any(str(it).startswith(("--listen", "--config")) for it in arguments)

@@ -78,7 +78,8 @@ def oversized() -> Iterator[tuple[str, str, Iterable[bytes]]]:
 
 
 def run(scale: float) -> bool:
-    with daemon("--memory=256M") as served, grpc.insecure_channel(served.address) as channel:
+    flags = "--memory=16G", "--allow-insecure"  # so that each limit is met before the budget
+    with daemon(*flags) as served, grpc.insecure_channel(served.address) as channel:
         served.process.rlimit(psutil.RLIMIT_DATA, (CAP, CAP))
         flawed = send_many(channel, FLAWED, round(10_000 * scale))
         arbitrary = send_many(channel, ARBITRARY, round(1000 * scale))

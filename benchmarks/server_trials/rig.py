@@ -46,7 +46,8 @@ class Daemon:
         return sum('"level": "error"' in line for line in self.log())
 
     def client(self, user: str | None = None) -> Client:
-        return Client(self.address, token=user and tokens.create(self.home / "tokens.json", user))
+        token = user and tokens.create(self.home / "tokens.json", user)
+        return Client(self.address, token=token, home=self.home)
 
 
 @contextmanager

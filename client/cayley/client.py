@@ -7,24 +7,33 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from contextlib import aclosing, closing, suppress
-from pathlib import Path
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar
 
 import grpc
 
-from cayley import calls, transport
+from cayley import calls, endpoints, forking, tokens, transport
 from cayley.calls import Call, Item, Value
 from cayley.delivery import Delivery
-from cayley.errors import BadInput, CayleyError, Disconnected, ServerError
+from cayley.endpoints import Endpoint
+from cayley.errors import CayleyError, Denied, Disconnected, ServerError
 from cayley.events import Event
-from cayley.home import Home, is_local
+from cayley.home import Home
 from cayley.private import PrivateDaemon
 
+Destination: TypeAlias = Endpoint | PrivateDaemon
 Arguments = ParamSpec("Arguments")
 Channel = TypeVar("Channel", grpc.Channel, grpc.aio.Channel)
 
 CANCEL_SECONDS = 5.0
 """How long a caller who gives up waits for the daemon to say that the job has ended."""
+
+
+class _Daemon(NamedTuple):
+    """A new one gets a new channel, which has no failure to wait out."""
+
+    endpoint: Endpoint
+    identity: object = None
+    """Tells a private daemon from the next."""
 
 
 class _Connection(Generic[Channel]):
@@ -39,77 +48,101 @@ class _Connection(Generic[Channel]):
         home: str | os.PathLike[str] | None = None,
     ) -> None:
         """Speaks to `address`, else the private daemon of `home`, else `CAYLEY_SERVER`, else the
-        user's private daemon. A private daemon is started whenever a call finds none.
+        user's private daemon. A private daemon is started whenever a call finds none, unless a
+        server runs in its home, which is then asked instead.
 
         TLS is used beyond loopback unless `plaintext`, and wherever `ca` names the certificate to
         trust. A job's call tries to get its connection back for `patience` seconds.
         """
         address = address or (None if home else os.environ.get("CAYLEY_SERVER"))
-        self._private: PrivateDaemon | None = None
-        self._tls: grpc.ChannelCredentials | None = None
+        self._home, self._patience = Home(home), patience
+        self._private = None if address else PrivateDaemon(self._home)
         if address:
-            if address.lower().startswith(("http://", "https://")):
-                raise BadInput(f"an address is host:port or unix:PATH, not a URL such as {address}")
-            token = token or os.environ.get("CAYLEY_TOKEN")
-            if not (plaintext or os.environ.get("CAYLEY_PLAINTEXT", "").lower() in ("1", "true")):
-                self._tls = _credentials(address, ca)
+            self._given = endpoints.named(address, token, ca, plaintext)
         else:
-            self._private = PrivateDaemon(Home(home))
-            address = self._private.address
-        self.address, self._patience = address, patience
-        self._metadata = _bearing(token.strip()) if token else ()
-        self._channels: dict[object, Channel] = {}
-        self._lock = threading.Lock()
+            self._given = Endpoint("", endpoints.checked(token))
+        self._forget_channels()
 
-    def _find_daemon(self) -> object:
-        """Identifies the daemon. A new one gets a new channel, which has no failure to wait out."""
+    def _forget_channels(self) -> None:
+        self._channels: dict[_Daemon, Channel] = {}
+        self._lock, self._pid = threading.Lock(), os.getpid()
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another process gets a client of the same daemon."""
+        return {name: vars(self)[name] for name in ("_home", "_patience", "_private", "_given")}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self._forget_channels()
+
+    @property
+    def address(self) -> str:
+        """Where a call would go now."""
         if self._private is None:
-            return None
-        if (identity := self._private.identity()) in self._channels:
-            return identity
-        return self._private.ensure()
+            return self._given.address
+        return self._private.server() or self._private.address
 
-    def _has_left(self, daemon: object, failure: ServerError) -> bool:
-        """Whether a private daemon exited, idle or replaced, just as a call was on its way."""
-        if self._private is None or daemon is None:
-            return False
-        return failure.reason == "REASON_STOPPING" or self._private.identity() != daemon
+    def _own_channels(self) -> dict[_Daemon, Channel]:
+        """After a fork, the parent's connections are neither used nor closed."""
+        if self._pid != os.getpid():
+            forking.abandon(self._channels)
+            self._forget_channels()
+        return self._channels
 
-    def _channel(self, daemon: object, api: object) -> Channel:
+    def _destination(self) -> Destination:
+        """A call keeps to it through all its tries, since another daemon has other jobs."""
+        if self._private is None:
+            return self._given
+        if server := self._private.server():
+            return Endpoint(server, self._given.token or tokens.owners(self._home.owner_token))
+        return self._private
+
+    def _find(self, destination: Destination) -> _Daemon:
+        if isinstance(destination, Endpoint):
+            return _Daemon(endpoints.as_owner(destination, self._home))
+        known = (it.identity for it in list(self._own_channels()) if it.identity)
+        if (identity := destination.identity()) not in known:
+            identity = destination.ensure()
+        return _Daemon(self._given._replace(address=destination.address), identity)
+
+    def _channel(self, daemon: _Daemon, api: object) -> Channel:
+        self._own_channels()
         with self._lock:
             if daemon not in self._channels:
-                self._channels = {daemon: transport.open_channel(api, self.address, self._tls)}
+                self._channels = {daemon: transport.open_channel(api, daemon.endpoint)}
             return self._channels[daemon]
 
-    def _delivery(self, call: Call[Item, Any], detach: bool) -> Delivery[Item]:
-        return Delivery(call, self._private is not None, self._patience, detach)
+    def _delivery(
+        self, call: Call[Item, Any], destination: Destination, detach: bool
+    ) -> Delivery[Item]:
+        return Delivery(call, isinstance(destination, PrivateDaemon), self._patience, detach)
 
-    def _give_up(self, delivery: Delivery[Any]) -> None:
+    def _pause(
+        self,
+        delivery: Delivery[Any],
+        destination: Destination,
+        daemon: _Daemon | None,
+        failure: ServerError,
+    ) -> float:
+        """Before the next try. Raises the failure if there is to be none."""
+        if isinstance(destination, Endpoint):
+            # The owner's daemon may have come up after the call had left without the token.
+            if isinstance(failure, Denied) and self._find(destination) != daemon:
+                return 0.0
+            return delivery.pause(failure, daemon_left=False)
+        # A private daemon may exit, idle or replaced, just as a call is on its way.
+        left = daemon is not None and (
+            failure.reason == "REASON_STOPPING" or destination.identity() != daemon.identity
+        )
+        return delivery.pause(failure, left)
+
+    def _give_up(self, delivery: Delivery[Any], destination: Destination) -> None:
         """Cancels its job. A channel of its own works even as the client or its loop closes."""
-        if call := delivery.cancellation:
-            channel = transport.open_channel(grpc, self.address, self._tls)
-            with channel, suppress(CayleyError):
-                list(transport.send(channel, self.address, call, self._metadata, CANCEL_SECONDS))
-
-
-def _credentials(address: str, ca: str | os.PathLike[str] | None) -> grpc.ChannelCredentials | None:
-    if not ca and not address.startswith("unix:"):
-        ca = os.environ.get("CAYLEY_CA")
-    if not ca:
-        return None if is_local(address) else grpc.ssl_channel_credentials()
-    try:
-        roots = Path(ca).expanduser().read_bytes()
-    except OSError as error:
-        raise BadInput(f"cannot read {ca}: {error.strerror}") from None
-    if b"BEGIN CERTIFICATE" not in roots:
-        raise BadInput(f"{ca} holds no PEM certificate")
-    return grpc.ssl_channel_credentials(roots)
-
-
-def _bearing(token: str) -> transport.Metadata:
-    if not (token.isascii() and token.isprintable()):
-        raise BadInput("the token has characters that no token has")
-    return (("authorization", f"Bearer {token}"),)
+        if (call := delivery.cancellation) and isinstance(destination, Endpoint):
+            with suppress(CayleyError):
+                endpoint = self._find(destination).endpoint
+                with transport.open_channel(grpc, endpoint) as channel:
+                    list(transport.send(channel, endpoint, call, CANCEL_SECONDS))
 
 
 def _blocking(
@@ -229,10 +262,12 @@ class Client(_Connection[grpc.Channel]):
 
     def stop(self) -> bool:
         """Stops the daemon, and says whether one was running."""
-        return self._private.stop() if self._private else any(list(self._send(calls.stop())))
+        if isinstance(destination := self._destination(), PrivateDaemon):
+            return destination.stop()
+        return any(list(self._send(calls.stop())))
 
     def close(self) -> None:
-        while self._channels:
+        while self._own_channels():
             self._channels.popitem()[1].close()
 
     def __enter__(self) -> Self:
@@ -242,20 +277,23 @@ class Client(_Connection[grpc.Channel]):
         self.close()
 
     def _send(self, call: Call[Item, Any], detach: bool = False) -> Generator[Item]:
-        delivery = self._delivery(call, detach)
+        destination = self._destination()
+        delivery = self._delivery(call, destination, detach)
         try:
-            while (pause := (yield from self._try(delivery))) is not None:
+            while (pause := (yield from self._try(delivery, destination))) is not None:
                 time.sleep(pause)
         except (GeneratorExit, KeyboardInterrupt, SystemExit):
-            self._give_up(delivery)
+            self._give_up(delivery, destination)
             raise
 
-    def _try(self, delivery: Delivery[Item]) -> Generator[Item, None, float | None]:
+    def _try(
+        self, delivery: Delivery[Item], destination: Destination
+    ) -> Generator[Item, None, float | None]:
         """Returns the pause before the next try, if there is to be one."""
         daemon = None
         try:
-            channel = self._channel(daemon := self._find_daemon(), grpc)
-            sent = transport.send(channel, self.address, delivery.call, self._metadata)
+            channel = self._channel(daemon := self._find(destination), grpc)
+            sent = transport.send(channel, daemon.endpoint, delivery.call)
             with closing(sent) as items:
                 for item in items:
                     delivery.heard(item)
@@ -263,7 +301,7 @@ class Client(_Connection[grpc.Channel]):
         except ServerError as failure:
             if not self._channels and isinstance(failure, Disconnected):
                 raise  # another thread has closed the client
-            return delivery.pause(failure, self._has_left(daemon, failure))
+            return self._pause(delivery, destination, daemon, failure)
         return None
 
 
@@ -304,12 +342,12 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
 
     async def stop(self) -> bool:
         """Stops the daemon, and says whether one was running."""
-        if self._private:
-            return await asyncio.to_thread(self._private.stop)
+        if isinstance(destination := self._destination(), PrivateDaemon):
+            return await asyncio.to_thread(destination.stop)
         return any([stopping async for stopping in self._send(calls.stop())])
 
     async def close(self) -> None:
-        while self._channels:
+        while self._own_channels():
             await self._channels.popitem()[1].close()
 
     async def __aenter__(self) -> Self:
@@ -319,23 +357,22 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
         await self.close()
 
     async def _send(self, call: Call[Item, Any], detach: bool = False) -> AsyncGenerator[Item]:
-        delivery = self._delivery(call, detach)
+        destination = self._destination()
+        delivery = self._delivery(call, destination, detach)
         try:
             while True:
                 daemon = None
                 try:
-                    daemon = await asyncio.to_thread(self._find_daemon)
+                    daemon = await asyncio.to_thread(self._find, destination)
                     channel = self._channel(daemon, grpc.aio)
-                    sent = transport.send_async(
-                        channel, self.address, delivery.call, self._metadata
-                    )
+                    sent = transport.send_async(channel, daemon.endpoint, delivery.call)
                     async with aclosing(sent) as items:
                         async for item in items:
                             delivery.heard(item)
                             yield item
                     return
                 except ServerError as failure:
-                    await asyncio.sleep(delivery.pause(failure, self._has_left(daemon, failure)))
+                    await asyncio.sleep(self._pause(delivery, destination, daemon, failure))
         except (GeneratorExit, asyncio.CancelledError):
-            await asyncio.to_thread(self._give_up, delivery)
+            await asyncio.to_thread(self._give_up, delivery, destination)
             raise

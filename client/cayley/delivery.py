@@ -37,7 +37,7 @@ class Delivery(Generic[Item]):
             self._tied, self._owned = private and not detach, not detach
             if not self._tied:
                 call.ticket.tie = jobs_pb2.TIE_DETACHED if detach else jobs_pb2.TIE_LOOSE
-        self._detach = detach
+        self._detach, self._pid = detach, os.getpid()
 
     @property
     def call(self) -> Call[Item, Any]:
@@ -51,7 +51,9 @@ class Delivery(Generic[Item]):
 
     @property
     def cancellation(self) -> Call[Any, Any] | None:
-        """What to send if the caller gives up, beside hanging up."""
+        """What to send if the caller gives up, beside hanging up. A forked child owns no job."""
+        if self._pid != os.getpid():
+            return None
         return calls.cancel(self._id) if self._owned and not self._tied else None
 
     def heard(self, item: object) -> None:

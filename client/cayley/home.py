@@ -1,16 +1,17 @@
-"""Where a user's daemon keeps its files, and the locks that make it the only one."""
+"""Where a user's daemon keeps its files, and where it listens."""
 
-import fcntl
 import ipaddress
 import os
 import socket
 import stat
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import BinaryIO
 from urllib.parse import quote
 
+from cayley import hosts
 from cayley.errors import ServerError
+from cayley.locks import is_held
 from cayley.version import __version__
 
 SOCKET_PATH_BYTES = 103
@@ -31,14 +32,42 @@ class Home:
 
             self.state = platformdirs.user_state_path("cayley")
             self.tables = platformdirs.user_cache_path("cayley") / "tables"
-        self.log = self.state / "daemon.log"
         self.settings = self.state / "cayley.toml"
         self.tokens = self.state / "tokens.json"
+        self.owner_token = self.state / "owner.json"
 
-    def socket(self) -> Path:
-        """In the home or, if that path is too long for a socket, in the user's part of /tmp."""
-        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if len(bytes(path := self.state / "daemon.sock")) <= SOCKET_PATH_BYTES:
+    def host(self) -> "HostFolder":
+        return HostFolder(hosts.folder(self.state))
+
+    def held_address(self, address: str) -> str | None:
+        """Of the addresses that this one stands for, one that a daemon of this home holds now."""
+        host, _, port = address.removeprefix("dns:///").rpartition(":")
+        with suppress(OSError, UnicodeError):
+            locks = (f"{folder}/*-{port}.lock" for folder in ("ports", "hosts/*/ports"))
+            if port.isdecimal() and any(any(self.state.glob(it)) for it in locks):
+                for held in (with_port(ip, int(port)) for ip in resolved(host)):
+                    if is_held(self.host().port_lock(held)):
+                        return held
+        return None
+
+
+class HostFolder:
+    """The part of a home that only this host uses."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.log = path / "daemon.log"
+        self.private_socket = self._socket("daemon", "")
+        self.server_socket = self._socket("server", "-server")
+        """Where the owner finds a daemon that was given another address to listen on."""
+
+    def port_lock(self, address: str) -> Path:
+        """A daemon locks this file for as long as it listens there."""
+        return self.path / "ports" / f"{'-'.join(address.rsplit(':', 1))}.lock"
+
+    def _socket(self, name: str, suffix: str) -> Path:
+        """In the folder or, if that path is too long for a socket, in the user's part of /tmp."""
+        if len(bytes(path := self.path / f"{name}.sock")) <= SOCKET_PATH_BYTES:
             return path
         import hashlib
 
@@ -47,7 +76,7 @@ class Home:
         status = folder.lstat()
         if status.st_uid != os.getuid() or status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             raise ServerError(f"{folder} is open to other users: choose a shorter CAYLEY_HOME")
-        return folder / f"{hashlib.sha256(bytes(self.state)).hexdigest()[:32]}.sock"
+        return folder / f"{hashlib.sha256(bytes(self.path)).hexdigest()[:32]}{suffix}.sock"
 
 
 def target(address: str) -> str:
@@ -68,6 +97,18 @@ def is_local(address: str) -> bool:
         return False
 
 
+def resolved(host: str) -> list[str]:
+    """The IP addresses that a host stands for. `localhost` has both, whatever the system says."""
+    if host.lower().rstrip(".") == "localhost":
+        return ["127.0.0.1", "::1"]
+    found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    return [str(address[0]).removeprefix("::ffff:") for *_, address in found]
+
+
+def with_port(ip: str, port: int) -> str:
+    return f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}"
+
+
 def socket_path(address: str) -> Path:
     return Path("/" + address[7:] if address.startswith("unix://") else address[5:]).resolve()
 
@@ -78,20 +119,6 @@ def listening(path: Path) -> bool:
             probe.connect(bytes(path))
         except OSError:
             return False
-    return True
-
-
-def lock_path(path: Path) -> Path:
-    """A daemon locks this file while it lives. A private one writes its `build` there."""
-    return path.with_name(f"{path.name}.lock")
-
-
-def try_lock(file: BinaryIO) -> bool:
-    """Takes the lock until the file is closed, unless another holds it."""
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
     return True
 
 

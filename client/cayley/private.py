@@ -12,8 +12,10 @@ from pathlib import Path
 import grpc
 
 from cayley import calls, transport
+from cayley.endpoints import Endpoint
 from cayley.errors import ServerError
-from cayley.home import Home, build, listening, lock_path, try_lock
+from cayley.home import Home, build, listening
+from cayley.locks import lock_path, try_lock
 
 PATIENCE = 60
 """Seconds to wait for a daemon to start or to go. A loaded machine needs many."""
@@ -35,8 +37,20 @@ class PrivateDaemon:
     def __init__(self, home: Home) -> None:
         self._home = home
         with self._using_home():
-            self._socket = home.socket()
-        self.address = f"unix:{self._socket}"
+            self._host = home.host()
+
+    @property
+    def _socket(self) -> Path:
+        return self._host.private_socket
+
+    @property
+    def address(self) -> str:
+        return f"unix:{self._socket}"
+
+    def server(self) -> str | None:
+        """The address of a server that runs in this home, and is asked in this daemon's stead."""
+        path = self._host.server_socket
+        return f"unix:{path}" if listening(path) else None
 
     def identity(self) -> tuple[int, int] | None:
         """Changes when another daemon takes the socket. None where nobody listens."""
@@ -72,10 +86,10 @@ class PrivateDaemon:
         return False
 
     def _ask_to_stop(self, *, if_idle: bool) -> bool:
-        call = calls.stop(if_idle=if_idle)
-        with transport.open_channel(grpc, self.address, None) as channel:
+        call, endpoint = calls.stop(if_idle=if_idle), Endpoint(self.address)
+        with transport.open_channel(grpc, endpoint) as channel:
             try:
-                return call.gather(transport.send(channel, self.address, call))
+                return call.gather(transport.send(channel, endpoint, call))
             except ServerError:
                 if self.identity():
                     raise
@@ -86,11 +100,11 @@ class PrivateDaemon:
             return try_lock(lock)
 
     def _start(self) -> None:
-        home = self._home
+        home, log_path = self._home, self._host.log
         command = daemon_command("--idle", os.environ.get("CAYLEY_IDLE") or str(IDLE_SECONDS))
-        if home.log.exists():
-            home.log.replace(home.log.with_suffix(".log.old"))
-        with home.log.open("wb") as log:
+        if log_path.exists():
+            log_path.replace(log_path.with_suffix(".log.old"))
+        with log_path.open("wb") as log:
             process = subprocess.Popen(
                 command,
                 env={**os.environ, "CAYLEY_HOME": str(home.state) if home.named else ""},
@@ -104,16 +118,18 @@ class PrivateDaemon:
         reaper.start()
         self._wait(lambda: bool(self.identity()) or not reaper.is_alive(), "did not start")
         if not self.identity():
-            cause = home.log.read_text(errors="replace").strip().rpartition("\n")[2]
+            cause = log_path.read_text(errors="replace").strip().rpartition("\n")[2]
             cause = cause.removeprefix("error: ")
-            raise ServerError(f"the daemon did not start: {cause} (see {home.log})")
+            raise ServerError(f"the daemon did not start: {cause} (see {log_path})")
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
         """Lets one process at a time start or stop the daemon."""
-        with self._using_home(), Path(self._home.state, "start.lock").open("ab") as lock:
-            self._wait(lambda: try_lock(lock), "is still being started")
-            yield
+        with self._using_home():
+            self._host = self._home.host()  # as a daemon that starts now will find it
+            with Path(self._host.path, "start.lock").open("ab") as lock:
+                self._wait(lambda: try_lock(lock), "is still being started")
+                yield
 
     @contextmanager
     def _using_home(self) -> Iterator[None]:
@@ -128,5 +144,5 @@ class PrivateDaemon:
         deadline = time.monotonic() + PATIENCE
         while not condition():
             if time.monotonic() > deadline:
-                raise ServerError(f"the daemon {complaint}: see {self._home.log}")
+                raise ServerError(f"the daemon {complaint}: see {self._host.log}")
             time.sleep(POLL)

@@ -40,6 +40,7 @@ def _run(config: str | None, flags: dict[str, str], idle: float) -> int:
     from cayleyd.wire.refusals import Refusal
 
     gc.freeze()  # so that full collections pass over the modules
+    gc.set_threshold(50_000, 20, 100)  # a batch makes millions of objects that live
     try:
         chosen = settings.read(config, os.environ, flags, private=math.isfinite(idle))
         logs.begin(chosen.log_level)

@@ -19,6 +19,10 @@ FILES = "tls_cert", "tls_key", "database"
 """In the TOML file, these are relative to its folder."""
 PRIVATE = "memory", "threads", "keep_days", "log_level"
 """All that a private daemon takes from the file and the environment."""
+SYNONYMS = {
+    "log_level": {"trace": "debug", "warn": "warning", "critical": "error", "fatal": "error"},
+    "allow_insecure": {"yes": "true", "on": "true", "no": "false", "off": "false"},
+}
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -91,8 +95,17 @@ def _file(path: Path) -> dict[str, object]:
     return values
 
 
+def _spelled(name: str, value: object) -> object:
+    """Words are taken in any case, and as other programs spell them."""
+    if name in SYNONYMS and isinstance(value, str):
+        word = value.strip().lower()
+        return SYNONYMS[name].get(word, word)
+    return value
+
+
 def _converted(values: Mapping[str, object], source: str) -> Settings:
+    spelled = {name: _spelled(name, value) for name, value in values.items()}
     try:
-        return msgspec.convert(values, Settings, strict=False)
+        return msgspec.convert(spelled, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"{source}: {str(error).replace(' - at `$.', ' for `')}") from None

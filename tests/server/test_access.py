@@ -7,8 +7,7 @@ import grpc
 import pytest
 import trustme
 
-from cayley import BadInput, Client, Denied, Disconnected, calls, tokens
-from cayley import client as client_module
+from cayley import BadInput, Client, Denied, Disconnected, calls, endpoints, tokens
 from cayley.v1 import service_pb2
 from cayleyd import errors
 from cayleyd.rpc import listening
@@ -85,7 +84,7 @@ def test_every_call_needs_a_token_once_there_has_been_one(empty_home, serve):
     token = tokens.create(file, "ada")
     for wrong in "", "Bearer", f"Basic {token}", f"Bearer {tokens.digest(token)}":
         assert statuses(("authorization", wrong)) == {"UNAUTHENTICATED"}
-    assert empty_home.client.jobs() == []  # the private socket is guarded by its permissions
+    assert empty_home.client.jobs() == []  # a socket in the home is guarded by its permissions
     file.write_text("{")
     assert statuses(("authorization", f"Bearer {token}")) == {"FAILED_PRECONDITION"}
     file.unlink()
@@ -102,7 +101,7 @@ def test_beyond_loopback_needs_tls_and_tokens(address, tls):
         listening.credentials(Settings(metrics=address), "localhost:0", True)
     assert listening.credentials(Settings(**tls), address, True)
     assert listening.credentials(Settings(allow_insecure=True), address, False) is None
-    assert client_module._credentials(address, None)
+    assert endpoints.named(address, None, None, plaintext=False).roots == b""
 
 
 def test_a_connection_that_fails_says_what_to_change(serve, tls, tmp_path):

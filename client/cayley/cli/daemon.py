@@ -17,7 +17,7 @@ SETTINGS = (
     ("tls-cert", "FILE", "The certificate chain, in PEM."),
     ("tls-key", "FILE", "Its private key, in PEM."),
     ("memory", "SIZE", "For all searches and tables, such as 8G."),
-    ("threads", "N", "By default, one a core."),
+    ("threads", "N", "By default, one a usable core."),
     ("cluster", "ADDRESS", "A Dask scheduler, whose workers get batch rows and restarts."),
     ("user-running", "N", "The jobs of one user that run at once. By default 16."),
     ("user-queued", "N", "Those that may wait behind them. By default 64."),
@@ -32,7 +32,7 @@ SETTINGS = (
 
 @p.command(
     *(option(f"--{name}", metavar=value, help=meaning) for name, value, meaning in SETTINGS),
-    option("--allow-insecure", is_flag=True, help="Listen beyond loopback without TLS or tokens."),
+    option("--allow-insecure", is_flag=True, help="Do without tokens, and without TLS."),
 )
 def serve(**settings: str | bool | None) -> None:
     """Run a daemon in the foreground.

@@ -6,12 +6,13 @@ import click
 
 from cayley import tokens
 from cayley.cli.output import say, say_table, warn
+from cayley.errors import BadInput
 from cayley.home import Home
 
 
 @click.group()
 def token() -> None:
-    """Create, list and revoke tokens.
+    """Create, list and revoke tokens, or show the owner's.
 
     They are those of the daemon in CAYLEY_HOME. Changes hold at once, with no restart.
 
@@ -40,6 +41,20 @@ def revoke(user: str) -> None:
     """
     tokens.revoke(Home().tokens, user)
     say(f"revoked the token of {user}")
+
+
+@token.command()
+def show() -> None:
+    """Print the owner's token, for a tunnel or another program.
+
+    A daemon on loopback asks for it until users are given tokens of their own.
+
+    Example: cayley token show
+    """
+    home = Home()
+    if home.tokens.exists():
+        raise BadInput("each user has a token here: use `cayley token create NAME --admin`")
+    say(tokens.owners(home.owner_token))
 
 
 @token.command("list")

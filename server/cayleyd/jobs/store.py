@@ -11,11 +11,11 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from cayley.home import lock_path, try_lock
+from cayley.locks import lock_path, try_lock
 from cayley.v1 import errors_pb2, jobs_pb2
 from cayleyd.wire.refusals import StorageError
 
@@ -162,6 +162,17 @@ class Store:
             rows = [(number, *event) for event in events]
             run.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", rows)
         return number
+
+    def absorb(self, path: Path) -> None:
+        """Takes over the jobs of another database, and then removes it."""
+        with closing(Store(path)) as other:
+            for entry in other._entries("ORDER BY number"):
+                if self.find(entry.id) is None:
+                    events = [event for page in other.pages(entry, 0) for event in page]
+                    request, note = other.request(entry) or None, other.note(entry)
+                    moved = replace(entry, number=None)
+                    self.save(moved, events, synced=True, request=request, note=note)
+        path.unlink()
 
     def find(self, id: str) -> Entry | None:
         return next(iter(self._entries("WHERE id = ?", id)), None)

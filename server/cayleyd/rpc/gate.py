@@ -4,12 +4,13 @@ Every call is served as two streams of bytes, which on the wire is what a unary 
 request is read before its token is checked, and stored events are sent as they are.
 """
 
+import inspect
 import logging
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from typing import TypeAlias, TypeVar
 
@@ -18,10 +19,11 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from cayley.decoding import REASON_KEY, RETRY_KEY
+from cayley.transport import LARGEST_KEY
 from cayley.v1 import errors_pb2, service_pb2
 from cayleyd.errors import BadInput
-from cayleyd.limits import Limit
 from cayleyd.rpc.access import Access
+from cayleyd.rpc.intake import REQUEST_BYTES, RETRY_SECONDS, SMALL_MESSAGE, Intake, footprint
 from cayleyd.wire.refusals import Busy, Refusal, refusal
 
 SERVICE = service_pb2.DESCRIPTOR.services_by_name["Cayley"]
@@ -39,13 +41,10 @@ STATUSES = {
     errors_pb2.REASON_NO_SUCH_JOB: StatusCode.NOT_FOUND,
     errors_pb2.REASON_STORAGE: StatusCode.FAILED_PRECONDITION,
 }
-REQUEST_BYTES = Limit("bytes in a request", 900 << 20)
-"""A request is stored as one value, of which SQLite takes a billion bytes."""
 MOST_CALLS, MOST_CALLS_A_USER = 768, 192
 """Each open call has a thread."""
 QUICK = {"Cancel", "GetJob", "Status", "Stop"}
 """These are answered past the limits, since they are the way to get back under them."""
-RETRY_SECONDS = 1.0
 
 Request = TypeVar("Request", bound=Message)
 Handler: TypeAlias = Callable[["Call"], Iterable[Message | bytes]]
@@ -54,17 +53,35 @@ log = logging.getLogger(__name__)
 
 
 class Call:
-    def __init__(self, data: Iterator[bytes], context: grpc.ServicerContext, access: Access):
+    def __init__(
+        self, data: Iterator[bytes], context: grpc.ServicerContext, access: Access, intake: Intake
+    ) -> None:
         self.context = context
-        self._data, self._access = data, access
-        self._authorization = str(dict(context.invocation_metadata()).get("authorization", ""))
-        self.user = access.user(self._authorization)
+        self._data, self._intake, self._lease = data, intake, intake.lease()
+        metadata = {key: str(value) for key, value in context.invocation_metadata()}
+        by_socket = context.peer().startswith("unix:")
+        self._identify = partial(access.user, metadata.get("authorization", ""), by_socket)
+        self.user = self._identify()
+        largest = metadata.get(LARGEST_KEY, "")
+        self._largest = int(largest) if largest.isdecimal() and len(largest) < 20 else None
 
     def requests(self, kind: type[Request]) -> Iterator[Request]:
-        size = 0
-        for data in self._data:
-            REQUEST_BYTES.check(size := size + len(data))
+        self._intake.check_message(self._largest or 0)
+        small = self._largest is not None and self._largest <= SMALL_MESSAGE
+        size = held = 0
+        while True:
+            with nullcontext() if small else self._intake.turns.turn():
+                if (data := next(self._data, None)) is None:
+                    return
+                if self._largest is not None and len(data) > self._largest:
+                    raise BadInput(f"a message is larger than {LARGEST_KEY} says")
+                REQUEST_BYTES.check(size := size + len(data))
+                self._intake.resize(self._lease, held := held + footprint(data))
             yield kind.FromString(data)
+
+    def close(self) -> None:
+        """Its requests are no longer held."""
+        self._intake.resize(self._lease, 0)
 
     def request(self, kind: type[Request]) -> Request:
         if (first := next(self.requests(kind), None)) is None:
@@ -73,15 +90,15 @@ class Call:
 
     def wanted(self) -> bool:
         """Whether the client is still there. Raises if its token has been revoked."""
-        self._access.user(self._authorization)
+        self._identify()
         return self.context.is_active()
 
 
 class Gate:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, intake: Intake) -> None:
         self.on_end: Callable[[str, str, float], None] = lambda *_: None
         """Is given each call's name, status and seconds."""
-        self._access = access
+        self._access, self._intake = access, intake
         self._open: Counter[str] = Counter()
         self._lock = threading.Lock()
 
@@ -101,9 +118,12 @@ class Gate:
     ) -> Iterator[bytes]:
         began, status = time.monotonic(), StatusCode.CANCELLED
         try:
-            call = Call(data, context, self._access)
-            with self._counted(call.user.name, limited=name not in QUICK):
-                for reply in handler(call):
+            call = Call(data, context, self._access, self._intake)
+            with closing(call), self._counted(call.user.name, limited=name not in QUICK):
+                replies = handler(call)
+                if not inspect.isgeneratorfunction(handler):
+                    call.close()  # its job is accepted, and counts what it keeps
+                for reply in replies:
                     yield reply if isinstance(reply, bytes) else reply.SerializeToString()
             status = StatusCode.OK
         except grpc.RpcError:

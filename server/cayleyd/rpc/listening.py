@@ -1,15 +1,18 @@
 """Claims an address that no other daemon has, and only one that is safe to listen on."""
 
+import fcntl
 import os
 import re
+import socket
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import grpc
 
-from cayley.home import is_local, listening, lock_path, socket_path, target, try_lock
+from cayley.home import HostFolder, is_local, listening, resolved, socket_path, target, with_port
+from cayley.locks import lock_path, try_lock
 from cayleyd.errors import BadInput
 from cayleyd.settings import Settings
 
@@ -50,16 +53,46 @@ def _tls(chain: Path, key: Path) -> grpc.ServerCredentials:
     return grpc.ssl_server_credentials([pair])
 
 
-def listen(server: grpc.Server, address: str, tls: grpc.ServerCredentials | None) -> str:
-    """Gives the address with its real port."""
-    if not address.startswith("unix:"):
-        return f"{host_and_port(address)[0]}:{_bind(server, address, tls)}"
+def listen_on_socket(server: grpc.Server, path: Path, tls: grpc.ServerCredentials | None) -> str:
     umask = os.umask(0o177)  # the socket is its owner's alone from its first moment
     try:
-        _bind(server, address, tls)
+        _bind(server, address := f"unix:{path}", tls)
     finally:
         os.umask(umask)
-    return f"unix:{socket_path(address)}"
+    return address
+
+
+@contextmanager
+def listen(
+    server: grpc.Server, address: str, tls: grpc.ServerCredentials | None, home: HostFolder
+) -> Iterator[str]:
+    """Gives the address with its real port. Meanwhile the owner's clients see that it is held."""
+    if address.startswith("unix:"):
+        yield listen_on_socket(server, socket_path(address), tls)
+        return
+    host, port = host_and_port(address)
+    if not is_local(address):
+        yield f"{host}:{_bind(server, address, tls)}"
+        return
+    with ExitStack() as locks:
+        # Given `localhost`, gRPC would be content with one of its addresses, and leave the other
+        # to a user who waits there for tokens.
+        ips = resolved(host)
+        for ip in ips if len(ips) == 1 else filter(_exists, ips):
+            port = _bind(server, with_port(ip, port), tls)
+            path = home.port_lock(with_port(ip, port))
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            fcntl.flock(locks.enter_context(path.open("ab")), fcntl.LOCK_EX)
+        yield f"{host}:{port}"
+
+
+def _exists(ip: str) -> bool:
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in ip else socket.AF_INET) as probe:
+            probe.bind((ip, 0))
+    except OSError:
+        return False
+    return True
 
 
 def host_and_port(address: str) -> tuple[str, int]:
@@ -69,20 +102,20 @@ def host_and_port(address: str) -> tuple[str, int]:
 
 
 @contextmanager
-def claimed(socket: Path, build: str) -> Iterator[None]:
+def claimed(path: Path, build: str) -> Iterator[None]:
     """Holds the socket's lock, since gRPC would take the place of a live one unasked.
 
     `build` marks its daemon as replaceable.
     """
-    if socket.exists() and not socket.is_socket():
-        raise CannotListen(f"cannot listen on {socket}: it exists, and is no socket")
+    if path.exists() and not path.is_socket():
+        raise CannotListen(f"cannot listen on {path}: it exists, and is no socket")
     try:
-        lock = lock_path(socket).open("ab", buffering=0)
+        lock = lock_path(path).open("ab", buffering=0)
     except OSError as error:
-        raise CannotListen(f"cannot listen on {socket}: {error.strerror}") from None
+        raise CannotListen(f"cannot listen on {path}: {error.strerror}") from None
     with lock:
-        if not try_lock(lock) or listening(socket):
-            raise CannotListen(f"{socket} is in use: stop its daemon first, with `cayley stop`")
+        if not try_lock(lock) or listening(path):
+            raise CannotListen(f"{path} is in use: stop its daemon first, with `cayley stop`")
         lock.truncate(0)
         lock.write(build.encode())
         yield

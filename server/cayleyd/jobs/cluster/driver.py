@@ -121,7 +121,7 @@ class Cluster:
 class _Flight:
     indices: list[int]
     worker: str
-    receipt: Future[worker.Receipt]
+    receipt: Future[Any]
 
 
 class _Question(NamedTuple):
@@ -262,7 +262,7 @@ class _Spread:
 
     def _unpack(self, flight: _Flight) -> Iterator[Report]:
         try:
-            receipt = flight.receipt.result()
+            receipt: worker.Receipt = flight.receipt.result()
         except Exception as failure:
             self._lose(flight, repr(failure))
             return

@@ -4,10 +4,15 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, Protocol, TypeAlias
 
-Labels: TypeAlias = str | Iterable[str | int]
-"""A state: one label a cell, or a string of labels parted by spaces, commas or semicolons."""
+PLAIN = re.compile(r"((?:[0-9A-DF-Za-df-z_,; \t\n-]++|[eE](?![0-9-])|:(?=\w))*+)|\[([0-9, -]*)\]")
+"""Labels with nothing to interpret: no bracket, quote, fraction, exponent or prompt."""
+CYCLE_NAME = re.compile(r"\s*\([0-9 ]+\)\s*")
+"""CayleyPy names some moves after their cycle, as in `(0 1 2)`."""
+
+Labels: TypeAlias = str | Iterable[Any]
+"""A state: one label a cell, perhaps in rows, or text in a notation of docs/formats.md."""
 
 Moves: TypeAlias = str | Iterable[str]
 """A path: names of moves, or a string of names joined by `.`."""
@@ -24,8 +29,15 @@ class Definition:
     """Whether each generator `x` also gives the move `-x`."""
 
 
-Puzzle: TypeAlias = str | os.PathLike[str] | Definition
-"""A name such as `topspin_20/4`, a definition file, or a definition."""
+class Group(Protocol):
+    """Such as sympy's `PermutationGroup`, or CayleyPy's `CayleyGraphDef`."""
+
+    @property
+    def generators(self) -> Any: ...
+
+
+Puzzle: TypeAlias = str | os.PathLike[str] | Definition | Group | Iterable[Any]
+"""A name such as `topspin_20/4`, a definition file, a definition, or generators."""
 
 
 @dataclass(slots=True)
@@ -42,16 +54,25 @@ class Row:
 
 
 def labels_of(state: Labels) -> list[str]:
-    if not isinstance(state, str):
-        return [str(label) for label in state]
-    text = state.strip()
-    if text[:1] + text[-1:] in ("[]", "()") and text[0] not in text[1:]:
-        text = text[1:-1]
-    labels = text.replace(",", " ").replace(";", " ").split()
-    if "." in text or "+" in text:  # as floats, 1.0e+01 would sort before 2.0e+00
-        numbers = list(map(whole_number, labels))
-        return labels if None in numbers else list(map(str, numbers))
-    return labels
+    """A list of labels in any notation. `states.read_state` also reads what needs the puzzle."""
+    if isinstance(state, str):
+        if (plain := plain_labels(state)) is not None:
+            return plain
+        from cayley.notation.states import read_alone  # which imports this module
+
+        return read_alone(state)
+    if isinstance(state, list | tuple | range) and set(map(type, state)) <= {int, str}:
+        return list(map(str, state))
+    from cayley.notation.labels import of_object
+
+    return of_object(state)
+
+
+def plain_labels(text: str) -> list[str] | None:
+    """The short cut for files of a million rows. None if the text needs the whole grammar."""
+    if plain := PLAIN.fullmatch(text):
+        return (plain[1] or plain[2] or "").replace(",", " ").replace(";", " ").split()
+    return None
 
 
 def whole_number(text: str) -> int | None:
@@ -64,4 +85,13 @@ def whole_number(text: str) -> int | None:
 def names_of(moves: Moves) -> list[str]:
     if not isinstance(moves, str):
         return list(moves)
-    return [name.strip() for name in moves.split(".")] if "." in moves else moves.split()
+    if ".." in moves:
+        moves = without_ranges(moves)
+    if "." in moves:
+        return [name.strip() for name in moves.split(".")]
+    return [moves.strip()] if CYCLE_NAME.fullmatch(moves) else moves.split()
+
+
+def without_ranges(moves: str) -> str:
+    """CayleyPy's `R[0..3]` is `R[0,3]` here, since a dot joins moves."""
+    return re.sub(r"(?<=[0-9])\.\.(?=[0-9]+[],])", ",", moves)

@@ -190,7 +190,7 @@ def test_files_as_people_save_them(saved, name, text):
     ("name", "content", "cause"),
     [
         ("a.gap", 'M_A:=(1,2);\nM_B:=Exec("touch x");', "'B' must be written out"),
-        ("a.gap", "a:=(1,2);\nb:=a^2;", "line 2, column 5"),
+        ("a.gap", "a:=(1,2);\nb:=a^2;", "line 2: generator 'b' must be written out"),
         ("a.gap", "M_A:=(1,2)(2,3);", "line 1: point 2 of generator 'A' is in it twice"),
         ("a.gap", "M_A:=(0,1);", "below 1"),
         ("a.gap", "M_A:=(1,2);M_A:=(1,3);", "given twice"),

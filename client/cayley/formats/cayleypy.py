@@ -1,23 +1,70 @@
 """CayleyPy's JSON: `generators`, and perhaps `central_state`, `generator_names` and `name`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from cayley.errors import BadInput
-from cayley.puzzles import Definition, Labels
+from cayley.formats.text import parse_json, read_text
+from cayley.puzzles import Definition, Labels, without_ranges
+
+KEYS = "generators", "generators_permutations"
+"""The second is the field of its `CayleyGraphDef`."""
 
 
-def read_definition(content: dict[str, Any], name: str) -> Definition:
-    generators = content["generators"]
+def read_definition(content: Any, name: str) -> Definition:
+    if _is_bare(content):
+        content = {"generators": content}
+    if not isinstance(content, dict) or content.keys().isdisjoint(KEYS):
+        raise BadInput(
+            "this holds a puzzle for each size: `batch` finds it beside a problem set"
+            if _is_by_size(content)
+            else "the definition has no 'generators', as CayleyPy's do, or 'orbits', as KPuzzle's"
+        )
+    if content.get("generators_matrices"):
+        raise BadInput("the generators are matrices, and only permutations are read")
+    generators = content.get(KEYS[0], content.get(KEYS[1]))
     if isinstance(generators, list):
         generators = _name_each(generators, content.get("generator_names"))
     if not isinstance(generators, dict):
         raise BadInput("'generators' must map the name of each move to its permutation")
+    moves = {}
     for move, entries in generators.items():
         if not isinstance(entries, list) or not set(map(type, entries)) <= {int}:
             raise BadInput(f"generator {move!r} is no permutation: it must list integers")
+        if (renamed := without_ranges(move)) in moves:
+            raise BadInput(f"two generators are both {renamed!r} here, where '..' becomes ','")
+        moves[renamed] = entries
     goal = _goal(content.get("central_state"))
-    return Definition(generators, goal, str(content.get("name") or name))
+    return Definition(moves, goal, str(content.get("name") or name))
+
+
+def read_graphs(path: Path) -> dict[int, Definition]:
+    """The definitions in a Kaggle set's `graphs_info.json`, by their number of cells."""
+    text, graphs = read_text(path), dict[int, Definition]()
+    try:
+        if not _is_by_size(content := parse_json(text)):
+            raise BadInput("it must map each size to a definition with 'generators'")
+        for size, fields in content.items():
+            graph = read_definition(fields, f"{path.name}, size {size}")
+            cells = len(list(next(iter(graph.generators.values()), ())))
+            if graphs.setdefault(cells, graph) is not graph:
+                raise BadInput(f"two of its puzzles have {cells:,} cells")
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    return graphs
+
+
+def _is_by_size(content: Any) -> bool:
+    graphs = list(content.values()) if isinstance(content, dict) else []
+    return bool(graphs) and all(isinstance(it, dict) and it.keys() & KEYS for it in graphs)
+
+
+def _is_bare(content: Any) -> bool:
+    """Whether it is just the generators, in a list or by name."""
+    if isinstance(content, dict) and content.keys().isdisjoint({*KEYS, "central_state"}):
+        content = list(content.values())
+    return isinstance(content, list) and set(map(type, content)) == {list}
 
 
 def _goal(labels: Any) -> Labels | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
 from cayley.errors import BadInput
-from cayley.formats import cayleypy, cycles, kpuzzle, twsearch
+from cayley.formats import cayleypy, generators, kpuzzle, twsearch
 from cayley.formats.pieces import ROTATION, Orbit, PiecePuzzle, Slots
 from cayley.notation.metrics import all_moves
 from cayley.notation.permutations import Permutation, apply, order, power
@@ -64,7 +64,7 @@ def _cycles(source: Source) -> str:
     _flatten(source)
     if source.goal not in (None, list(map(str, range(source.cells)))):
         source.lose("cycle notation holds no goal: give it with --goal")
-    return cycles.write_typed(_renamed(source, source.moves, r"[^\s,;:=()#<>\[{][^\s,;:=()#<>]*"))
+    return generators.write_typed(_renamed(source, source.moves, generators.WRITABLE_NAME))
 
 
 def _gap(source: Source) -> str:
@@ -87,7 +87,7 @@ def _gap(source: Source) -> str:
         it[-1] == "'" for it in source.moves.keys() - bases
     ):
         source.lose("inverses are left out, and CayleyPy adds each under its move's name and a '")
-    return cycles.write_gap(_renamed(source, bases, r"(?!.*M_)[A-Za-z0-9_]+"), goal)
+    return generators.write_gap(_renamed(source, bases, r"(?!.*M_)[A-Za-z0-9_]+"), goal)
 
 
 def _tws(source: Source) -> str:

@@ -19,15 +19,22 @@ SUFFIXES = {
     ".def": "tws",
     ".txt": "cycles",
 }
-TYPED = re.compile(r"(?:^|[=:<\[])\s*\(\s*[0-9)]")
+TYPED = re.compile(
+    r"(?:[=:<>\[{]|<-)[ \t'\"]*+[(\[{]|^\s*[(\[{<]|\n"
+    r"|(?:Group|Perm\w{4,7}|Cycles?|array|tensor)[(\[]|generators \["
+)
+"""What tells generators from the name of a file that is missing."""
+GAP = re.compile(r"^[ \t]*+(?:gap>|(?:> )?Group\w*\s*\(|[^#\n]*(?<!\]):=)", re.MULTILINE)
 
 
 def resolve(puzzle: Puzzle) -> str | Definition:
     """A name for the daemon to look up, or a definition. Files are read here, never there."""
-    if isinstance(puzzle, Definition):
-        return puzzle
-    if not isinstance(puzzle, str):
+    if isinstance(puzzle, os.PathLike):
         return read_definition(Path(puzzle))
+    if not isinstance(puzzle, str):
+        from cayley.formats.objects import definition_of  # kept off the start-up path
+
+        return definition_of(puzzle)
     if "\0" in puzzle:
         raise BadInput(f"{puzzle[:80]!r} cannot name a puzzle")
     name, metric, moves = names.choice(puzzle)
@@ -54,34 +61,31 @@ def read_definition(path: Path, metric: str = "", moves: tuple[str, ...] = ()) -
 
 
 def parse_definition(text: str, name: str, kind: str = "") -> Definition:
-    """With just the listed moves. Where no kind is known, the first line that has words tells."""
-    from cayley.formats import cayleypy, cycles, kpuzzle, twsearch  # kept off the start-up path
+    """With just the listed moves. Where no kind is known, the text tells."""
+    from cayley.formats import cayleypy, generators, kpuzzle, twsearch  # off the start-up path
 
     if kind in ("", "cycles"):
-        kind = _kind(next(iter(twsearch.Lines(text)), []))
+        kind = _kind(" ".join(next(iter(twsearch.Lines(text)), [])), text)
     if kind == "tws":
         return twsearch.read_definition(text, name)
     if kind == "gap":
-        return cycles.read_gap(text, name)
+        return generators.read_gap(text, name)
     if kind == "cycles":
-        return cycles.read_typed(text, name)
+        return generators.read_typed(text, name)
     content = parse_json(text)
-    if isinstance(content, dict) and "generators" in content:
-        return cayleypy.read_definition(content, name)
-    if isinstance(content, dict) and "orbits" in content:
+    if isinstance(content, dict) and isinstance(content.get("definition"), dict):
+        content = content["definition"]  # a whole KPuzzle, as JSON.stringify gives it
+    if isinstance(content, dict) and "orbits" in content and "generators" not in content:
         return kpuzzle.read_definition(content, name)
-    raise BadInput(
-        "the definition has no 'generators', as CayleyPy's do, or 'orbits', as KPuzzle's"
-    )
+    return cayleypy.read_definition(content, name)
 
 
-def _kind(words: list[str]) -> str:
-    first = " ".join(words)
-    if first.startswith("{"):
+def _kind(first_line: str, text: str) -> str:
+    if re.match(r'\{\s*(?:"|$)', first_line) and re.search(r'"\s*:', text):
         return "json"
-    if re.match(r"(name|set) [^=:]", first, re.IGNORECASE):
+    if re.match(r"(name|set) [^=:]", first_line, re.IGNORECASE):
         return "tws"
-    return "gap" if ":=" in first or first.startswith("Group") else "cycles"
+    return "gap" if GAP.search(text.replace("\r", "\n")) else "cycles"
 
 
 def _with_metric(definition: Definition, metric: str, moves: tuple[str, ...]) -> Definition:

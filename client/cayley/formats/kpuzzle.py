@@ -1,6 +1,7 @@
 """cubing.js's KPuzzle definitions and patterns, which are JSON."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from cayley.errors import BadInput
@@ -24,16 +25,24 @@ def read_definition(content: dict[str, Any], name: str) -> PiecePuzzle:
         )
         for it in _field(content, "orbits", list)
     ]
-    solved = _pattern(_field(content, "defaultPattern", dict), PATTERN_KEYS)
+    solved = _pattern(_field(content, "defaultPattern", dict), PATTERN_KEYS, orbits)
     listed = _field(content, "moves", dict)
-    moves = {move: _pattern(_field(listed, move, dict), MOVE_KEYS) for move in listed}
+    moves = {move: _pattern(_field(listed, move, dict), MOVE_KEYS, orbits) for move in listed}
     derived = _field(content, "derivedMoves", dict) if content.get("derivedMoves") else {}
-    sequences = {move: _field(derived, move, str) for move in derived}
+    sequences = {move: _field(derived, move, str) for move in derived if move not in moves}
     return assemble(name, orbits, solved, moves, sequences)
 
 
+def holds_pattern(text: str) -> bool:
+    return re.match(r'\s*\{\s*(?:"[^"]*"\s*:|\})', text) is not None
+
+
 def read_state(text: str, puzzle: PiecePuzzle) -> list[str]:
-    return puzzle.labels(_pattern(parse_json(text), PATTERN_KEYS))
+    """A pattern's data, alone or as `JSON.stringify` wraps it."""
+    content = parse_json(text)
+    if "patternData" in content:
+        content = _field(content, "patternData", dict)
+    return puzzle.labels(_pattern(content, PATTERN_KEYS, puzzle.orbits))
 
 
 def _field(holder: object, key: str, kind: type[Kind]) -> Kind:
@@ -43,9 +52,11 @@ def _field(holder: object, key: str, kind: type[Kind]) -> Kind:
     return value
 
 
-def _pattern(content: dict[str, Any], keys: tuple[str, ...]) -> Pattern:
+def _pattern(content: dict[str, Any], keys: tuple[str, ...], orbits: Sequence[Orbit]) -> Pattern:
+    """cubing.js skips undeclared orbits. Where a declared one is missing, they may be misspelt."""
+    declared = [orbit.name for orbit in orbits]
     pattern = {}
-    for orbit in content:
+    for orbit in declared if content.keys() >= set(declared) else content:
         given = _field(content, orbit, dict)
         rows = [_field(given, key, list) for key in keys if key in keys[:2] or given.get(key)]
         if any(type(entry) is not int for row in rows for entry in row):

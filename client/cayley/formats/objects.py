@@ -1,0 +1,77 @@
+"""Puzzles that a program holds: lists or dicts of moves, sympy's groups, CayleyPy's graphs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from cayley.errors import BadInput
+from cayley.notation.labels import unwrapped
+from cayley.notation.permutations import is_permutation
+from cayley.notation.syntax import MOST_DEPTH
+from cayley.puzzles import Definition
+
+NAME = "the puzzle"
+
+
+def definition_of(puzzle: Any) -> Definition:
+    """One whose generators are lists of integers."""
+    if isinstance(puzzle, Definition):
+        moves = puzzle.generators
+        if isinstance(moves, Mapping) and all(map(_is_listed, moves.values())):
+            return puzzle
+        return replace(puzzle, generators=_of_generators(moves).generators)
+    puzzle = getattr(puzzle, "definition", puzzle)  # of CayleyPy's CayleyGraph
+    if hasattr(puzzle, "generators_permutations"):
+        return _of_fields(vars(puzzle))
+    if isinstance(puzzle, Mapping) and {"generators", "generators_permutations"} & puzzle.keys():
+        return _of_fields(puzzle)
+    return _of_generators(getattr(puzzle, "generators", puzzle))
+
+
+def _is_listed(move: Any) -> bool:
+    return isinstance(move, list | tuple | range) and set(map(type, move[:1])) <= {int}
+
+
+def _of_fields(fields: Mapping[str, Any]) -> Definition:
+    from cayley.formats.cayleypy import read_definition
+
+    return read_definition(_plain(fields), NAME)
+
+
+def _of_generators(given: Any) -> Definition:
+    from cayley.formats.generators import read_texts
+
+    if hasattr(given, "array_form") or isinstance(given, str | bytes):
+        given = [given]
+    if not isinstance(given := unwrapped(given), Iterable):
+        raise BadInput(
+            "a puzzle is a name, a file, a Definition, a group, or a list or dict of generators: "
+            f"{type(given).__name__} will not do"
+        )
+    pairs = given.items() if isinstance(given, Mapping) else enumerate(given)
+    moves = {str(name): _plain(move) for name, move in pairs}
+    if any(isinstance(move, int) for move in moves.values()):
+        raise BadInput("give a list of generators, such as [[1, 2, 0], [1, 0, 2]], not of numbers")
+    cells = max((len(it) for it in moves.values() if isinstance(it, list | tuple)), default=0)
+    if all(_is_images(move, cells) for move in moves.values()):
+        return Definition(moves, name=NAME)
+    return read_texts({name: str(move) for name, move in moves.items()}, NAME)
+
+
+def _is_images(move: Any, cells: int) -> bool:
+    return _is_listed(move) and set(map(type, move)) == {int} and is_permutation(move, cells)
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """Python's own types, which print as the reader of permutations expects."""
+    if depth > MOST_DEPTH:
+        raise BadInput(f"lists nest past the limit of {MOST_DEPTH}")
+    if hasattr(value, "array_form"):
+        return f"Permutation({value.array_form})"
+    value = unwrapped(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(it, depth + 1) for key, it in value.items()}
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    items = [it if type(it) is int else _plain(it, depth + 1) for it in value]
+    return tuple(items) if isinstance(value, tuple) else items

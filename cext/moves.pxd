@@ -1,12 +1,13 @@
-from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint16_t, uint64_t
 from libcpp.vector cimport vector
 
 from cayleyd.native.shuffle cimport Packing
 
 
 cdef struct Run:
-    # Neighbouring cells that a move carries together.
+    # Neighbouring cells that a move carries together, perhaps turned round.
     uint16_t target, source, length
+    int16_t step  # from one source to the next: 1 or -1
 
 
 cdef class MoveSet:

@@ -11,10 +11,13 @@ from cayleyd.native.shuffle cimport (
 
 import numpy as np
 
+from cayleyd.memory import make_room
+
 cdef enum:
     # A shuffle's cost is quadratic in the row. Beyond this many bytes, copying runs is quicker.
     LONGEST_SHUFFLE = 160
     NO_CELL = 0xFF
+    LARGE_RUNS = 1 << 20
 
 
 cdef inline void copy_cells(uint8_t* target, const uint8_t* source, int size) noexcept nogil:
@@ -26,15 +29,32 @@ cdef inline void copy_cells(uint8_t* target, const uint8_t* source, int size) no
         memcpy(target, source, size)
 
 
+cdef inline void copy_run(Run run, const uint8_t* row, uint8_t* child, int size) noexcept nogil:
+    cdef int64_t i, target = run.target, source = run.source
+    if run.step > 0:
+        copy_cells(child + target * size, row + source * size, run.length * size)
+    elif size == 1:
+        for i in range(run.length):
+            child[target + i] = row[source - i]
+    else:
+        for i in range(run.length):
+            (<uint16_t*>child)[target + i] = (<const uint16_t*>row)[source - i]
+
+
 cdef int add_runs(vector[Run]& runs, const uint16_t* move, int cells) except -1 nogil:
-    cdef int cell
-    for cell in range(cells):
-        if move[cell] == cell:
-            continue
-        if cell and move[cell] == move[cell - 1] + 1:
-            runs[runs.size() - 1].length += 1
-        else:
-            runs.push_back(Run(cell, move[cell], 1))
+    cdef int cell = 0, end, step
+    if runs.size() + cells > runs.capacity() > LARGE_RUNS:
+        with gil:
+            make_room(2 * runs.capacity() * sizeof(Run))
+            runs.reserve(2 * runs.capacity())
+    while cell < cells:
+        end = cell + 1
+        if move[cell] != cell:
+            step = -1 if end < cells and move[end] == move[cell] - 1 else 1
+            while end < cells and move[end] == move[end - 1] + step:
+                end += 1
+            runs.push_back(Run(cell, move[cell], end - cell, step))
+        cell = end
     return 0
 
 
@@ -94,7 +114,6 @@ cdef class MoveSet:
     cdef void apply(self, int move, const uint8_t* row, uint8_t* child) noexcept nogil:
         cdef int size = self.cell_bytes
         cdef size_t i
-        cdef Run run
         if self.shuffles:
             look_up_vector(
                 row, (self.cells + 15) >> 4, &self.controls[<size_t>move * self.stride],
@@ -103,8 +122,7 @@ cdef class MoveSet:
             return
         memcpy(child, row, self.stride)
         for i in range(self.first_run[move], self.first_run[move + 1]):
-            run = self.runs[i]
-            copy_cells(child + run.target * size, row + run.source * size, run.length * size)
+            copy_run(self.runs[i], row, child, size)
 
     cdef void play(self, int move, uint8_t* row, uint8_t* spare) noexcept nogil:
         cdef int size = self.cell_bytes
@@ -115,8 +133,7 @@ cdef class MoveSet:
             memcpy(row, spare, self.stride)
             return
         for i in range(self.first_run[move], self.first_run[move + 1]):
-            run = self.runs[i]
-            copy_cells(spare + run.target * size, row + run.source * size, run.length * size)
+            copy_run(self.runs[i], row, spare, size)
         for i in range(self.first_run[move], self.first_run[move + 1]):
             run = self.runs[i]
             copy_cells(row + run.target * size, spare + run.target * size, run.length * size)
@@ -190,3 +207,15 @@ def replay(MoveSet moves not None, const uint16_t[::1] state, const int32_t[::1]
             moves.play(word[i], rows.data(), rows.data() + moves.stride)
         moves.save(rows.data(), &end[0])
     return played
+
+
+def involutions(const uint16_t[:, ::1] permutations):
+    cdef int64_t move, cell
+    cdef bint alike = True
+    with nogil:
+        for move in range(permutations.shape[0]):
+            for cell in range(permutations.shape[1]):
+                alike &= permutations[move, permutations[move, cell]] == cell
+            if not alike:
+                break
+    return alike

@@ -5,8 +5,10 @@ is negative. Every step closes a gap or lengthens the sorted end, which no step 
 """
 
 cimport cython
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint16_t
 from libc.stdlib cimport abs
+from libcpp.algorithm cimport sort
+from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
@@ -17,29 +19,45 @@ import numpy as np
 @cython.final
 cdef class Stack:
     cdef vector[int] tokens, places
-    cdef vector[int32_t] spans  # the first and last cell of each reversal, from 0
+    cdef vector[int32_t] moves  # as the family numbers them
     cdef int size
-    cdef bint burnt
+    cdef bint burnt, prefixes
 
-    def __init__(self, const int32_t[::1] tokens, bint burnt):
-        cdef int place
-        self.size, self.burnt = tokens.shape[0], burnt
+    def __init__(self, const uint16_t[::1] start, const uint16_t[::1] goal):
+        """Cells that are right stay put, and like labels keep their order."""
+        cdef int place, home
+        cdef vector[pair[int, int]] have, want
+        self.size = start.shape[0]
         self.tokens.resize(self.size + 2)
-        self.places.resize(self.size + 2)
         for place in range(self.size + 2):
-            self.tokens[place] = tokens[place - 1] if 0 < place <= self.size else place
-            self.places[abs(self.tokens[place])] = place
+            self.tokens[place] = place
+            if 0 < place <= self.size and start[place - 1] != goal[place - 1]:
+                have.push_back(pair[int, int](start[place - 1], place))
+                want.push_back(pair[int, int](goal[place - 1], place))
+        self.places = self.tokens
+        sort(have.begin(), have.end())
+        sort(want.begin(), want.end())
+        for place in range(<int>have.size()):
+            home = want[place].second
+            self.tokens[have[place].second], self.places[home] = home, have[place].second
+
+    def burn(self, const uint16_t[::1] tops, const uint16_t[::1] wanted):
+        cdef int place
+        self.burnt = True
+        for place in range(1, self.size + 1):
+            if tops[place - 1] != wanted[self.tokens[place] - 1]:
+                self.tokens[place] *= -1
 
     def sort_by_prefixes(self, Budget budget not None):
         cdef int last = self.size
+        self.prefixes = True
         with nogil:
             while last and not budget.over():
                 if self.tokens[last] == last:
                     last -= 1
                 else:
                     self.flip_once(last)
-        budget.check()
-        return np.array(self.spans, np.int32)[1::2] + 1
+        return self.word(budget)
 
     def sort_by_reversals(self, Budget budget not None):
         cdef int first = 1
@@ -49,8 +67,11 @@ cdef class Stack:
                     first += 1
                 else:
                     self.reverse_once(first)
+        return self.word(budget)
+
+    cdef word(self, Budget budget):
         budget.check()
-        return np.array(self.spans, np.int32).reshape(-1, 2)
+        return np.array(self.moves, np.int32)
 
     cdef inline bint follows(self, int upper, int lower) noexcept nogil:
         return lower - upper == 1 or (upper - lower == 1 and not self.burnt)
@@ -62,8 +83,10 @@ cdef class Stack:
         return -token if self.burnt else token
 
     cdef void reverse(self, int first, int last) noexcept nogil:
-        self.spans.push_back(first - 1)
-        self.spans.push_back(last - 1)
+        if self.prefixes:
+            self.moves.push_back(last - 2 + self.burnt)
+        else:
+            self.moves.push_back((first - 1) * (2 * self.size - first) // 2 + last - first - 1)
         while first <= last:
             self.tokens[first], self.tokens[last] = (
                 self.turned(self.tokens[last]), self.turned(self.tokens[first])

@@ -44,12 +44,12 @@ def test_a_stash_is_a_set_that_remembers_first_arrivals(compute, budget, cells, 
 def test_growth_counts_what_plain_search_finds(compute, budget, seed):
     problem = small_problem(seed)
     depths = Counter(plain_distances(problem.puzzle, problem.goal).values())
-    sizes = compute.growth(Space(problem.puzzle, problem.labels), problem.goal, budget)
+    sizes = compute.growth(Space(problem.puzzle, problem.labels), problem.goal[None], budget)
     assert [1, *sizes] == [depths[depth] for depth in range(len(depths))]
 
 
 def test_growth_across_many_shelves(vulkan, budget):
-    task = Space(named("topspin_8/4"), 8), np.arange(8, dtype=np.uint16), budget
+    task = Space(named("topspin_8/4"), 8), np.arange(8, dtype=np.uint16)[None], budget
     assert list(vulkan(binding_bytes=1 << 15).growth(*task)) == list(Cpu().growth(*task))
 
 

@@ -107,13 +107,14 @@ class Cpu(Compute):
     ) -> Beam:
         return beam.Beam(terrain.guide, start, widths.first, seed, budget)
 
-    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
+    def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
         """Counts in a hash store until a bit for every permutation would be smaller, then so."""
         puzzle, moves = space.puzzle, space.moves
-        rankable = len(np.unique(origin)) == puzzle.cells <= RANKED_CELLS and not space.backward
+        distinct = len(np.unique(origins)) == origins.size
+        rankable = distinct and puzzle.cells <= RANKED_CELLS and not space.backward
         bits = math.factorial(puzzle.cells) if rankable else math.inf
         back = puzzle.compiled(space.labels, not space.backward)
-        layers = Layers(moves, back, moves.pack(origin[None]), budget)
+        layers = Layers(moves, back, moves.pack(origins), budget)
         while len(layers) * BITS_A_STORED_STATE < bits:
             layers.grow(budget)
             if layers.exhausted:

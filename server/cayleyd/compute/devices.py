@@ -11,6 +11,7 @@ from cayleyd.compute.automatic import Automatic
 from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import Compute
+from cayleyd.descriptions import Description
 from cayleyd.errors import BadInput, DeviceError
 
 if TYPE_CHECKING:
@@ -58,12 +59,13 @@ class Devices:
     def describe(self) -> list[str]:
         return ["cpu", *(one.device.describe() for _, one in sorted(self._open.copy().items()))]
 
-    def residents(self) -> list[tuple[str, int]]:
+    def residents(self) -> list[tuple[Description, int]]:
         """What stays on the devices between requests, with its bytes."""
         return [
-            (f"{one.device.name}: {resident.description}", resident.nbytes)
+            (Description(f"{one.device.name}: {template}", puzzle), resident.nbytes)
             for _, one in sorted(self._open.copy().items())
             for resident in one.device.residents.held()
+            for template, puzzle in [resident.description]
         ]
 
     def close(self) -> None:

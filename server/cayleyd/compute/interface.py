@@ -178,8 +178,8 @@ class Compute(ABC):
     ) -> Beam: ...
 
     @abstractmethod
-    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
-        """The size of each breadth-first layer after the origin's."""
+    def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
+        """The size of each breadth-first layer after that of the origins, which are one a row."""
 
     @abstractmethod
     def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:

@@ -21,6 +21,7 @@ from cayleyd.engine.attempt import Solver
 from cayleyd.errors import BadInput, DeviceError, Exhausted
 from cayleyd.events import DeviceChange, Progress, Result, Solution
 from cayleyd.methods.method import GIVEN, Record, Search
+from cayleyd.methods.portfolio import WrongPath
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
@@ -36,6 +37,8 @@ FIRST_PATH_SHARES = 8
 WARMING_SHARE = 0.3
 """Of the time that the rows of one goal can expect, the most that goes into their tables."""
 SHORTEST_VISIT = 0.002
+PRESSED_SECONDS = 0.05
+"""With less time a row, a long first path is taken before a search is tried for a short one."""
 SIDE_BY_SIDE = 8
 """With this many rows a thread, each row gets one thread, which wastes least on waiting."""
 SAVING_PRIOR = 0.004
@@ -57,7 +60,7 @@ class RowResult:
     result: Result
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Entry:
     index: int
     problem: Problem
@@ -68,6 +71,7 @@ class _Entry:
     """Moves saved by the last visit."""
     done: bool = False
     """Whether the method has nothing more to try."""
+    reported: bool = False
 
     @property
     def open(self) -> bool:
@@ -88,6 +92,7 @@ class Batch:
             solver.admit(row.problem)
 
     def run(self) -> Iterator[RowResult | Progress | DeviceChange]:
+        yield from self._cheapest_paths()
         while unsolved := [e for e in self._entries if e.open and e.record.path is None]:
             if self._budget.remaining < SHORTEST_VISIT:
                 break
@@ -103,9 +108,34 @@ class Batch:
             yield from self._polish(solved, 1.0, measured=rounds >= len(MEASURING_SHARES))
             rounds += 1
         for entry in self._entries:
-            if not entry.visits:
+            if not entry.reported:
                 entry.record.limit = "the time budget ran out"
                 yield self._report(entry)
+
+    def _cheapest_paths(self) -> Iterator[RowResult | Progress]:
+        """Gives rows the paths that need no search, those of small puzzles first."""
+        rows: dict[Puzzle, list[_Entry]] = defaultdict(list)
+        for entry in self._entries:
+            if entry.record.path is None:
+                rows[entry.problem.puzzle].append(entry)
+        left = total = sum(map(len, rows.values()))
+        for puzzle in sorted(rows, key=lambda it: it.cells):
+            a_row = self._budget.remaining / left
+            budget = self._budget.share(FIRST_PATH_SHARES * a_row * len(rows[puzzle]))
+            yield Progress("first paths", total - left, total)
+            with suppress(Exhausted):
+                for entry in rows[puzzle]:
+                    budget.check()
+                    yield from self._cheapest_path(entry, budget, a_row < PRESSED_SECONDS)
+            left -= len(rows[puzzle])
+
+    def _cheapest_path(self, entry: _Entry, budget: Budget, pressed: bool) -> Iterator[RowResult]:
+        found = self._solver.method.cheapest(entry.problem, self._tables, budget, pressed)
+        if found is not None:
+            if not entry.problem.solved_by(found.path):
+                raise WrongPath(f"{found.method} offered a path that does not solve the problem")
+            entry.record.path, entry.record.method = found.path, found.method
+            yield self._report(entry)
 
     def _to_polish(self) -> list[_Entry]:
         return [entry for entry in self._entries if entry.open and entry.record.path is not None]
@@ -211,6 +241,7 @@ class Batch:
         return Search(entry.problem, budget, random, self._tables, solver.compute, entry.record)
 
     def _report(self, entry: _Entry) -> RowResult:
+        entry.reported = True
         return RowResult(entry.index, self._solver.result(entry.record, entry.seconds))
 
 

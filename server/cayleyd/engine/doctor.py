@@ -121,7 +121,8 @@ class _Probes:
         return [len(stash), held, stash.origin(self._keys[-1:], budget)]
 
     def _growth(self, compute: Compute) -> list[Any]:
-        return list(itertools.islice(compute.growth(self._space, self._goal, self._budget), 12))
+        layers = compute.growth(self._space, self._goal[None], self._budget)
+        return list(itertools.islice(layers, 12))
 
     def _table(self, compute: Compute) -> list[Any]:
         tokens, homes = self._catalogue.tokens, self._catalogue.designs[2].patterns[0].homes

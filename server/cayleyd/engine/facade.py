@@ -1,16 +1,15 @@
 """The engine: all that the daemon can do, with the tables and devices that it keeps warm."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import psutil
 
-from cayleyd import limits
+from cayleyd import limits, machine
 from cayleyd.arrays import State, Word
 from cayleyd.compute import Devices
+from cayleyd.descriptions import Description
 from cayleyd.engine.attempt import Request, Solver, starting_from
 from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
@@ -19,9 +18,9 @@ from cayleyd.engine.goals import any_goal
 from cayleyd.engine.growth import Growth, growth
 from cayleyd.errors import BadInput
 from cayleyd.events import DeviceChange, Event, Progress, Result, Unreachable
-from cayleyd.memory import Memory
-from cayleyd.methods import registry
-from cayleyd.methods.method import Record, Search
+from cayleyd.memory import Memory, ProcessMemory
+from cayleyd.methods import auto, registry
+from cayleyd.methods.method import GIVEN, Options, Record, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import group, pieces, scramble
 from cayleyd.puzzles.problem import Problem
@@ -67,16 +66,27 @@ class Engine:
     """Any number of threads may use one engine at once."""
 
     def __init__(
-        self, cache: Path | None = None, memory: int | None = None, threads: int | None = None
+        self,
+        cache: Path | None = None,
+        memory: int | None = None,
+        threads: int | None = None,
+        *,
+        whole_process: bool = False,
     ) -> None:
-        self._threads = threads or _usable_cores()
-        self._memory = Memory(memory or int(MEMORY_SHARE * psutil.virtual_memory().total))
+        """With `whole_process`, all that the process grows by counts against the memory."""
+        self._threads = threads or machine.usable_cores()
+        limit = memory or int(MEMORY_SHARE * machine.usable_memory())
+        self._memory = ProcessMemory(limit) if whole_process else Memory(limit)
         self._tables = Tables(self._memory, Disk(cache))
         self._devices = Devices()
 
     def close(self) -> None:
         self._tables.close()
         self._devices.close()
+
+    def tidy(self) -> None:
+        """Brings the memory back within its budget. Call it a few times a second."""
+        self._memory.shed()
 
     def budget(self, seconds: float) -> Budget:
         if not seconds > 0:
@@ -122,6 +132,11 @@ class Engine:
             sorted([problem, *others], key=lambda it: it.wrong_cells(path)) if others else [problem]
         )
         return self._run(problems, starting_from(problems[0], path), request, budget)
+
+    def unfinished(self, request: Request, path: Word | None, reason: str) -> Result:
+        """The result of a search that was cut off before it could give one."""
+        record = Record(path, GIVEN * (path is not None), limit=reason)
+        return Solver.of(request, self._devices).result(record, 0.0)
 
     def _run(
         self, problems: Sequence[Problem], record: Record, request: Request, budget: Budget
@@ -178,14 +193,15 @@ class Engine:
         return distances(asked, self._devices.choose(device), self._prove, budget)
 
     def _prove(self, problem: Problem, budget: Budget) -> Result:
-        *_, result = self.solve(problem, Request("optimal"), budget)
+        solver = Solver(auto.PROOF, Options(), self._devices.choose("cpu"), 0)
+        *_, result = self._reports(solver, [problem], Record(), budget)
         assert isinstance(result, Result)
         return result
 
     def growth(
-        self, puzzle: Puzzle, goal: State, budget: Budget, device: str = "auto"
+        self, puzzle: Puzzle, goals: State, budget: Budget, device: str = "auto"
     ) -> Iterator[Progress | Growth]:
-        return growth(puzzle, goal, self._devices.choose(device), budget)
+        return growth(puzzle, goals, self._devices.choose(device), budget)
 
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
@@ -206,18 +222,16 @@ class Engine:
     def methods(self) -> list[registry.MethodInfo]:
         return [registry.describe(method) for method in registry.METHODS.values()]
 
-    def status(self) -> Status:
-        tables = tuple(TableStatus(t.description, t.nbytes) for t in self._tables.held())
-        devices = tuple(self._devices.describe())
-        residents = tuple(TableStatus(*resident) for resident in self._devices.residents())
-        memory = self._memory
-        return Status(self._threads, memory.used, memory.limit, tables, devices, residents)
+    def status(self, shown: Callable[[str], str] = str) -> Status:
+        """`shown` gives what to call a puzzle of some name."""
+
+        def listed(description: Description, nbytes: int) -> TableStatus:
+            return TableStatus(description.naming(shown(description.puzzle)), nbytes)
+
+        tables = tuple(listed(it.description, it.nbytes) for it in self._tables.held())
+        residents = tuple(listed(*resident) for resident in self._devices.residents())
+        memory, devices = self._memory, tuple(self._devices.describe())
+        return Status(self._threads, memory.held, memory.limit, tables, devices, residents)
 
     def doctor(self, budget: Budget) -> Iterator[Check]:
         return examine(self._devices, budget)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

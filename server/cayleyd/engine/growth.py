@@ -1,14 +1,15 @@
-"""The growth of a Cayley graph: how many states lie at each distance from a given one."""
+"""The growth of a Cayley graph: how many states lie at each distance from the nearest of some."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from cayleyd.arrays import State
 from cayleyd.compute.interface import Compute, Space
 from cayleyd.errors import Exhausted
 from cayleyd.events import Progress
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -22,11 +23,12 @@ class Growth:
 
 
 def growth(
-    puzzle: Puzzle, origin: State, compute: Compute, budget: Budget
+    puzzle: Puzzle, goals: State, compute: Compute, budget: Budget
 ) -> Iterator[Progress | Growth]:
-    sizes, space = [1], Space(puzzle, Problem(puzzle, origin, origin).labels)
+    origins = np.unique(np.atleast_2d(goals), axis=0)
+    sizes, space = [len(origins)], Space(puzzle, int(origins.max()) + 1)
     try:
-        for size in compute.growth(space, origin, budget):
+        for size in compute.growth(space, origins, budget):
             sizes.append(size)
             yield Progress(f"layer {len(sizes)}", sum(sizes))
     except Exhausted as limit:

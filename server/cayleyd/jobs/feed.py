@@ -41,7 +41,7 @@ class Feed:
         self._changed = threading.Condition()
         self._waiting: dict[Hashable, Stamped] = {}
         self._progress: Progress | None = None
-        self._closed = False
+        self.closed = False
 
     def put(self, report: Report, seconds: float) -> None:
         with self._changed:
@@ -53,22 +53,26 @@ class Feed:
             self._waiting[key] = Stamped(report, seconds)
             if len(self._waiting) in (1, MOST_WAITING):
                 self._changed.notify_all()
-            self._changed.wait_for(lambda: self._closed or len(self._waiting) < MOST_WAITING)
+
+    def wait_for_room(self) -> None:
+        if len(self._waiting) >= MOST_WAITING:
+            with self._changed:
+                self._changed.wait_for(lambda: self.closed or len(self._waiting) < MOST_WAITING)
 
     def close(self) -> None:
         with self._changed:
-            self._closed = True
+            self.closed = True
             self._changed.notify_all()
 
     def take(self, pause: float, patience: float = 0.0) -> Bundle:
         """Lets reports gather for `pause`, and then waits up to `patience` if there are none."""
         with self._changed:
             self._changed.wait_for(self._pressing, pause)
-            self._changed.wait_for(lambda: self._waiting or self._closed, patience)
-            bundle = Bundle(list(self._waiting.values()), self._progress, self._closed)
+            self._changed.wait_for(lambda: self._waiting or self.closed, patience)
+            bundle = Bundle(list(self._waiting.values()), self._progress, self.closed)
             self._waiting.clear()
             self._changed.notify_all()
             return bundle
 
     def _pressing(self) -> bool:
-        return self._closed or len(self._waiting) >= MOST_WAITING
+        return self.closed or len(self._waiting) >= MOST_WAITING

@@ -3,6 +3,7 @@
 No watcher is ever waited for, and none has a buffer: the store is the only copy.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -31,6 +32,8 @@ HEARTBEAT_SECONDS = 0.25
 COMMIT_BYTES = 2 << 20
 """A larger bundle is stored in several commits, between which other jobs get their turn."""
 RETRY_SECONDS = 0.5
+GRACE_SECONDS = 0.08
+"""How long a search has to give its own result, once its budget is seen to have ended."""
 BRIEF_KEEP_SECONDS = 3600
 """For a job whose client got all of it in the first answer. Scripts make these by the million."""
 
@@ -59,6 +62,7 @@ class Job:
         self._cancelled = self._suspended = False
         self._failure: Refusal | None = None
         self._progress_due = self._heartbeat_due = 0.0
+        self._reporting, self._overdue_at, self._cut_off = threading.Lock(), math.inf, False
 
     def prepare(self, task: Task, entry: Entry) -> None:
         """Gives it its task, and recalls what it had found before a restart."""
@@ -106,14 +110,37 @@ class Job:
                 if self._cancelled:
                     budget.cancel()
             for report in self._task.run(budget, self._standing):
-                if not (self._shelved and _final(report)) and (news := self._standing.news(report)):
-                    self._feed.put(news, self._spent)
+                with self._reporting:
+                    if self._cut_off:
+                        return
+                    self._pass_on(report)
+                self._feed.wait_for_room()
         except Exception as failure:
             failed = refusal(failure)
-            if not (self._cancelled and failed.reason == errors_pb2.REASON_OUT_OF_TIME):
+            halted = self._cancelled and failed.reason == errors_pb2.REASON_OUT_OF_TIME
+            if not (halted or self._cut_off):
                 self._failure = Refusal(failed.reason, str(failed))  # without the search's frames
         finally:
-            self._feed.close()
+            with self._reporting:
+                self._feed.close()
+
+    def _pass_on(self, report: Report) -> None:
+        if not (self._shelved and _final(report)) and (news := self._standing.news(report)):
+            self._feed.put(news, self._spent)
+
+    def _end_if_overdue(self) -> None:
+        """Ends it with its best so far, if its search is in a step that cannot be interrupted."""
+        budget, now = self._budget, time.monotonic()
+        if not (budget and budget.expired and self._task.last_words) or self._shelved:
+            return
+        self._overdue_at = min(self._overdue_at, now + GRACE_SECONDS)
+        with self._reporting:
+            if now >= self._overdue_at and not self._feed.closed:
+                self._cut_off = True
+                reason = "cancelled" if self._cancelled else "the time budget ran out"
+                for report in self._task.last_words(self._standing, reason):
+                    self._pass_on(report)
+                self._feed.close()
 
     def accept(self, request: bytes, note: bytes, detached: bool) -> bool:
         """Stores the new job, in one cheap transaction if it ends at once. Says whether it did."""
@@ -136,6 +163,7 @@ class Job:
         """The work of the other thread. Calls `on_end` before watchers hear of the end."""
         pause = SHORTEST_PAUSE
         while True:
+            self._end_if_overdue()
             bundle = self._feed.take(pause, PROGRESS_SECONDS if self._budget else LONGEST_PAUSE)
             began = time.thread_time()
             if bundle.last:
@@ -145,6 +173,8 @@ class Job:
                 break
             cost = time.thread_time() - began
             pause = min(max(SHORTEST_PAUSE, cost / STORING_SHARE), LONGEST_PAUSE)
+            if self._budget:
+                pause = min(pause, self._budget.remaining + SHORTEST_PAUSE)
         if self.view.entry.expires is None:
             name = self.view.entry.id
             self.abandon(

@@ -27,6 +27,11 @@ class Standing:
     def news(self, report: Report) -> Report | None:
         """The report joined with what was known, or None if it adds nothing."""
         match report:
+            case RowResult(index, result):
+                if self.results.setdefault(index, result) is result:
+                    return report
+                improved = self._improves(index, result)
+                return RowResult(index, self.results[index]) if improved else None
             case Solution(path, method):
                 result = Result(Outcome.SOLVED, path, 0, method, "", 0.0)
                 return report if self._improves(0, result) else None
@@ -37,9 +42,6 @@ class Standing:
             case Result():
                 self._improves(0, report)
                 return self.results[0]
-            case RowResult(index, result):
-                improved = self._improves(index, result)
-                return RowResult(index, self.results[index]) if improved else None
         return report
 
     def _improves(self, index: int, new: Result) -> bool:

@@ -40,10 +40,12 @@ class Task:
     rows: int
     run: Callable[[Budget, Standing], Iterable[Report]]
     """Goes on from the standing, which the caller keeps up to date with each report."""
+    last_words: Callable[[Standing, str], Iterable[Report]] | None = None
+    """The reports that it still owes if it is cut off, for the reason that is given."""
 
     @property
     def subject(self) -> str:
-        names = {puzzle.name for puzzle in self.puzzles}
+        names = {puzzle.name for puzzle in set(self.puzzles)}
         return names.pop()[:100] if len(names) == 1 else f"{len(names)} puzzles"
 
 
@@ -87,7 +89,12 @@ class Tasks:
                 yield standing.results[0]
 
         restarts = request.method.lower() == "auto" and not others
-        return Task([problem.puzzle], 1, helped if restarts else alone)
+        return Task(
+            [problem.puzzle],
+            1,
+            helped if restarts else alone,
+            lambda _, reason: [self._engine.unfinished(request, None, reason)],
+        )
 
     def _shorten(self, message: pb.ShortenRequest) -> Task:
         problem, *others = requests.problems(message.problem)
@@ -99,7 +106,10 @@ class Tasks:
             best = path if (found := standing.path(0)) is None else found
             return self._engine.shorten(problem, best, request, budget, others)
 
-        return Task([problem.puzzle], 1, run)
+        def last_words(_: Standing, reason: str) -> list[Report]:
+            return [self._engine.unfinished(request, path, reason)]
+
+        return Task([problem.puzzle], 1, run, last_words)
 
     def _batch(self, message: pb.BatchRequest) -> Task:
         rows = [Row(it, requests.known(it, row)) for it, row in requests.rows(message.rows)]
@@ -118,11 +128,15 @@ class Tasks:
                     report = RowResult(places[report.index], report.result)
                 yield report
 
-        return Task([row.problem.puzzle for row in rows], len(rows), run)
+        def last_words(standing: Standing, reason: str) -> Iterator[Report]:
+            result = self._engine.unfinished(request, None, reason)
+            return (RowResult(it, result) for it in range(len(rows)) if it not in standing.results)
+
+        return Task([row.problem.puzzle for row in rows], len(rows), run, last_words)
 
     def _growth(self, message: pb.GrowRequest) -> Task:
-        puzzle, _, goal = requests.origin(message)
-        count = partial(self._engine.growth, puzzle, goal, device=message.device or "auto")
+        puzzle, goals = requests.origins(message)
+        count = partial(self._engine.growth, puzzle, goals, device=message.device or "auto")
         return Task([puzzle], 0, lambda budget, _: count(budget))
 
     def _warm(self, message: pb.WarmRequest) -> Task:

@@ -7,7 +7,7 @@ from functools import partial
 from cayleyd.events import Event, Progress
 from cayleyd.methods import beam, insertion, optimal, polish, wreath
 from cayleyd.methods.constructive.shapes import shape_of
-from cayleyd.methods.first import by_orbits, first_path
+from cayleyd.methods.first import by_orbits, cheapest, first_path
 from cayleyd.methods.method import GIVEN, Method, Options, Search
 from cayleyd.methods.orbitwise.general import has_plain_orbit
 from cayleyd.methods.portfolio import by_default, for_share
@@ -121,6 +121,15 @@ def _try_proof(share: float, search: Search) -> Iterator[Event]:
     return for_share(share, search, partial(optimal.prove, trial=trial))
 
 
+def _run_optimal(search: Search, _: Options) -> Iterator[Event]:
+    """A proof that is not quick stops twice for shorter paths, in case it never ends."""
+    yield from for_share(0.2, search, first_path)
+    for proof, shortening in (0.04, 0.06), (0.92, 1):
+        yield from for_share(proof, search, optimal.prove)
+        if search.record.path is not None:
+            yield from for_share(shortening, search, improve)
+
+
 def _warm(search: Search) -> Iterator[Progress]:
     problem = search.problem
     if by_orbits(problem):
@@ -137,5 +146,17 @@ METHOD = Method(
     vulkan=True,
     glances=True,
     anytime=True,
+    cheapest=cheapest,
     warm=_warm,
 )
+OPTIMAL = Method(
+    optimal.NAME,
+    "A shortest path, by the cheapest proof: bidirectional search, the goal ball or IDA*.",
+    _run_optimal,
+    Options,
+    glances=True,
+    cheapest=cheapest,
+    warm=beam.warm,
+)
+PROOF = replace(OPTIMAL, run=lambda search, _: optimal.prove(search))
+"""For a caller who wants the distance, and has no use for a longer path."""

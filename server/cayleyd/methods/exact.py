@@ -19,6 +19,8 @@ from cayleyd.tables.balls import Ball
 BALL_BIAS = 2
 """The goal side is grown at up to this many times the start side's cost, as it serves again."""
 GLANCE_WORDS = 50_000
+GLANCE_ENTRIES = 1 << 23
+"""With more moves times cells, the children of one state are already too many for a glance."""
 
 
 class TooFar(Exhausted):
@@ -103,7 +105,9 @@ def bidirectional(search: Search, most_states: float = math.inf) -> Iterator[Eve
 
 def glance(search: Search) -> Iterator[Event]:
     """Settles the problem if it is only a little work from the goal, or from its warm ball."""
-    words = search.problem.puzzle.compiled(search.problem.labels).words
+    if (puzzle := search.problem.puzzle).generators.size > GLANCE_ENTRIES:
+        return
+    words = puzzle.compiled(search.problem.labels).words
     with suppress(TooFar, OutOfMemory):
         yield from bidirectional(search, GLANCE_WORDS / words)
 

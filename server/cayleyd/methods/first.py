@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cayleyd.events import Event
+from cayleyd.events import Event, Solution
 from cayleyd.methods import beam, chain, constructive, insertion
 from cayleyd.methods.method import Search
 from cayleyd.methods.portfolio import Step, by_default, for_share
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
+from cayleyd.tables.cache import Tables
 
 BEAM_CELLS = {"cube": 54, "globe": 18}
 """Larger members of these families are solved orbit by orbit."""
@@ -16,6 +18,14 @@ BEAM_CELLS = {"cube": 54, "globe": 18}
 def by_orbits(problem: Problem) -> bool:
     small = problem.puzzle.cells <= BEAM_CELLS.get(problem.puzzle.family, problem.puzzle.cells)
     return not small and insertion.METHOD.objection(problem) is None
+
+
+def cheapest(problem: Problem, tables: Tables, budget: Budget, pressed: bool) -> Solution | None:
+    """By rule or, where there is no time for a search, from a stabiliser chain."""
+    found = constructive.by_rule(problem, tables, budget)
+    if found is None and pressed and not by_orbits(problem):
+        return chain.at_once(problem, tables, budget)
+    return found
 
 
 def first_path(search: Search) -> Iterator[Event]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.compute import Compute
-from cayleyd.events import Event, Progress
+from cayleyd.events import Event, Progress, Solution
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.tables.cache import Tables
@@ -75,5 +75,7 @@ class Method(Generic[OptionsT]):
     """Whether a millisecond of exact search comes first, ahead even of the group theory."""
     anytime: bool = False
     """Whether running it again, with more time, is likely to find a shorter path."""
+    cheapest: Callable[[Problem, Tables, Budget, bool], Solution | None] = lambda *_: None
+    """A path that costs next to nothing, if there is one. The flag says that time is very short."""
     warm: Callable[[Search], Iterable[Progress]] = lambda _: ()
     """Builds what tables the time allows, for many problems with this one's puzzle and goal."""

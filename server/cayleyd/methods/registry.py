@@ -17,7 +17,6 @@ from cayleyd.methods import (
     hub,
     ici,
     insertion,
-    optimal,
     orbits,
     shorten,
     staged,
@@ -30,7 +29,7 @@ METHODS: dict[str, Method[Any]] = {
     for method in (
         auto.METHOD,
         beam.METHOD,
-        optimal.METHOD,
+        auto.OPTIMAL,
         shorten.METHOD,
         chain.METHOD,
         constructive.METHOD,

@@ -16,3 +16,5 @@ class MoveSet:
         """Row `i * count + move` is `move` applied to `keys[i]`."""
 
 def replay(moves: MoveSet, state: State, word: Word) -> State: ...
+def involutions(permutations: Permutation) -> bool:
+    """Whether each undoes itself."""

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from cayleyd import limits
 from cayleyd.arrays import Indices, Permutation
 from cayleyd.errors import BadInput
+from cayleyd.memo import memoised
+from cayleyd.memory import allocating
 from cayleyd.puzzles.puzzle import Puzzle
 
 NAME = re.compile(r"([a-z][a-z_ -]*?)[_ -]?([0-9]{1,30}(?:[/x_,][0-9]{1,30})*)")
-SMALL_ENTRIES = 2**21
-"""Many puzzles up to this size are kept, and few above it: trades rebuilding for memory."""
 
 
 class Moves:
@@ -24,7 +23,8 @@ class Moves:
         limits.CELLS.check(cells)
         limits.GENERATOR_ENTRIES.check(count * cells)
         self.names: list[str] = []
-        self.generators = np.tile(np.arange(cells, dtype=np.uint16), (count, 1))
+        with allocating(2 * count * cells):
+            self.generators = np.tile(np.arange(cells, dtype=np.uint16), (count, 1))
         self.goal: tuple[str, ...] | None = None
 
     def add(self, name: str) -> Permutation:
@@ -63,8 +63,9 @@ def lrx(n: int) -> Moves:
 def pancake(n: int) -> Moves:
     require(n >= 2, "pancake_n needs n >= 2")
     moves = Moves(n - 1, n)
+    falling = np.arange(n, dtype=np.uint16)[::-1].copy()
     for k in range(2, n + 1):
-        moves.add(f"R{k}")[:k] = np.arange(k)[::-1]
+        moves.add(f"R{k}")[:k] = falling[n - k :]
     return moves
 
 
@@ -80,9 +81,10 @@ def burnt_pancake(n: int) -> Moves:
 def reversals(n: int) -> Moves:
     require(n >= 2, "reversals_n needs n >= 2")
     moves = Moves(n * (n - 1) // 2, n)
+    falling = np.arange(n, dtype=np.uint16)[::-1].copy()
     for i in range(n):
         for j in range(i + 1, n):
-            moves.add(f"R[{i},{j}]")[i : j + 1] = np.arange(j, i - 1, -1)
+            moves.add(f"R[{i},{j}]")[i : j + 1] = falling[n - 1 - j : n - i]
     return moves
 
 
@@ -187,29 +189,13 @@ def named(name: str) -> Puzzle:
         raise BadInput(f"unknown puzzle {name[:80]!r}; the families are {forms}")
     try:
         sizes = FAMILIES[family].complete([int(size) for size in re.findall("[0-9]+", match[2])])
-        return _keep(family, sizes)
+        return _member(family, sizes)
     except BadInput as refusal:
         raise type(refusal)(f"{match[0]}: {refusal}") from None
 
 
-def _keep(family: str, sizes: tuple[int, ...]) -> Puzzle:
-    # Only the recent ones are held whatever their size; `_small` holds on to the cheap ones.
-    slot = _small(family, sizes)
-    if slot:
-        return slot[0]
-    puzzle = _recent(family, sizes)
-    if puzzle.generators.size <= SMALL_ENTRIES:
-        slot.append(puzzle)
-    return puzzle
-
-
-@lru_cache(maxsize=64)
-def _small(family: str, sizes: tuple[int, ...]) -> list[Puzzle]:
-    return []
-
-
-@lru_cache(maxsize=2)
-def _recent(family: str, sizes: tuple[int, ...]) -> Puzzle:
+@memoised
+def _member(family: str, sizes: tuple[int, ...]) -> Puzzle:
     moves = FAMILIES[family].build(*sizes)
     moves.generators.flags.writeable = False
     name = f"{family}_{'/'.join(map(str, sizes))}"

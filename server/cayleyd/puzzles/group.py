@@ -21,14 +21,12 @@ from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.chain import Chain
 from cayleyd.native.permutations import Mixer, cycle_lengths, parities
-from cayleyd.puzzles.memo import per_puzzle
 from cayleyd.puzzles.pieces import orbit_numbers, pieces, views
 from cayleyd.puzzles.problem import Problem
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 
 CHAIN_BYTES = 32 << 20
-GROUPS_KEPT = 8
-"""With `CHAIN_BYTES`, trades the size and number of warm groups for the memory they hold."""
+"""Trades the size of the groups that can be established for the memory that each holds."""
 LEAST_GIANT = 8
 """Below this, no prime lies between n / 2 and n - 2."""
 TRIALS_PER_BIT = 24
@@ -272,7 +270,7 @@ class Study:
             self._draft = _factor_out(puzzle, giants)
 
 
-@per_puzzle(GROUPS_KEPT)
+@per_puzzle
 def _study(puzzle: Puzzle) -> Study:
     return Study()
 

@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Permutation, State
 from cayleyd.native.permutations import Mixer, cycle_marks, orbit_roots, transport
-from cayleyd.puzzles.memo import per_puzzle
 from cayleyd.puzzles.problem import Problem
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 
-PUZZLES_KEPT = 64
 WITNESSES = 24
 """Random elements that may show two cells to be apart: trades time for finer pieces."""
 MOST_COMPANIONS = 12
@@ -28,19 +26,19 @@ def members(classes: Indices) -> list[Indices]:
     return np.split(classes.argsort(kind="stable"), np.bincount(classes).cumsum()[:-1])
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def orbit_numbers(puzzle: Puzzle) -> Indices:
     """For each cell, the index of its orbit in `orbits`."""
     return ranks(orbit_roots(puzzle.generators))
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def orbits(puzzle: Puzzle) -> list[Indices]:
     """The sets of cells among which labels move, in order of their first cells."""
     return members(orbit_numbers(puzzle))
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def pieces(puzzle: Puzzle) -> list[Indices]:
     """The cells that always travel together: an array for each orbit of pieces, a row a piece.
 
@@ -82,7 +80,7 @@ def _keeps_whole(element: Permutation, classes: Indices) -> bool:
     return np.array_equal(image[classes], sources)
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def companions(puzzle: Puzzle) -> Indices:
     """For each cell, the cells of its piece as seen from it. Every move takes rows to rows.
 

@@ -1,17 +1,22 @@
 """A puzzle: named permutations of a row of cells."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
-from cayleyd import limits
+from cayleyd import limits, memo
 from cayleyd.arrays import Permutation, State, Word
 from cayleyd.errors import BadInput
+from cayleyd.memory import allocating
 from cayleyd.native.budget import Budget
-from cayleyd.native.moves import MoveSet, replay
+from cayleyd.native.moves import MoveSet, involutions, replay
+
+Fact = TypeVar("Fact")
 
 SLICE_CELLS = 1 << 24
 """Moves times cells, played between looks at the clock."""
@@ -48,17 +53,29 @@ class Puzzle:
     @cached_property
     def backward(self) -> Permutation:
         """The permutations that undo the generators. They need not be moves of the puzzle."""
-        backward = np.empty_like(self.generators)
-        cells = np.arange(self.cells, dtype=np.uint16)
-        for undo, generator in zip(backward, self.generators, strict=True):
-            undo[generator] = cells
+        if involutions(self.generators):
+            return self.generators
+        with allocating(self.generators.nbytes):
+            backward = np.empty_like(self.generators)
+            cells = np.arange(self.cells, dtype=np.uint16)
+            for undo, generator in zip(backward, self.generators, strict=True):
+                undo[generator] = cells
         return backward
 
     @cached_property
     def inverses(self) -> Word:
         """For each move, a move that undoes it, or -1 where the puzzle has none."""
-        moves = {row.tobytes(): move for move, row in reversed(list(enumerate(self.generators)))}
-        return np.array([moves.get(undo.tobytes(), -1) for undo in self.backward], np.int32)
+        generators, alike = self.generators, dict[int, list[int]]()
+        for move, generator in enumerate(generators):
+            alike.setdefault(xxh3_64_intdigest(generator.data), []).append(move)
+
+        def first_move(permutation: Permutation) -> int:
+            moves = alike.get(xxh3_64_intdigest(permutation.data), ())
+            return next(
+                (it for it in moves if generators[it].tobytes() == permutation.tobytes()), -1
+            )
+
+        return np.array([first_move(undo) for undo in self.backward], np.int32)
 
     @cached_property
     def undirected(self) -> bool:
@@ -72,6 +89,7 @@ class Puzzle:
 
     def compiled(self, labels: int, backward: bool = False) -> MoveSet:
         """The generators, or their undoing, compiled for states with that many labels."""
+        backward = backward and self.backward is not self.generators
         key = max(1, labels - 1).bit_length(), backward
         if key not in self._compiled:
             self._compiled[key] = MoveSet(self.backward if backward else self.generators, labels)
@@ -103,3 +121,13 @@ class Puzzle:
             state, word = replay(self.move_set, state, word[:step]), word[step:]
             budget.check()
         return replay(self.move_set, state, word)
+
+
+def per_puzzle(derive: Callable[[Puzzle], Fact]) -> Callable[[Puzzle], Fact]:
+    """Memoises by digest, so that a definition sent again finds its facts."""
+
+    @wraps(derive)
+    def recall(puzzle: Puzzle) -> Fact:
+        return memo.recall((derive, puzzle.digest), lambda: derive(puzzle))
+
+    return recall

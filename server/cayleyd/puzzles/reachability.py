@@ -9,19 +9,20 @@ from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.permutations import block_roots, parities
 from cayleyd.puzzles.group import group_of
-from cayleyd.puzzles.memo import per_puzzle
-from cayleyd.puzzles.pieces import PUZZLES_KEPT, distinguish, orbit_numbers, orbits, ranks, views
+from cayleyd.puzzles.pieces import distinguish, orbit_numbers, orbits, ranks, views
 from cayleyd.puzzles.problem import Problem
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 
-FREE_FAMILIES = {"pancake", "burnt_pancake", "reversals"}
-"""Their moves put the pieces in any order, so their groups are not worth working out."""
+SYMMETRIC_FAMILIES = {"pancake", "reversals"}
+"""Their moves put the cells in any order."""
 BLOCK_TRIALS = 8
 """Pairs of cells tried as the seed of a block: trades time for finding smaller blocks."""
 
 
 def obstacle(problem: Problem, budget: Budget) -> str | None:
     """Why the problem has no path, if that can be proved within the budget."""
+    if problem.puzzle.family in SYMMETRIC_FAMILIES:
+        return None
     with suppress(Exhausted):
         if reason := _strays(problem):
             return reason
@@ -29,7 +30,7 @@ def obstacle(problem: Problem, budget: Budget) -> str | None:
             return _outside_with_wildcards(problem, budget)
         if reason := _broken_piece(problem):
             return reason
-        if problem.puzzle.family not in FREE_FAMILIES:
+        if problem.puzzle.family != "burnt_pancake":  # whose pieces can lie in any way
             return _parity(problem) or _blocks(problem) or _outside(problem, budget)
     return None
 
@@ -75,7 +76,7 @@ def _residue(vector: int, basis: list[int]) -> int:
     return vector
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def _parity_basis(puzzle: Puzzle) -> list[int]:
     basis: list[int] = []
     for vector in _parity_vectors(puzzle, puzzle.generators):
@@ -96,7 +97,7 @@ def _parity(problem: Problem) -> str | None:
     return "wrong parity: no word is odd on just the orbits where the state is"
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def _block_systems(puzzle: Puzzle) -> list[Indices]:
     """A few ways to cut the largest orbit into blocks that the moves keep whole."""
     orbit = max(orbits(puzzle), key=len)

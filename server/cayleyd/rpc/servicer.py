@@ -4,9 +4,10 @@ import logging
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -22,6 +23,7 @@ from cayleyd.limits import Limit
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.rpc.gate import Call
+from cayleyd.rpc.privacy import Privacy
 from cayleyd.wire import replies, requests
 from cayleyd.wire.definitions import described, given
 from cayleyd.wire.refusals import Refusal
@@ -46,7 +48,7 @@ log = logging.getLogger(__name__)
 class Servicer:
     def __init__(self, engine: Engine, roster: Roster, cluster: "Cluster | None") -> None:
         self._engine, self._roster, self._cluster = engine, roster, cluster
-        self._started = time.monotonic()
+        self._started, self._privacy = time.monotonic(), Privacy()
 
     def _seconds(self, call: Call, timed: Timed, default: float, tied: bool = True) -> float:
         most = self._roster.shares.quota.seconds
@@ -67,6 +69,7 @@ class Servicer:
             raise BadInput(f"there is no tie {tie}")
         tied = tie == jobs_pb2.TIE_UNSPECIFIED
         seconds = self._seconds(call, timed, default, tied)
+        self._privacy.note(call.user, _puzzles(message))
         job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted)
         if tie == jobs_pb2.TIE_DETACHED:
             # A retry may come before the job is stored, so this waits until it is.
@@ -171,6 +174,7 @@ class Servicer:
             request.b.extend(part.b)
         seconds = SEARCH_SECONDS if request.metric.lower() == "exact" else LONG_SECONDS
         with self._errand(call, request, seconds) as budget:
+            self._privacy.note(call.user, [request.puzzle])
             asked = requests.comparison(request)
             for block in self._engine.distances(asked, request.device or "auto", budget):
                 yield pb.MeasureResponse(
@@ -209,7 +213,7 @@ class Servicer:
 
     def Status(self, call: Call) -> Iterator[daemon_pb2.StatusResponse]:
         call.request(daemon_pb2.StatusRequest)
-        status = self._engine.status()
+        status = self._engine.status(partial(self._privacy.shown, call.user))
         yield daemon_pb2.StatusResponse(
             version=__version__,
             pid=os.getpid(),
@@ -244,6 +248,14 @@ class Servicer:
         if stopping := self._roster.stop(if_idle=call.request(daemon_pb2.StopRequest).if_idle):
             log.info("asked to stop", extra={"user": call.user.name})
         yield daemon_pb2.StopResponse(stopping=stopping)
+
+
+def _puzzles(message: Submission) -> Iterable[puzzle_pb2.Puzzle]:
+    if isinstance(message, pb.BatchRequest):
+        return message.rows.puzzles
+    if isinstance(message, pb.SolveRequest | pb.ShortenRequest):
+        return [message.problem.puzzle]
+    return [message.puzzle]
 
 
 def _info(entry: Entry, note: bytes = b"") -> jobs_pb2.JobInfo:

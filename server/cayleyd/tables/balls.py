@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cayleyd.arrays import Keys
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 from cayleyd.native.moves import MoveSet
@@ -37,9 +38,10 @@ class GoalBall:
         return self.layers.store.nbytes
 
     @property
-    def description(self) -> str:
+    def description(self) -> Description:
         layers = self.layers
-        return f"goal ball of {self.puzzle_name}: depth {layers.depth}, {len(layers):,} states"
+        facts = f"depth {layers.depth}, {len(layers):,} states"
+        return Description(f"goal ball of {{}}: {facts}", self.puzzle_name)
 
 
 class Ball:

@@ -2,12 +2,15 @@
 
 import os
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from cayleyd import memo
+from cayleyd.descriptions import Description
 from cayleyd.errors import Exhausted
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
@@ -26,7 +29,7 @@ class Table(Protocol):
     def nbytes(self) -> int: ...
 
     @property
-    def description(self) -> str: ...
+    def description(self) -> Description: ...
 
 
 TableT = TypeVar("TableT", bound=Table)
@@ -47,6 +50,7 @@ class Tables:
         self.memory = memory
         self.disk = disk
         self._held: OrderedDict[Key[Any], Any] = OrderedDict()
+        self._last_used: dict[Key[Any], float] = {}
         self._building: dict[Key[Any], threading.Event] = {}
         self._background: dict[Key[Any], tuple[threading.Thread, Budget]] = {}
         self._growing: set[Key[Any]] = set()
@@ -60,20 +64,20 @@ class Tables:
     def peek(self, key: Key[TableT]) -> TableT | None:
         with self._lock:
             if key in self._held:
-                self._held.move_to_end(key)
+                self._touch(key)
             return self._held.get(key)
 
     def put(self, key: Key[TableT], table: TableT) -> None:
         with self._lock:
             self._held[key] = table
-            self._held.move_to_end(key)
+            self._touch(key)
 
     def get(self, key: Key[TableT], build: Callable[[Budget], TableT], budget: Budget) -> TableT:
         """The table, built within `budget` unless it is held or another request is building it."""
         while True:
             with self._lock:
                 if key in self._held:
-                    self._held.move_to_end(key)
+                    self._touch(key)
                     table: TableT = self._held[key]
                     return table
                 if (built := self._building.get(key)) is None:
@@ -133,7 +137,16 @@ class Tables:
             budget.cancel()
             thread.join()
 
+    def _touch(self, key: Key[Any]) -> None:
+        self._held.move_to_end(key)
+        self._last_used[key] = time.monotonic()
+
     def _evict(self) -> bool:
+        """Drops the coldest of the tables and of what is memoised."""
         with self._lock:
-            coldest = self._held.popitem(last=False) if self._held else None
-        return coldest is not None
+            key = next(iter(self._held), None)
+            colder = key is not None and self._last_used[key] <= memo.coldest_use()
+            if key is not None and colder:
+                del self._last_used[key]
+                table = self._held.pop(key)  # noqa: F841  freed once the lock is let go
+        return colder or memo.evict()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cayleyd.arrays import Indices, Word
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.conjugates import Conjugates, Shape
 from cayleyd.puzzles.parts import movers, part, seen_whole, with_inverses
@@ -48,9 +49,10 @@ class Commutators:
         return sum(entries.conjugates.store.nbytes for entries in self.shapes)
 
     @property
-    def description(self) -> str:
+    def description(self) -> Description:
         cycles, swaps = [len(entries.conjugates) for entries in self.shapes] or (0, 0)
-        return f"commutators of {self.name}: {cycles:,} 3-cycles, {swaps:,} double swaps"
+        facts = f"{cycles:,} 3-cycles, {swaps:,} double swaps"
+        return Description(f"commutators of an orbit of {{}}: {facts}", self.name)
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,15 @@ class CycleSeeds:
         return 8 * sum(map(len, self.words))
 
     @property
-    def description(self) -> str:
-        return f"{len(self.words):,} seed 3-cycles of {self.name}"
+    def description(self) -> Description:
+        return Description(f"{len(self.words):,} seed 3-cycles of an orbit of {{}}", self.name)
 
 
 def cycle_seeds(puzzle: Puzzle, kind: Indices, tables: Tables, budget: Budget) -> CycleSeeds:
     """For one orbit of pieces, of a puzzle that has every move's inverse."""
 
     def build(budget: Budget) -> CycleSeeds:
-        name = f"{puzzle.name}, orbit of cell {kind[0, 0]}"
+        name = puzzle.name
         if not seen_whole(puzzle, kind):
             return CycleSeeds(name, ())
         (seeds,) = SeedSearch(puzzle, kind, shapes_of(puzzle, kind)[:1], budget).run()
@@ -100,7 +102,7 @@ def shapes_of(puzzle: Puzzle, kind: Indices) -> list[Shape]:
 
 
 def _build(puzzle: Puzzle, kind: Indices, swaps: int, budget: Budget) -> Commutators:
-    name = f"{puzzle.name}, orbit of cell {kind[0, 0]}"
+    name = puzzle.name
     if len(kind) < 3 or not seen_whole(puzzle, kind):
         return Commutators(name, ())
     both_ways, shapes = with_inverses(puzzle), shapes_of(puzzle, kind)

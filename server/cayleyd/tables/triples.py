@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.triples import Triples
 
@@ -62,8 +63,8 @@ class WordTable:
         return self.triples.nbytes
 
     @property
-    def description(self) -> str:
-        return f"words for the 3-cycles of {self.pieces} pieces"
+    def description(self) -> Description:
+        return Description(f"words for the 3-cycles of {self.pieces} pieces")
 
 
 def _rings(seeds: Iterable[Sequence[Turn]], orders: list[int], budget: Budget) -> list[Letters]:

@@ -1,10 +1,10 @@
 """Makes puzzles of messages, and keeps the recent ones warm."""
 
+import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -13,16 +13,17 @@ from cayley.notation import names
 from cayley.notation.metrics import in_metric
 from cayley.notation.permutations import check_size
 from cayley.v1 import puzzle_pb2, requests_pb2
-from cayleyd import limits
-from cayleyd.errors import BadInput
+from cayleyd import limits, memo
+from cayleyd.errors import BadInput, OutOfMemory
+from cayleyd.memory import allocating
 from cayleyd.puzzles import families
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.puzzle import Puzzle
 
+NAMELESS = "the puzzle"
 PART_ENTRIES = 1 << 18
-KEPT_DEFINITIONS = 16
-KEPT_BYTES = 1 << 20
-"""Larger definitions are made anew for each call, since the memory budget does not count them."""
+BYTES_AN_ENTRY = 8
+"""While a definition is being made: its rows as they came, its table, and any inverses."""
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,16 @@ def given(message: puzzle_pb2.Puzzle) -> Given:
             return Given(member)
         return Given(_in_metric(member, chosen), member=member)
     generators = message.definition.generators
-    limits.GENERATOR_ENTRIES.check(sum(len(it.permutation) for it in generators))
-    if message.ByteSize() > KEPT_BYTES:
-        return _defined(message.definition)
-    return _kept(message.definition.SerializeToString())
+    limits.GENERATOR_ENTRIES.check(entries := sum(len(it.permutation) for it in generators))
+
+    def make() -> Given:
+        with allocating(BYTES_AN_ENTRY * entries):
+            return _defined(message.definition)
+
+    return memo.recall((Given, hashlib.sha256(message.SerializeToString()).digest()), make)
 
 
-@lru_cache(2)
+@memo.memoised
 def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
     try:
         check_size(member.cells, member.moves)
@@ -94,19 +98,14 @@ def unpacked(message: puzzle_pb2.State | puzzle_pb2.States) -> list[str]:
     return [table[index] for index in indices.tolist()]
 
 
-@lru_cache(KEPT_DEFINITIONS)
-def _kept(definition: bytes) -> Given:
-    return _defined(puzzle_pb2.Definition.FromString(definition))
-
-
 def _defined(definition: puzzle_pb2.Definition) -> Given:
     generators = {}
     for generator in definition.generators:
         if generator.name in generators:
             raise BadInput(f"two generators are named {generator.name!r}")
-        generators[generator.name] = np.array(generator.permutation)
+        generators[generator.name] = np.array(generator.permutation, np.int32)
     goal = labels(definition.goal) if definition.HasField("goal") else None
-    puzzle = define(definition.name or "the puzzle", generators, goal)
+    puzzle = define(definition.name or NAMELESS, generators, goal)
     if definition.add_inverses:
         for name, undo in zip(puzzle.move_names, puzzle.backward, strict=True):
             if not name.startswith("-"):
@@ -119,11 +118,14 @@ def _built_in(puzzle: Puzzle) -> Puzzle | None:
     """The family member with just these moves: the one that it is named after, or a cube."""
     cubes = [f"cube_{math.isqrt(puzzle.cells // 6)}"] if puzzle.goal else []
     for name in puzzle.name, *cubes:
-        with suppress(BadInput):
-            if _moves(member := families.named(name)) == _moves(puzzle):
+        with suppress(BadInput, OutOfMemory):
+            if _same_moves(member := families.named(name), puzzle):
                 return member if member.name == puzzle.name else replace(member, name=puzzle.name)
     return None
 
 
-def _moves(puzzle: Puzzle) -> dict[str, bytes]:
-    return dict(zip(puzzle.move_names, map(bytes, puzzle.generators), strict=True))
+def _same_moves(member: Puzzle, puzzle: Puzzle) -> bool:
+    if set(member.move_names) != set(puzzle.move_names):
+        return False
+    pairs = zip(member.word(puzzle.move_names), puzzle.generators, strict=True)
+    return all(np.array_equal(member.generators[move], row) for move, row in pairs)

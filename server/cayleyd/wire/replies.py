@@ -16,6 +16,8 @@ Report: TypeAlias = events.Event | events.Result | RowResult | Growth
 
 PART_BYTES = 1 << 20
 """A message ends once it is this large, and no one event is much larger."""
+SHORT_PATH = 256
+OUTCOMES = {it: events_pb2.Outcome.Value(f"OUTCOME_{it.name}") for it in events.Outcome}
 
 
 def opening(job: str) -> bytes:
@@ -25,7 +27,10 @@ def opening(job: str) -> bytes:
 
 def encoded(report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]) -> bytes:
     """An `Events` of the one report. `puzzles` has the puzzle of each row, or the only one."""
-    event, parts = _event(report, sequence, seconds, puzzles)
+    message = events_pb2.Events()
+    event = message.events.add(sequence=sequence)
+    if not (parts := _describe(event, report, seconds, puzzles)):
+        return message.SerializeToString()
     numbered = events_pb2.Event(sequence=sequence).SerializeToString()
     leading = [numbered + _field(event.PATH_PART_FIELD_NUMBER, part) for part in parts]
     number = events_pb2.Events.EVENTS_FIELD_NUMBER
@@ -74,13 +79,15 @@ def recalled(record: bytes, puzzles: Sequence[Puzzle]) -> Report | None:
     return None
 
 
-def _event(
-    report: Report, sequence: int, seconds: float, puzzles: Sequence[Puzzle]
-) -> tuple[events_pb2.Event, list[bytes]]:
-    """The report's event, and any leading parts of its path."""
-    event = events_pb2.Event(sequence=sequence)
+def _describe(
+    event: events_pb2.Event, report: Report, seconds: float, puzzles: Sequence[Puzzle]
+) -> list[bytes]:
+    """Fills in the event, and gives any leading parts of its path."""
     parts: list[bytes] = []
     match report:
+        case RowResult():
+            (row := event.row_result).index = report.index
+            parts = _fill(row.result, puzzles[report.index], report.result)
         case events.Progress(phase, done, total):
             event.progress.CopyFrom(events_pb2.Progress(phase=phase, done=done, total=total))
         case events.Round(number, start, goal):
@@ -99,14 +106,11 @@ def _event(
         case events.Result():
             parts = _fill(event.result, puzzles[0], report)
             event.result.seconds = seconds
-        case RowResult(index, result):
-            event.row_result.index = index
-            parts = _fill(event.row_result.result, puzzles[index], result)
         case Growth(layers, complete, reason):
             event.growth.CopyFrom(
                 events_pb2.Growth(layers=layers, complete=complete, reason=reason)
             )
-    return event, parts
+    return parts
 
 
 def _counts(counts: tuple[int, int, int]) -> events_pb2.Counts:
@@ -127,7 +131,7 @@ def _intersection(met: events.Intersection) -> events_pb2.Intersection:
 
 
 def _fill(message: events_pb2.Result, puzzle: Puzzle, result: events.Result) -> list[bytes]:
-    message.outcome = events_pb2.Outcome.Value(f"OUTCOME_{result.outcome.name}")
+    message.outcome = OUTCOMES[result.outcome]
     message.lower_bound, message.seconds = result.lower_bound, result.seconds
     message.method, message.device, message.reason = result.method, result.device, result.reason
     return [] if result.path is None else _spell(message.path, puzzle, result.path)
@@ -136,8 +140,12 @@ def _fill(message: events_pb2.Result, puzzle: Puzzle, result: events.Result) -> 
 def _spell(message: puzzle_pb2.Path, puzzle: Puzzle, path: Word) -> list[bytes]:
     """Puts the end of the path into the message, and gives the encoded parts that lead up to it.
 
-    Joining each move's bytes is several times faster than filling a message name by name.
+    For a long path, joining each move's bytes is several times faster than adding each name.
     """
+    names = puzzle.spell(path) if len(path) <= SHORT_PATH else []
+    if 0 < sum(map(len, names)) <= PART_BYTES // 4:
+        message.moves.extend(names)
+        return []
     spelled = np.empty(puzzle.moves, object)
     for move in (used := np.flatnonzero(np.bincount(path)).tolist()):
         spelled[move] = _field(puzzle_pb2.Path.MOVES_FIELD_NUMBER, puzzle.move_names[move].encode())

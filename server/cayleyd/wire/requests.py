@@ -11,12 +11,16 @@ from cayleyd import limits
 from cayleyd.arrays import State, Word
 from cayleyd.engine import Comparison, Request
 from cayleyd.errors import BadInput
+from cayleyd.memory import make_room
 from cayleyd.puzzles.labels import natural_order, pose, ranked, solved_labels
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.wire.definitions import Given, given, labels, unpacked
 
 HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
+
+MEASURED_ROWS, ROW_BYTES = 1024, 2048
+"""After so many rows there must be room for as many more, with all that a job keeps for each."""
 
 
 def request(settings: requests_pb2.Settings) -> Request:
@@ -53,6 +57,17 @@ def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
     return chosen.puzzle, *ranked(solved_labels(chosen.puzzle, goal))
 
 
+def origins(message: requests_pb2.GrowRequest) -> tuple[Puzzle, State]:
+    """The puzzle, and its goals, one a row."""
+    limits.GOALS.check(1 + len(message.other_goals))
+    puzzle, table, first = origin(message)
+    goals, start = [first], [table[rank] for rank in first]
+    for number, goal in enumerate(message.other_goals, 2):
+        with _naming(f"goal {number}"):
+            goals.append(pose(puzzle, start, labels(goal)).goal)
+    return puzzle, np.stack(goals)
+
+
 def gather(whole: puzzle_pb2.Rows, parts: Iterable[puzzle_pb2.Rows]) -> None:
     limits.BATCH_ROWS.check(len(whole.rows))
     for part in parts:
@@ -63,12 +78,17 @@ def gather(whole: puzzle_pb2.Rows, parts: Iterable[puzzle_pb2.Rows]) -> None:
 def rows(message: puzzle_pb2.Rows) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
     puzzles: dict[int, Given] = {}
     for index, row in enumerate(message.rows):
-        with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
-            if row.puzzle >= len(message.puzzles):
-                raise BadInput(f"there is no puzzle {row.puzzle} among {len(message.puzzles)}")
-            if row.puzzle not in puzzles:
-                puzzles[row.puzzle] = given(message.puzzles[row.puzzle])
-            posed = _posed(puzzles[row.puzzle], row)
+        try:
+            if (number := row.puzzle) not in puzzles:
+                if number >= len(message.puzzles):
+                    raise BadInput(f"there is no puzzle {number} among {len(message.puzzles)}")
+                puzzles[number] = given(message.puzzles[number])
+            posed = _posed(puzzles[number], row)
+        except BadInput:
+            with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
+                raise
+        if index % MEASURED_ROWS == MEASURED_ROWS - 1:
+            make_room(MEASURED_ROWS * (ROW_BYTES + 4 * posed.puzzle.cells))
         yield posed, row
 
 

@@ -14,6 +14,7 @@ from cayleyd.compute.vulkan import guide
 from cayleyd.compute.vulkan.device import NONE, Device
 from cayleyd.compute.vulkan.flock import Flock, Order, Rooms, new_run, widest
 from cayleyd.compute.vulkan.residents import Resident
+from cayleyd.descriptions import Description
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 
@@ -42,7 +43,7 @@ class ResidentBeam:
             self._tables = guide.tables(device, terrain.scoring, budget)
             self._ball = guide.ball(device, terrain, budget)
         except OutOfMemory as limit:  # which no narrower beam would mend
-            raise PastLimit(f"the tables of {terrain.scoring.name} do not fit: {limit}") from None
+            raise PastLimit(f"the puzzle's tables do not fit: {limit}") from None
         self._run = new_run(seed, min(terrain.ball_score, NONE))
         self._actions: Word = np.empty(0, np.int32)
         self._shared: Resident[Flock] | None = None
@@ -117,16 +118,15 @@ class ResidentBeam:
     def _gather(self, budget: Budget) -> Resident[Flock]:
         device, width = self._device, self._device.limits.seat_width
         flock = Flock(device, self._tables, self._ball, SEATS, width, budget)
-        description = f"room for {SEATS} beams of {width:,} on {self._terrain.scoring.name}"
-        return Resident(flock, description, flock.nbytes)
+        room = f"room for {SEATS} beams of {width:,} on {{}}"
+        return Resident(flock, Description(room, self._terrain.scoring.name), flock.nbytes)
 
     def _own_seat(self, widths: Widths, budget: Budget) -> tuple[Flock, int]:
         device, tables = self._device, self._tables.value
         limit = widest(device, tables)
         if widths.exact and widths.first > limit:
             raise PastLimit(
-                f"a width of {widths.first:,} is past this device's limit of {limit:,} on"
-                f" {self._terrain.scoring.name}"
+                f"a width of {widths.first:,} is past this device's limit of {limit:,} here"
             )
         if not widths.exact:
             a_state = 3 * tables.layout.key_bytes + 12 * tables.quads + 2 * TRAIL_ALLOWANCE

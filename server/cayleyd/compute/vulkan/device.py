@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import psutil
 import vulkan as vk
 from numpy.typing import NDArray
 
+from cayleyd import machine
 from cayleyd.compute.vulkan.buffers import DeviceBuffer, Pool, capacity_for, shares_memory
 from cayleyd.compute.vulkan.driver import (
     Adapter,
@@ -75,7 +75,7 @@ def _memory_limit(adapter: Adapter) -> int:
             raise DeviceError(f"CAYLEY_DEVICE_MEMORY must be a number of MiB, but is {asked!r}")
         return int(asked) << 20
     own = int(HEAP_SHARE * adapter.memory_bytes)
-    return own if adapter.discrete else min(own, int(HOST_SHARE * psutil.virtual_memory().total))
+    return own if adapter.discrete else min(own, int(HOST_SHARE * machine.usable_memory()))
 
 
 class Job(NamedTuple):

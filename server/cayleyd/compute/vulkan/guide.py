@@ -14,6 +14,7 @@ from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import NONE, Device
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.compute.vulkan.store import Part, Shelf, Store
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 
@@ -75,7 +76,7 @@ def _upload_ball(
         keys = layers.store.take(np.arange(first, min(first + BALL_SLICE, count)))
         store.add(Part(device.upload(keys, budget), len(keys)), first, budget)
     (shelf,) = store.shelves
-    description = f"goal ball of {name}: depth {depth}, {count:,} states"
+    description = Description(f"goal ball of {{}}: depth {depth}, {count:,} states", name)
     nbytes = shelf.keys.size + shelf.slots.size + shelf.rows.size
     return Resident(Ball(shelf, depth), description, nbytes)
 
@@ -107,8 +108,8 @@ def _upload_tables(device: Device, scoring: Scoring, budget: Budget) -> Resident
         passes,
     )
     nbytes = sum(buffer.size for buffer in {one.entries for one in passes})
-    description = f"pattern tables of {scoring.name}: {len(scoring.views)} sets of {size} tokens"
-    return Resident(uploaded, description, nbytes)
+    template = f"pattern tables of {{}}: {len(scoring.views)} sets of {size} tokens"
+    return Resident(uploaded, Description(template, scoring.name), nbytes)
 
 
 def _lay_out(

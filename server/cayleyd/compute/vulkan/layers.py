@@ -18,10 +18,11 @@ LAYERS_AT_ONCE = 4
 """Of a table, between looks at whether the last was empty."""
 
 
-def growth(origin: DeviceBatch, table: DeviceBuffer, budget: Budget) -> Iterator[int]:
-    device, layout, moves = origin.device, Layout.of(origin.space), origin.space.puzzle.moves
+def growth(origins: DeviceBatch, table: DeviceBuffer, budget: Budget) -> Iterator[int]:
+    device, layout, moves = origins.device, Layout.of(origins.space), origins.space.puzzle.moves
     store, done = Store(device, layout.words), 0
-    store.add(origin.parts[0], 0, budget)
+    for part in origins.parts:
+        store.add(part, 0, budget)
     while True:
         layer, done = store.since(done), len(store)
         for parents in layer:

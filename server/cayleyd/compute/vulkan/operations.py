@@ -28,6 +28,7 @@ from cayleyd.compute.vulkan.expansion import Tracer
 from cayleyd.compute.vulkan.measuring import Survey
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.compute.vulkan.store import Part, Stretch
+from cayleyd.descriptions import Description
 from cayleyd.errors import DeviceError
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
@@ -60,8 +61,8 @@ class Vulkan(Compute):
     ) -> Beam:
         return ResidentBeam(self.device, terrain, start, widths, seed, budget)
 
-    def growth(self, space: Space, origin: State, budget: Budget) -> Iterator[int]:
-        first = own(self.upload(space, space.moves.pack(origin[None]), budget))
+    def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
+        first = own(self.upload(space, space.moves.pack(origins), budget))
         return layers.growth(first, self._table(space.puzzle, space.backward, budget), budget)
 
     def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
@@ -122,6 +123,7 @@ class Vulkan(Compute):
     def _table(self, puzzle: Puzzle, backward: bool, budget: Budget) -> DeviceBuffer:
         def upload() -> Resident[DeviceBuffer]:
             table = self.device.upload(puzzle.backward if backward else puzzle.generators, budget)
-            return Resident(table, f"{'inverse ' * backward}moves of {puzzle.name}", table.size)
+            description = Description("inverse " * backward + "moves of {}", puzzle.name)
+            return Resident(table, description, table.size)
 
         return self.device.residents.get(("moves", puzzle.digest, backward), upload, budget).value

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
+from cayleyd.descriptions import Description
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
@@ -20,7 +21,7 @@ T = TypeVar("T")
 @dataclass(frozen=True, eq=False)
 class Resident(Generic[T]):
     value: T
-    description: str
+    description: Description
     nbytes: int
 
 

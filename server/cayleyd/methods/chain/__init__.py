@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from cayleyd.arrays import Permutation
+from cayleyd.arrays import Permutation, Word
 from cayleyd.errors import Exhausted, OutOfMemory
 from cayleyd.events import Event, Progress, Solution, Unreachable
 from cayleyd.methods.chain.table import WordTable, build
@@ -17,8 +17,9 @@ from cayleyd.puzzles.group import Group, group_of
 from cayleyd.puzzles.pieces import views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
-from cayleyd.tables.cache import Key
+from cayleyd.tables.cache import Key, Tables
 
+NAME = "chain"
 BACKTRACK_BYTES = 64 << 20
 """For the plain chain that is searched when wildcards must be spent with care."""
 
@@ -33,31 +34,47 @@ class ChainOptions(Options, frozen=True):
     ] = 16
 
 
-def solve(search: Search, options: ChainOptions, name: str = "chain") -> Iterator[Event]:
-    problem, budget = search.problem, search.budget
-    key = Key(WordTable, (problem.puzzle.digest, options.effort))
-    if search.tables.peek(key) is None:
+def solve(search: Search, options: ChainOptions, name: str = NAME) -> Iterator[Event]:
+    if search.tables.peek(_key(search.problem.puzzle, options)) is None:
         yield Progress("building a stabiliser chain")
-    table = search.tables.get(key, lambda own: _build(problem.puzzle, options, own), budget)
     seed = int(search.random.integers(2**63))
+    if (path := _path(search.problem, options, seed, search.tables, search.budget)) is None:
+        yield Unreachable("a verified stabiliser chain shows that no word solves the state")
+    else:
+        yield Solution(path, name)
+
+
+def at_once(problem: Problem, tables: Tables, budget: Budget) -> Solution | None:
+    path = _path(problem, ChainOptions(openings=0), 0, tables, budget)
+    return None if path is None else Solution(path, NAME)
+
+
+def _key(puzzle: Puzzle, options: ChainOptions) -> Key[WordTable]:
+    return Key(WordTable, (puzzle.digest, options.effort))
+
+
+def _path(
+    problem: Problem, options: ChainOptions, seed: int, tables: Tables, budget: Budget
+) -> Word | None:
+    """None is a proof that there is no path."""
+    puzzle = problem.puzzle
+    table = tables.get(_key(puzzle, options), lambda own: _build(puzzle, options, own), budget)
     start, goal = views(problem)
 
     # Where the labels tell every piece apart only one element can do, and the table tests it.
     if all(np.array_equal(np.sort(end), np.arange(len(end))) for end in (start, goal)):
         element = start.argsort()[goal].astype(np.uint16)
         if (path := table.path(element, start, options.openings, seed, budget)) is not None:
-            yield Solution(path, name)
-            return
+            return path
     group = group_of(problem.puzzle, budget)
     solving = group.carry_views(start, goal, budget)
     if solving is None and problem.wildcards > 1:
         solving = _spend_wildcards(problem, group, budget)
     if solving is None:
-        yield Unreachable("a verified stabiliser chain shows that no word solves the state")
-    elif (path := table.path(solving, start, options.openings, seed, budget)) is None:
+        return None
+    if (path := table.path(solving, start, options.openings, seed, budget)) is None:
         raise Exhausted("the stabiliser chain is not complete")
-    else:
-        yield Solution(path, name)
+    return path
 
 
 def _build(puzzle: Puzzle, options: ChainOptions, budget: Budget) -> WordTable:
@@ -80,4 +97,4 @@ def _spend_wildcards(problem: Problem, group: Group, budget: Budget) -> Permutat
         return whole.carry(problem.start, problem.goal, problem.wildcards, budget)
 
 
-METHOD = Method("chain", "A path for any generators, from a stabiliser chain.", solve, ChainOptions)
+METHOD = Method(NAME, "A path for any generators, from a stabiliser chain.", solve, ChainOptions)

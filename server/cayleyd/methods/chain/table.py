@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cayleyd.arrays import Indices, Permutation, Word
+from cayleyd.descriptions import Description
 from cayleyd.methods.chain import giants
 from cayleyd.methods.chain.alphabet import MOST_UNREDUCED, Alphabet, TooLong
 from cayleyd.native.budget import Budget
@@ -40,8 +41,8 @@ class WordTable:
         return self.chain.nbytes + sum(giant.cycler.nbytes for giant in self.giants)
 
     @property
-    def description(self) -> str:
-        return f"stabiliser chain of {self.alphabet.puzzle.name}"
+    def description(self) -> Description:
+        return Description("stabiliser chain of {}", self.alphabet.puzzle.name)
 
     def path(
         self, element: Permutation, labels: Indices, openings: int, seed: int, budget: Budget

@@ -35,6 +35,11 @@ def construct(problem: Problem, budget: Budget, tables: Tables | None = None) ->
     return shape.moves[path]
 
 
+def by_rule(problem: Problem, tables: Tables, budget: Budget, _: bool = False) -> Solution | None:
+    path = construct(problem, budget, tables)
+    return None if path is None else Solution(path, NAME)
+
+
 def _sort(shape: Shape, problem: Problem, budget: Budget, tables: Tables | None) -> Word | None:
     match shape.family, shape.sizes:
         case "pancake", _:
@@ -86,4 +91,5 @@ METHOD = Method(
     _run,
     Options,
     _objection,
+    cheapest=by_rule,
 )

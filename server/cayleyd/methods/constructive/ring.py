@@ -16,6 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cayleyd import limits
 from cayleyd.arrays import Indices, State, Word
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.cycler import Cycler
 from cayleyd.native.descent import descend
@@ -37,7 +38,7 @@ MOST_ALIGNED = 4096
 @dataclass(frozen=True)
 class RingCycles:
     cycler: Cycler
-    description: str
+    description: Description
 
     @property
     def nbytes(self) -> int:
@@ -193,7 +194,7 @@ class Ring:
         cycler = Cycler(
             generators, INVERSES, base, THREE_CYCLE, INVERSES[THREE_CYCLE[::-1]], budget
         )
-        return RingCycles(cycler, f"3-cycles of topspin_{cells}/{width}")
+        return RingCycles(cycler, Description(f"3-cycles of topspin_{cells}/{width}"))
 
 
 def _matchings(start: State, goal: State) -> list[Indices]:

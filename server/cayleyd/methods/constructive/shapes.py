@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from cayleyd.arrays import Word
 from cayleyd.puzzles.families import FAMILIES
-from cayleyd.puzzles.memo import per_puzzle
-from cayleyd.puzzles.pieces import PUZZLES_KEPT
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 
 SORTED_FAMILIES = {"topspin", "lrx", "pancake", "burnt_pancake", "reversals", "wreath", "rings"}
 
@@ -24,11 +23,16 @@ class Shape:
 
 def shape_of(puzzle: Puzzle) -> Shape | None:
     if puzzle.family in SORTED_FAMILIES:
-        return Shape(puzzle.family, puzzle.sizes, np.arange(puzzle.moves, dtype=np.int32))
+        return _own_shape(puzzle.family, puzzle.sizes, puzzle.moves)
     return None if puzzle.family else _recognise(puzzle)
 
 
-@per_puzzle(PUZZLES_KEPT)
+@lru_cache(maxsize=16)
+def _own_shape(family: str, sizes: tuple[int, ...], moves: int) -> Shape:
+    return Shape(family, sizes, np.arange(moves, dtype=np.int32))
+
+
+@per_puzzle
 def _recognise(puzzle: Puzzle) -> Shape | None:
     for family, sizes in _guesses(puzzle):
         known = {row.tobytes(): move for move, row in enumerate(puzzle.generators)}

@@ -8,22 +8,19 @@ import numpy as np
 
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event
-from cayleyd.methods import beam, exact
+from cayleyd.methods import exact
 from cayleyd.methods.beam import gaps
-from cayleyd.methods.first import first_path
-from cayleyd.methods.method import Method, Options, Record, Search
+from cayleyd.methods.method import Record, Search
 from cayleyd.methods.optimal.provers import NAME, Iterations, Meeting, Prover
 from cayleyd.methods.portfolio import for_share
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.group import is_odd, order
-from cayleyd.puzzles.memo import per_puzzle
-from cayleyd.puzzles.pieces import PUZZLES_KEPT
 from cayleyd.puzzles.problem import Problem
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 from cayleyd.tables import balls, patterns
 
-PILOT_SHARE = 0.2
-"""The most for a first path, to fall back on if the proof is out of reach."""
+__all__ = ["NAME", "prove"]
+
 TABLE_SHARE, TABLES_AFTER = 0.3, 0.05
 """Pattern tables may take this part of the time, once a proof without them needs these seconds."""
 IN_REACH = 1.3
@@ -142,21 +139,6 @@ def _parity(problem: Problem) -> int | None:
     return int(is_odd(problem.start) != is_odd(problem.goal))
 
 
-@per_puzzle(PUZZLES_KEPT)
+@per_puzzle
 def _all_odd(puzzle: Puzzle) -> bool:
     return all(map(is_odd, puzzle.generators))
-
-
-def _run(search: Search, _: Options) -> Iterator[Event]:
-    yield from for_share(PILOT_SHARE, search, first_path)
-    yield from prove(search)
-
-
-METHOD = Method(
-    NAME,
-    "A shortest path, by the cheapest proof: bidirectional search, the goal ball or IDA*.",
-    _run,
-    Options,
-    glances=True,
-    warm=beam.warm,
-)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from cayleyd.compute import Compute, Cpu
+from cayleyd.descriptions import Description
 from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.scorer import MOST_TOKENS
@@ -53,8 +54,8 @@ class Catalogue:
         return 0
 
     @property
-    def description(self) -> str:
-        return f"token sets of {self.tokens.puzzle.name}"
+    def description(self) -> Description:
+        return Description("token sets of {}", self.tokens.puzzle.name)
 
     def get(
         self, design: Design, tables: Tables, budget: Budget, compute: Compute = CPU

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cayleyd.compute import Compute
 from cayleyd.compute.beams import Scoring, View
+from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
 from cayleyd.native.scorer import Scorer
@@ -39,13 +40,11 @@ class PatternTables:
         return self.design.nbytes
 
     @property
-    def description(self) -> str:
+    def description(self) -> Description:
         design = self.design
         sets = sum(len(pattern.images) for pattern in design.patterns)
-        return (
-            f"pattern tables of {design.tokens.puzzle.name}: "
-            f"{len(design.patterns)} for {sets} sets of {design.size} tokens"
-        )
+        facts = f"{len(design.patterns)} for {sets} sets of {design.size} tokens"
+        return Description(f"pattern tables of {{}}: {facts}", design.tokens.puzzle.name)
 
 
 @dataclass(frozen=True, eq=False)

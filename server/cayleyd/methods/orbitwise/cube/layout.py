@@ -6,11 +6,11 @@ in the smallest cube that has its kind, and four kinds cover every size.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
 
 import numpy as np
 
 from cayleyd.arrays import Indices, Word
+from cayleyd.memo import memoised
 from cayleyd.methods.orbitwise.cube.seeds import commutators
 from cayleyd.methods.orbitwise.plan import Kind, Layout, Orbit, Turn
 from cayleyd.puzzles.families import named
@@ -50,7 +50,7 @@ STRAIGHT = Model("straight centres", 5, 1, 2)
 OBLIQUE = Model("oblique centres", 6, 1, 2)
 
 
-@cache
+@memoised
 def _model_cells(size: int, cell: int) -> Indices:
     return next(kind for kind in pieces(named(f"cube_{size}")) if cell in kind)
 
@@ -75,7 +75,7 @@ def core_layers(size: int) -> Indices:
     return spanned(size, [size // 2] * (size % 2))
 
 
-@lru_cache(maxsize=32)
+@memoised
 def layout(size: int) -> Layout:
     """The wings come first, from the outermost in."""
     depths = range(1, size // 2)

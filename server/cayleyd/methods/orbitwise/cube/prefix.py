@@ -1,12 +1,12 @@
 """Anneals slices into a word that solves the core, so that they solve much of the rest."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
+from cayleyd.memo import memoised
 from cayleyd.methods.orbitwise.cube.layout import core_layers, layout
 from cayleyd.methods.orbitwise.pieces import Pieces
 from cayleyd.native.annealer import Annealer
@@ -56,7 +56,7 @@ class Weather(NamedTuple):
     """The percentage of slots that a sweep cuts in two."""
 
 
-@lru_cache(maxsize=32)
+@memoised
 def _crossings(size: int) -> tuple[Indices, NDArray[np.uint8]]:
     """Which layers cross which orbits, and the few ways in which they turn them."""
     puzzle = named(f"cube_{size}")

@@ -1,0 +1,2 @@
+def trim() -> None:
+    """Returns the allocator's free pages to the system."""

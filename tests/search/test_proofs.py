@@ -37,7 +37,7 @@ def only_ida(monkeypatch):
     """Small puzzles would otherwise be settled before IDA* has its turn."""
     monkeypatch.setattr(exact, "GLANCE_WORDS", 0)
     monkeypatch.setattr(Meeting, "seconds_to", lambda *_: 1e3)
-    monkeypatch.setattr("cayleyd.methods.optimal.first_path", lambda _: ())
+    monkeypatch.setattr("cayleyd.methods.auto.first_path", lambda _: ())
     return Engine(memory=1 << 30)
 
 

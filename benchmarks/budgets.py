@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-from harness import CAYLEY, cold_client, peak_memory, print_table
 
 from cayley import Client
+from harness import CAYLEY, cold_client, peak_memory, print_table
 
 MIB = 1 << 20
 LARGE_PUZZLES = [

@@ -16,6 +16,8 @@ from cayleyd.puzzles.problem import Problem
 
 FIRST_SLICE = 0.02
 """Seconds. Shorter finds a near goal sooner, and cuts off more searches that have barely begun."""
+NEAREST_SECONDS = 0.4
+"""For the goal with the fewest wrong cells, whose turn also prepares the puzzle for the rest."""
 GROWTH = 4
 """Of the slices, each round. A search that is cut off starts again, so larger wastes less."""
 
@@ -25,6 +27,7 @@ def any_goal(solver: Solver, whole: Search, others: Sequence[Problem]) -> Iterat
     best, budget, seconds = whole.record, whole.budget, FIRST_SLICE
     waiting = [replace(whole, record=replace(best))]
     waiting += [replace(whole, problem=problem, record=Record()) for problem in others]
+    waiting.sort(key=lambda it: np.count_nonzero(it.problem.start != it.problem.goal))
     records = [search.record for search in waiting]
     while waiting and not budget.expired:
         waiting.sort(key=lambda search: _promise(search.record))
@@ -32,7 +35,10 @@ def any_goal(solver: Solver, whole: Search, others: Sequence[Problem]) -> Iterat
         cut_off = []
         for place, search in enumerate(waiting):
             if _may_beat(search.record, best) and not budget.expired:
-                share = budget.share(budget.remaining / (len(waiting) - place) if last else seconds)
+                allowed = budget.remaining / (len(waiting) - place) if last else seconds
+                if place == 0 and best.path is None and seconds == FIRST_SLICE:
+                    allowed = max(allowed, min(NEAREST_SECONDS, budget.remaining / 2))
+                share = budget.share(allowed)
                 turn = replace(search, budget=share, random=np.random.default_rng(solver.seed))
                 yield from _visit(solver, turn, records, best)
                 if share.expired or (search.record.limit and not last):

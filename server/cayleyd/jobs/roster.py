@@ -51,10 +51,19 @@ class Roster:
         return self._jobs.get(id, entry) if (entry := self.store.find(id)) else None
 
     def submit(
-        self, user: str, kind: str, message: Submission, seconds: float, wanted: Callable[[], bool]
+        self,
+        user: str,
+        kind: str,
+        message: Submission,
+        seconds: float,
+        wanted: Callable[[], bool],
+        spent: float,
     ) -> Job | Entry:
-        """The job that the message makes, or made when it was first sent."""
-        began, ticket = time.monotonic(), jobs_pb2.Ticket()
+        """The job that the message makes, or made when it was first sent.
+
+        `spent` of its seconds went into receiving the message.
+        """
+        began, ticket = time.monotonic() - spent, jobs_pb2.Ticket()
         ticket.CopyFrom(message.ticket)
         message.ClearField("ticket")
         if not re.fullmatch(r"[A-Za-z0-9_-]{0,64}", ticket.id):

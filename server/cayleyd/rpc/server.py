@@ -65,7 +65,7 @@ def serve(settings: Settings, idle: float = math.inf) -> None:
         store = held.enter_context(closing(Store(database)))
         for other in () if settings.database else hosts.inherited(database):
             store.absorb(other)
-        engine = Engine(home.tables, settings.memory_bytes, settings.threads)
+        engine = Engine(home.tables, settings.memory_bytes, settings.threads, whole_process=True)
         held.callback(engine.close)
         cluster = held.enter_context(closing(_cluster(settings))) if settings.cluster else None
         quota = Quota(settings.user_running, settings.user_queued, settings.user_seconds)
@@ -93,6 +93,7 @@ def serve(settings: Settings, idle: float = math.inf) -> None:
         log.info("listening", extra={"version": __version__, **facts, **guards})
         while not (roster.stopping.wait(WATCH_SECONDS) or signals):
             roster.tidy()
+            engine.tidy()
             host_name = hosts.follow_renaming(host.path, host_name)
             health.report(not store.failing)
             if private and (roster.idle_seconds > idle or not own_socket.exists()):

@@ -62,7 +62,13 @@ class Servicer:
         return seconds
 
     def _submit(
-        self, call: Call, kind: str, message: Submission, timed: Timed, default: float
+        self,
+        call: Call,
+        kind: str,
+        message: Submission,
+        timed: Timed,
+        default: float,
+        spent: float = 0,
     ) -> Iterator[bytes]:
         tie = message.ticket.tie
         if tie not in jobs_pb2.Tie.values():
@@ -70,7 +76,7 @@ class Servicer:
         tied = tie == jobs_pb2.TIE_UNSPECIFIED
         seconds = self._seconds(call, timed, default, tied)
         self._privacy.note(call.user, _puzzles(message))
-        job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted)
+        job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted, spent)
         if tie == jobs_pb2.TIE_DETACHED:
             # A retry may come before the job is stored, so this waits until it is.
             next(self._watch(call, job, 0, tied=False), None)
@@ -107,11 +113,13 @@ class Servicer:
         return self._submit(call, "shorten", request, request.settings, SEARCH_SECONDS)
 
     def Batch(self, call: Call) -> Iterator[bytes]:
-        parts = call.requests(pb.BatchRequest)
+        began, parts = time.monotonic(), call.requests(pb.BatchRequest)
         request = next(parts, pb.BatchRequest())
         requests.gather(request.rows, (part.rows for part in parts))
         seconds = max(LEAST_BATCH_SECONDS, len(request.rows.rows))
-        return self._submit(call, "batch", request, request.settings, seconds)
+        return self._submit(
+            call, "batch", request, request.settings, seconds, time.monotonic() - began
+        )
 
     def Grow(self, call: Call) -> Iterator[bytes]:
         request = call.request(pb.GrowRequest)

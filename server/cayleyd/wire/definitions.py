@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -99,7 +100,7 @@ def unpacked(message: puzzle_pb2.State | puzzle_pb2.States) -> list[str]:
 
 
 def _defined(definition: puzzle_pb2.Definition) -> Given:
-    generators = {}
+    generators: dict[str, Any] = {}
     for generator in definition.generators:
         if generator.name in generators:
             raise BadInput(f"two generators are named {generator.name!r}")

@@ -6,8 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
-PLAIN = re.compile(r"((?:[0-9A-DF-Za-df-z_,; \t\n-]++|[eE](?![0-9-])|:(?=\w))*+)|\[([0-9, -]*)\]")
-"""Labels with nothing to interpret: no bracket, quote, fraction, exponent or prompt."""
+PLAIN = re.compile(
+    r"((?:[0-9A-DF-Za-df-z_,; \t\n-]++|[eE](?![0-9-])|:(?=\w)|\.(?=0{0,9}[1-9]))*+)"
+    r"|\[([0-9, -]*)\]"
+)
+"""Labels with nothing to interpret: no quote, prompt or inner bracket, and no whole float."""
 CYCLE_NAME = re.compile(r"\s*\([0-9 ]+\)\s*")
 """CayleyPy names some moves after their cycle, as in `(0 1 2)`."""
 

@@ -223,7 +223,7 @@ def test_any_labels_are_written_so_that_they_read_back(state):
 
 
 @seeded
-@given(st.text("012eE-:,; a[]\n_", max_size=9))
+@given(st.text("012eE-:,; a[]\n_.", max_size=9))
 def test_the_short_cut_agrees_with_the_grammar(text):
     if (plain := plain_labels(text)) is not None:
         assert labels.read(labels.parse(text)) == plain

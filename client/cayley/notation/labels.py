@@ -198,7 +198,7 @@ def encodable(labels: list[str]) -> list[str]:
     try:
         "".join(labels).encode()
     except UnicodeEncodeError:
-        raise BadInput("a label holds bytes that are no text") from None
+        raise BadInput("a label holds bytes that are not utf-8") from None
     return labels
 
 

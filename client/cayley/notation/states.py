@@ -1,7 +1,7 @@
 """Reads states in any notation that suits their puzzle. docs/formats.md has the grammar."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any
 
 from cayley.errors import BadInput
@@ -83,7 +83,7 @@ def write_state(state: Sequence[str]) -> str:
 
 def read_alone(text: str) -> list[str]:
     """A state whose puzzle is not known, or takes its size from the state."""
-    found = _interpreted("", labels.parse(text), PYTHON_TUPLE.fullmatch(text) is not None)
+    found = _python_tuple("", text) or _interpreted("", labels.parse(text))
     if isinstance(found, Cycles):
         raise BadInput(
             f"{text.strip()[:40]!r} is in cycles, which need a puzzle of known size: name one, "
@@ -108,20 +108,32 @@ def _read(
             return twsearch.read_problem(state, puzzle)[0]
     if (plain := plain_labels(state)) is not None:
         return plain
+    if stored and (words := _python_tuple(puzzle, state)):
+        return words
     # Words that the goal has are labels, whatever marks they hold.
     words = state.replace(",", " ").replace(";", " ").split()
     if words and set(words) <= set(goal or _own_goal(puzzle) or ()):
         return words
-    is_tuple = stored and PYTHON_TUPLE.fullmatch(state) is not None
-    return _interpreted(puzzle, labels.parse(state), is_tuple)
+    return _interpreted(puzzle, labels.parse(state))
 
 
-def _interpreted(puzzle: str | Definition, items: list[Node], is_tuple: bool) -> list[str] | Cycles:
+def _python_tuple(puzzle: str | Definition, text: str) -> list[str]:
+    words = text.strip()[1:-1].split(", ") if PYTHON_TUPLE.fullmatch(text) else []
+    return words if words and _is_whole_state(puzzle, words) else []
+
+
+def _is_whole_state(puzzle: str | Definition, words: list[str]) -> bool:
+    """Whether there are as many words as a list of labels would have."""
+    signed = isinstance(puzzle, str) and names.member(puzzle).family == "burnt_pancake"
+    return _cells(puzzle) in (0, len(words), len(words) * (1 + signed))
+
+
+def _interpreted(puzzle: str | Definition, items: list[Node]) -> list[str] | Cycles:
     if found := cycles.called(items):
         return found
     match items:
         case [Bracket("(") as only] if cycles.is_cycle(only) and only.items:
-            return _tuple_or_cycle(puzzle, only, is_tuple)
+            return _tuple_or_cycle(puzzle, only)
         case [Bracket("("), *_] if found := cycles.product(items):
             return _counted(puzzle, found, items)
         case [Bracket("("), ",", *_]:
@@ -131,16 +143,13 @@ def _interpreted(puzzle: str | Definition, items: list[Node], is_tuple: bool) ->
     return labels.read(items)
 
 
-def _tuple_or_cycle(puzzle: str | Definition, only: Bracket, is_tuple: bool) -> list[str] | Cycles:
+def _tuple_or_cycle(puzzle: str | Definition, only: Bracket) -> list[str] | Cycles:
     words, cells = labels.read([only]), _cells(puzzle)
-    sizes = {cells or len(words)}
-    if isinstance(puzzle, str) and names.member(puzzle).family == "burnt_pancake":
-        sizes.add(cells // 2)
     # Cycles from 0 are printed without commas, and typed with their 0 first.
     pythonic = "," in only.items and "0" in words[1:] and _first_point(puzzle) != 0
-    if pythonic or len(set(words)) < len(words) or (is_tuple and len(words) in sizes):
+    if pythonic or len(set(words)) < len(words):
         return words
-    if len(words) not in sizes or len(words) == 1:
+    if not _is_whole_state(puzzle, words) or len(words) == 1:
         return _counted(puzzle, cycles.product([only]) or Cycles([]), [only])
     if cells and any(len(word) > 9 or int(word) > cells for word in words):
         return words
@@ -230,7 +239,8 @@ def _first_point(puzzle: str | Definition) -> int | None:
 def _cells(puzzle: str | Definition) -> int:
     if isinstance(puzzle, str):
         return families.cells(puzzle)
-    return len(list(next(iter(puzzle.generators.values()), ())))
+    move = next(iter(puzzle.generators.values()), ())
+    return len(move if isinstance(move, Sized) else list(move))
 
 
 def _records(text: str) -> Iterator[tuple[int, str]]:

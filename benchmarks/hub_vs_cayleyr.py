@@ -11,8 +11,9 @@ from statistics import fmean
 
 from cayley import Row
 from cayley.formats.problems import read_problems
-from cayley.formats.submissions import Entry, write_submission
+from cayley.formats.submissions import Entry
 from cayley.puzzles import labels_of
+from cayley.submission import Submission
 from harness import cold_client, print_table
 from ici_trials import CAYLEYR_HUB, Trial, mean_length, solved, topspin_rows, trial
 
@@ -30,12 +31,12 @@ def cayleyr(library: Path, rows: list[Row], seed: int) -> list[Trial]:
 
 
 def submit(data: Path, rows: list[Row], trials: list[Trial], output: Path) -> None:
-    entries = {
-        row.id: Entry(row.id, ".".join(one.moves))
-        for row, one in zip(rows, trials, strict=True)
-        if one.moves is not None
-    }
-    write_submission(output, read_problems(data / "topspin" / "puzzles.csv"), entries)
+    problems = read_problems(data / "topspin" / "puzzles.csv")
+    submission = Submission(output, problems, (row.id for row in rows), None, print)
+    for row, one in zip(rows, trials, strict=True):
+        if one.moves is not None:
+            submission.offer(Entry(row.id, ".".join(one.moves)))
+    submission.save()
 
 
 def mean_seconds(trials: list[Trial]) -> float:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
-from cayley.notation.states import read_state
+from cayley.notation.states import read_problem, read_state
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row, labels_of, names_of
 from cayley.v1 import puzzle_pb2, requests_pb2
 
@@ -15,6 +15,8 @@ PART_BYTES = 1 << 20
 PART_LABELS = 1 << 17
 MOST_ROWS, MOST_MOVES = 1_000_000, 10_000_000
 """The daemon's limits. What is past them is refused here, before it is encoded and sent."""
+NAMES = str, PurePath
+"""Puzzles that are told apart by value. Others may be lists or arrays, which have no hash."""
 PAST_LIMIT = "REASON_PAST_LIMIT"
 
 
@@ -69,10 +71,11 @@ def state_of(given: str | Definition, labels: Labels | None) -> puzzle_pb2.State
 def problem(
     given: str | Definition, start: Labels, goals: Iterable[Labels | None], wildcards: int
 ) -> puzzle_pb2.Problem:
-    listed = [it for goal in goals if (it := state_of(given, goal)) is not None]
+    labels, ends = read_problem(given, start, goals)
+    listed = [puzzle_pb2.State(labels=goal) for goal in ends]
     return puzzle_pb2.Problem(
         puzzle=puzzle(given),
-        start=state_of(given, start),
+        start=puzzle_pb2.State(labels=labels),
         goal=next(iter(listed), None),
         other_goals=listed[1:],
         wildcards=whole("wildcards", wildcards),
@@ -107,7 +110,7 @@ def rows(given: Iterable[Row]) -> Iterator[puzzle_pb2.Rows]:
         if size >= PART_BYTES:
             yield part
             part, size = puzzle_pb2.Rows(), 0
-        key = row.puzzle if isinstance(row.puzzle, str | PurePath) else id(row.puzzle)
+        key = row.puzzle if isinstance(row.puzzle, NAMES) else id(row.puzzle)
         if key not in known:
             known[key] = len(known), resolve(row.puzzle)
             part.puzzles.append(puzzle(known[key][1]))
@@ -124,10 +127,10 @@ def rows(given: Iterable[Row]) -> Iterator[puzzle_pb2.Rows]:
 
 
 def _fill(message: puzzle_pb2.Row, found: str | Definition, row: Row) -> None:
-    message.start.labels.extend(read_state(found, row.state))
-    if row.goal is not None:
-        message.goal.SetInParent()
-        message.goal.labels.extend(read_state(found, row.goal))
+    start, goals = read_problem(found, row.state, (row.goal,), stored=True)
+    message.start.labels.extend(start)
+    if goals:
+        message.goal.CopyFrom(puzzle_pb2.State(labels=goals[0]))
     if row.wildcards:
         message.wildcards = whole("wildcards", row.wildcards)
     if (moves := path(row.moves)) is not None:

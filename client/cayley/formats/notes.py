@@ -14,8 +14,8 @@ from cayley import encoding
 from cayley.errors import BadInput
 from cayley.formats.dialects import DIALECTS, SCRAMBLES, Form
 from cayley.formats.problems import ProblemSet, id_key
-from cayley.notation.states import read_state
-from cayley.puzzles import Definition, Labels, Puzzle, Row
+from cayley.notation.states import read_problem
+from cayley.puzzles import Definition, Puzzle, Row
 
 VERSION = 2
 MOST_BYTES = 1 << 30
@@ -35,6 +35,7 @@ def write_note(problems: ProblemSet, places: Sequence[int], form: Form) -> bytes
     listed = range(len(problems.rows)) if whole else places
     rows = [problems.rows[place] for place in listed]
     puzzles = {it: index for index, it in enumerate(dict.fromkeys(row.puzzle for row in rows))}
+    ends = list(map(_ends, rows))
     content = {
         "version": VERSION,
         "dialect": problems.dialect.columns,
@@ -44,8 +45,8 @@ def write_note(problems: ProblemSet, places: Sequence[int], form: Form) -> bytes
         "puzzles": list(map(_described, puzzles)),
         "puzzle": [puzzles[row.puzzle] for row in rows],
         "id": [row.id for row in rows],
-        "labels": [_labels(row.puzzle, row.state) for row in rows],
-        "goal": [row.goal and (_labels(row.puzzle, row.goal) or row.goal) for row in rows],
+        "labels": [start for start, _ in ends],
+        "goal": [goal for _, goal in ends],
         "wildcards": [row.wildcards for row in rows],
     }
     return zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
@@ -63,11 +64,15 @@ def _described(puzzle: Puzzle) -> object:
     }
 
 
-def _labels(puzzle: Puzzle, state: Labels) -> list[str] | None:
-    """None where the text will do. Only a format's own kind of definition knows its notations."""
-    if isinstance(puzzle, Definition) and type(puzzle) is not Definition:
-        return read_state(puzzle, state)
-    return None
+def _ends(row: Row) -> tuple[object, object]:
+    """Its labels, or None where its text will do, and its goal.
+
+    Only a format's own kind of definition, which is not stored, knows that format's notations.
+    """
+    if isinstance(row.puzzle, Definition) and type(row.puzzle) is not Definition:
+        start, goals = read_problem(row.puzzle, row.state, (row.goal,), stored=True)
+        return start, next(iter(goals), None)
+    return None, row.goal
 
 
 def read_note(note: bytes, job: str, rows: int) -> Note:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 from cayley.encoding import MOST_ROWS
 from cayley.errors import BadInput
-from cayley.formats import twsearch
-from cayley.formats.definitions import read_definition, resolve
+from cayley.formats import cayleypy, twsearch
+from cayley.formats.definitions import resolve
 from cayley.formats.dialects import (
     DIALECTS,
     ID_COLUMNS,
@@ -28,11 +29,16 @@ from cayley.formats.sizes import are_signed, family_of
 from cayley.formats.table import Table
 from cayley.formats.text import read_text, without_controls
 from cayley.notation import names
-from cayley.notation.states import read_state
-from cayley.puzzles import Definition, Puzzle, Row, labels_of, whole_number
+from cayley.notation.states import read_problem, write_state
+from cayley.puzzles import Definition, Puzzle, Row, labels_of, plain_labels, whole_number
 
+GRAPHS = "graphs_info.json"
+"""Holds a puzzle for each size."""
 OPENING = 1 << 16
 """How many characters of a file are enough to tell that it holds scrambles."""
+
+Finder: TypeAlias = Callable[[int, str], tuple[Puzzle, int, int]]
+"""From a row's place and state: its puzzle, and the two counts that a size column may give."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,7 @@ class ProblemSet:
             return self.states
         if name in SIZE_COLUMNS:
             given = next((self.fields[it] for it in SIZE_COLUMNS if it in self.fields), None)
-            return given or [str(state_key(it).count(",") + 1) for it in self.states]
+            return given or [str(len(state_key(it).split())) for it in self.states]
         return None
 
     def find(self, column: str, cells: Sequence[str]) -> list[int | None]:
@@ -120,9 +126,11 @@ def id_key(id: str) -> str:
 
 
 def state_key(state: str) -> str:
-    with suppress(BadInput):
-        state = ",".join(labels_of(state))
-    return without_controls(state)
+    if (labels := plain_labels(state := without_controls(state))) is not None:
+        return " ".join(labels)
+    with suppress(BadInput):  # such as cycles, which mean nothing without their puzzle
+        return write_state(labels_of(state))
+    return state
 
 
 def _in_range(part: str, numbered: dict[int, str]) -> list[str]:
@@ -158,17 +166,16 @@ def _scrambles(path: Path, text: str, puzzle: Puzzle | None) -> list[Row]:
     if puzzle is None or not isinstance(found := resolve(puzzle), PiecePuzzle):
         raise BadInput(f"{path} holds twsearch's scrambles: give their tws file with --puzzle")
     try:
-        scrambles = twsearch.read_scrambles(text, found)
+        scrambles = twsearch.read_rows(text, found)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
     if not scrambles:
         raise BadInput(f"{path} holds no scramble")
     _check_count(path, len(scrambles) > MOST_ROWS)
-    named = len({id_key(name) for name, _ in scrambles if name}) == len(scrambles)
-    return [
-        Row(found, state, id=id_key(name) if named else str(place))
-        for place, (name, state) in enumerate(scrambles)
-    ]
+    named = len({id_key(row.id) for row in scrambles if row.id}) == len(scrambles)
+    for place, row in enumerate(scrambles):
+        row.id = id_key(row.id) if named else str(place)
+    return scrambles
 
 
 def _check_count(path: Path, past_limit: bool) -> None:
@@ -218,12 +225,11 @@ def _whole(column: str, text: str) -> int:
 
 def _puzzle_finder(
     path: Path, dialect: Dialect, puzzle: Puzzle | None, fields: Mapping[str, Sequence[str]]
-) -> Callable[[int, str], tuple[Puzzle, int, int]]:
-    """From a row's place and state: its puzzle, and the two counts that a size column may give."""
+) -> Finder:
     sized = not fields.keys().isdisjoint(SIZE_COLUMNS)
 
     def counted(found: str | Definition, state: str) -> tuple[Puzzle, int, int]:
-        cells = len(read_state(found, state)) if sized else 0
+        cells = len(read_problem(found, state, stored=True)[0]) if sized else 0
         named = names.member(found).sizes if sized and isinstance(found, str) else ()
         return found, cells, named[0] if named else cells
 
@@ -231,12 +237,9 @@ def _puzzle_finder(
         santa = SantaPuzzles(path.with_name("puzzle_info.csv"))
         return lambda place, state: counted(santa.find(fields["puzzle_type"][place], state), state)
     if puzzle is None:
-        if not (info := path.with_name("puzzle_info.json")).exists():
-            raise BadInput(
-                f"{path} does not say what its puzzle is, and has no puzzle_info.json beside it: "
-                "give one with --puzzle, such as pancake, lrx, reversals or a definition file"
-            )
-        puzzle = read_definition(info)
+        puzzle = _described_beside(path)
+    if isinstance(puzzle, str | Path) and Path(puzzle).name == GRAPHS:
+        return _graph_finder(Path(puzzle))
     found = resolve(puzzle)
     if not isinstance(found, str) or not (family := family_of(found)):
         return lambda _, state: counted(found, state)
@@ -250,3 +253,24 @@ def _puzzle_finder(
         return member(size), len(labels), size
 
     return find_member
+
+
+def _described_beside(path: Path) -> Path:
+    for name in "puzzle_info.json", GRAPHS:
+        if path.with_name(name).exists():
+            return path.with_name(name)
+    raise BadInput(
+        f"{path} does not say what its puzzle is, and has no puzzle_info.json or {GRAPHS} beside "
+        "it: give one with --puzzle, such as pancake, lrx, reversals or a definition file"
+    )
+
+
+def _graph_finder(info: Path) -> Finder:
+    graphs = cayleypy.read_graphs(info)
+
+    def find_graph(_: int, state: str) -> tuple[Puzzle, int, int]:
+        if (cells := len(labels_of(state))) not in graphs:
+            raise BadInput(f"the state has {cells:,} labels, and {info} has no puzzle of that size")
+        return graphs[cells], cells, cells
+
+    return find_graph

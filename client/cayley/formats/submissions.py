@@ -14,7 +14,6 @@ from cayley.formats.problems import ProblemSet
 from cayley.formats.samples import joiner_among
 from cayley.formats.table import Table
 from cayley.formats.text import read_text
-from cayley.formats.writing import replace_file
 
 
 @dataclass(slots=True)
@@ -187,8 +186,3 @@ def _next_form(problems: ProblemSet, old: Sheet) -> Form:
     if problems.sample and all(entry.key is not None for entry in old.entries):
         return usual
     return old.form._replace(headings=(old.form.key, old.form.path))
-
-
-def write_submission(path: Path, problems: ProblemSet, best: Mapping[str, Entry]) -> None:
-    layout = Layout(problems, Sheet(path, problems.sample or problems.dialect.form))
-    replace_file(path, layout.encoded(best, {}, []))

@@ -151,6 +151,7 @@ TARGETS = {
             "PermutationGroup[{Cycles[{{1,2,3}}], Cycles[{{1,2}}]}] (* c *)",
             "array([[1, 2, 0], [1, 0, 2]])",
             "{'R[0,1]': [1, 0]}",
+            "CayleyGraphDef(generators_permutations=[[1, 0]], generator_names=['a'], name='')",
             "<a <- (1,2), b = (2,3)>",
         ],
     ),

@@ -123,7 +123,7 @@ def test_definitions_and_their_conversions(kind, data):
 def test_states(scrambles, pattern, facelets):
     puzzle = parse_definition(TWS, "a")
     with capped():
-        twsearch.read_scrambles(scrambles, puzzle)
+        twsearch.read_rows(scrambles, puzzle)
     with capped():
         read_state(puzzle, pattern)
     with capped():

@@ -53,6 +53,12 @@ def listed(definition):
         'for i in [1..5] do Print(i^a, ");\\n"); od; Filtered(G, x -> Order(x) > 2);',
         "gens := [(1,2,3)(4,5), (3,4)];",
         "Size(Group((1,2,3)(4,5), (3,4)));  # :=",
+        "a=(1,2,3)(4,5) b=(3,4)",
+        "a := (1,2,3)(4,5); b := (3,4); n := Order(a*b);",
+        "list(a = c(2,3,1,5,4), b = c(1L,2L,4L,3L,5L))",
+        f"CayleyGraphDef(generators_type=<GeneratorType.PERMUTATION: 1>, "
+        f"generators_permutations={MOVES}, generators_matrices=[], generator_names=['a', 'b'])",
+        str({"generators": MOVES, "name": "a"}),
         str(MOVES),
         str(np.array(MOVES)),
         repr(np.array(MOVES, np.int8)),
@@ -91,6 +97,7 @@ def test_random_generators_read_back_however_they_are_wrapped():
         ("g := [(1,2)]; g[2] := (2,3); G := Group(g);", "'g' must be written out"),
         ("a := (1,2); if x then a := (1,3); fi; Group(a);", "'a' must be written out"),
         ("a := (1,2); b := (2,3); G := Group(a*b);", "not as 'a*b'"),
+        ("a := (1,2); b := (2,3); c := (a*b)^2;", "'c' must be written out"),
         ("a := (1,2); b := (2,3)^a;", "'b' must be written out"),
     ],
 )

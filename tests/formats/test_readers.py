@@ -150,6 +150,21 @@ def test_kpuzzle_follows_pieces_through_random_moves(saved, client):
     assert client.play(puzzle, "C") == client.play(puzzle, "y2 A y2'")
 
 
+def test_kpuzzle_is_as_lenient_as_cubing_js(saved):
+    turn = KPUZZLE["moves"]["A"]
+    lenient = {
+        **KPUZZLE,
+        "moves": {**KPUZZLE["moves"], "A": {**turn, "UNDECLARED": {"permutation": [0]}}},
+        "derivedMoves": {**KPUZZLE["derivedMoves"], "A": "nothing known"},
+    }
+    assert moves(saved("a.json", {"definition": lenient})) == moves(saved("b.json", KPUZZLE))
+    puzzle, pattern = resolve(saved("b.json", KPUZZLE)), KPUZZLE["defaultPattern"]
+    wrapped = json.dumps({"experimentalPuzzleName": "twists", "patternData": pattern})
+    assert read_state(puzzle, wrapped) == puzzle.goal
+    with pytest.raises(BadInput, match="no set of pieces 'p'"):
+        read_state(puzzle, json.dumps({"p": pattern["P"]}))
+
+
 def test_scramble_files_are_solved_and_verified(saved, cayley, tmp_path):
     puzzle, output = saved("a.tws", TWS), tmp_path / "out.csv"
     one = "Scramble first\nP\n2 3 1\n0 0 1\nEnd\n"

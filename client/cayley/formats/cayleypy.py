@@ -1,5 +1,8 @@
 """CayleyPy's JSON: `generators`, and perhaps `central_state`, `generator_names` and `name`."""
 
+import ast
+import re
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -32,11 +35,24 @@ def read_definition(content: Any, name: str) -> Definition:
     for move, entries in generators.items():
         if not isinstance(entries, list) or not set(map(type, entries)) <= {int}:
             raise BadInput(f"generator {move!r} is no permutation: it must list integers")
-        if (renamed := without_ranges(move)) in moves:
+        if (renamed := without_ranges(str(move))) in moves:
             raise BadInput(f"two generators are both {renamed!r} here, where '..' becomes ','")
         moves[renamed] = entries
     goal = _goal(content.get("central_state"))
     return Definition(moves, goal, str(content.get("name") or name))
+
+
+def parse_printed(text: str) -> Any:
+    """What Python prints for a `CayleyGraphDef`, or for a dict of its fields."""
+    text = re.sub(r"<GeneratorType\.\w+: ([0-9])>|np\.int[0-9]+\(([0-9]+)\)", r"\1\2", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text.strip(), mode="eval").body
+        if isinstance(tree, ast.Call):
+            return {field.arg: ast.literal_eval(field.value) for field in tree.keywords}
+        return ast.literal_eval(tree)
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        raise BadInput("the graph's fields must be plain lists, numbers and strings") from None
 
 
 def read_graphs(path: Path) -> dict[int, Definition]:

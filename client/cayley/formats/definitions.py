@@ -21,7 +21,7 @@ SUFFIXES = {
 }
 TYPED = re.compile(
     r"(?:[=:<>\[{]|<-)[ \t'\"]*+[(\[{]|^\s*[(\[{<]|\n"
-    r"|(?:Group|Perm\w{4,7}|Cycles?|array|tensor)[(\[]|generators \["
+    r"|(?:Group|Perm\w{4,7}|Cycles?|array|tensor|list|Def|= ?c)[(\[]|generators \["
 )
 """What tells generators from the name of a file that is missing."""
 GAP = re.compile(r"^[ \t]*+(?:gap>|(?:> )?Group\w*\s*\(|[^#\n]*(?<!\]):=)", re.MULTILINE)
@@ -72,7 +72,7 @@ def parse_definition(text: str, name: str, kind: str = "") -> Definition:
         return generators.read_gap(text, name)
     if kind == "cycles":
         return generators.read_typed(text, name)
-    content = parse_json(text)
+    content = cayleypy.parse_printed(text) if kind == "python" else parse_json(text)
     if isinstance(content, dict) and isinstance(content.get("definition"), dict):
         content = content["definition"]  # a whole KPuzzle, as JSON.stringify gives it
     if isinstance(content, dict) and "orbits" in content and "generators" not in content:
@@ -83,6 +83,8 @@ def parse_definition(text: str, name: str, kind: str = "") -> Definition:
 def _kind(first_line: str, text: str) -> str:
     if re.match(r'\{\s*(?:"|$)', first_line) and re.search(r'"\s*:', text):
         return "json"
+    if re.match(r"CayleyGraphDef\(", first_line) or re.search(r"'generators\w*':", text):
+        return "python"
     if re.match(r"(name|set) [^=:]", first_line, re.IGNORECASE):
         return "tws"
     return "gap" if GAP.search(text.replace("\r", "\n")) else "cycles"

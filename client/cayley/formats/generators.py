@@ -140,6 +140,9 @@ def _typed_statements(items: Sequence[Node]) -> Iterator[Statement]:
                         "brackets around the whole list, and commas between its generators"
                     )
         elif item not in (",", ";", "<", ">") or (item, following) == ("<", "-"):
+            if following in IS and run and isinstance(run[-1], Bracket):
+                yield _statement(run, line)  # only a space came before the next name
+                run = []
             margin = margin if run else indent
             run.append(item)
             continue
@@ -233,6 +236,8 @@ def _members(value: Sequence[Node]) -> list[list[Node]] | None:
             if only.opener == "[" and "," not in only.items and _all_lists(only.items):
                 return [[row] for row in only.items]  # as NumPy prints an array
             return parted(only.items, ",;")
+        case ["list", Bracket("(") as call] if "," in call.items:  # as R has it
+            return parted(call.items)
         case [str(function), Bracket("(") as call] if labels.LIST_CALL.fullmatch(function):
             return _members(next(iter(parted(call.items)), []))
     return None
@@ -272,8 +277,10 @@ def _loose(statements: Sequence[Statement]) -> list[Statement]:
     for statement in statements:
         if changed := names.intersection(_changed(statement)):
             return [Statement(statement.line, min(changed), [])]
-        words = " ".join(it for it in statement.value if isinstance(it, str))
-        if statement.name and re.search("[*^]", words) and names & set(re.findall(r"\w+", words)):
+        # A call, such as Order(a*b), need not give a permutation.
+        formula = re.sub(r"\w+ \(.*", "", " ".join(syntax.flattened(statement.value)))
+        operands = re.findall(r"\w+", formula) if re.search("[*^]", formula) else []
+        if statement.name and names.intersection(operands):
             return [statement]  # which is refused, rather than left out
     for statement in [] if named else reversed(statements):
         moves = _list_of_moves(statement)

@@ -127,18 +127,18 @@ def arguments(call: Bracket) -> tuple[list[Node], dict[str, list[Node]]]:
 def shown(items: Sequence[Node]) -> str:
     """The start of a text, for a message."""
     text = ""
-    for token in _tokens(items):
+    for token in flattened(items):
         text += " " * (text[-1:].isalnum() and token[:1].isalnum()) + token
         if len(text) > 40:
             return text[:40] + "..."
     return text
 
 
-def _tokens(items: Sequence[Node]) -> Iterator[str]:
+def flattened(items: Sequence[Node]) -> Iterator[str]:
     for item in items:
         if isinstance(item, Bracket):
             yield item.opener
-            yield from _tokens(item.items)
+            yield from flattened(item.items)
             yield CLOSERS[item.opener]
         else:
             yield f'"{item.text}"' if isinstance(item, Quoted) else item.strip()

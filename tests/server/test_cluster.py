@@ -88,6 +88,26 @@ def test_work_is_spread_and_outlives_workers_and_the_scheduler(dask, serve, clie
     assert "a fault" not in "".join(served.log)
 
 
+def test_a_suspended_worker_or_scheduler_holds_up_no_job(dask, serve):
+    address, (scheduler, stopped, _) = dask
+    served, rows = serve(f"--cluster={address}"), rings(6)
+    with Client(served.address) as spread:
+
+        def solved():
+            return all(it.moves for it in spread.batch(rows, method="constructive", time=10))
+
+        assert solved()
+        stopped.send_signal(signal.SIGSTOP)
+        assert solved()
+        assert spread.status().workers == 1
+        stopped.send_signal(signal.SIGCONT)
+        eventually(lambda: spread.status().workers == 2)
+        scheduler.send_signal(signal.SIGSTOP)
+        assert solved()
+    assert served.end(signal.SIGTERM) == 0
+    assert "a fault" not in "".join(served.log)
+
+
 def test_a_worker_gets_the_puzzles_that_it_is_warm_for():
     digests = ["a", "b", "c"] * 40
     stock, taken = Stock(dict.fromkeys(range(120), 1.0), digests), []

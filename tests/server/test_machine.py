@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from cayley import Client
 from cayleyd import machine
 
 GIB, NO_LIMIT = 1 << 30, 9223372036854771712
@@ -109,3 +110,27 @@ def test_a_slurm_allocation_holds_without_cgroups(node, monkeypatch, variables, 
     for name, value in variables.items():
         monkeypatch.setenv(f"SLURM_{name}", value)
     assert (machine.usable_memory(), machine.usable_cores()) == (gibibytes * GIB, cores)
+
+
+def test_binding_variables_do_not_pin_the_daemon(serve):
+    served = serve(OMP_PROC_BIND="true", OMP_PLACES="cores", GOMP_CPU_AFFINITY="0")
+    with Client(served.address) as client:
+        assert client.status().threads == machine.usable_cores()
+    assert os.sched_getaffinity(served.process.pid) == os.sched_getaffinity(0)
+
+
+def test_the_budget_and_the_threads_follow_the_allocation(serve):
+    with Client(serve(SLURM_MEM_PER_NODE="1024", SLURM_CPUS_PER_TASK="1").address) as client:
+        assert client.status().threads == 1
+        assert GIB // 4 < client.status().memory_limit < GIB // 2
+
+
+def test_shifts_give_what_pdep_and_pext_do(serve, client):
+    def answers(daemon):
+        for puzzle in "lrx_4", "pancake_8", "topspin_10/4", "topspin_20/4":
+            (state,) = client.scramble(puzzle, length=12, seed=1)
+            for method in ["bidirectional"] if "20" in puzzle else ["bidirectional", "ici"]:
+                yield daemon.solve(puzzle, state, method=method, seed=1, time=60).moves
+
+    with Client(serve(CAYLEY_NO_PDEP="1").address) as shifting:
+        assert list(answers(shifting)) == list(answers(client))

@@ -60,6 +60,20 @@ def test_a_wrong_setting_is_named(tmp_path, text, cause):
         assert settings.read(str(file), {}, {}, private=False).memory_bytes
 
 
+@pytest.mark.parametrize(
+    ("word", "level"), [("INFO", "info"), ("Warn", "warning"), ("FATAL", "error")]
+)
+def test_words_in_settings_are_read_as_people_write_them(tmp_path, word, level):
+    (file := tmp_path / "s.toml").write_text(f"LOG-LEVEL = '{word}'\nallow_insecure = 'No'")
+    (empty := tmp_path / "empty.toml").touch()
+    for layers in (
+        (str(file), {}, {}),
+        (str(empty), {"CAYLEY_LOG_LEVEL": word, "CAYLEY_ALLOW_INSECURE": "OFF"}, {}),
+        (str(empty), {}, {"log_level": word}),
+    ):
+        assert settings.read(*layers, private=False) == settings.Settings(log_level=level)
+
+
 def test_metrics_logs_and_a_drain(serve):
     served = serve("--metrics=127.0.0.1:0", "--drain-seconds=600")
     with Client(served.address) as client:

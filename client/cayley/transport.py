@@ -53,6 +53,13 @@ def _begin(channel: Any, token: str, call: Call[Any, Any], timeout: float | None
     return channel.stream_stream(call.route)(iter(requests), timeout=timeout, metadata=meta)
 
 
+def _end(responses: Any, opener: int) -> None:
+    if os.getpid() == opener:
+        responses.cancel()
+    else:
+        forking.abandon(responses)
+
+
 def send(
     channel: grpc.Channel,
     endpoint: Endpoint,
@@ -68,7 +75,7 @@ def send(
     except grpc.RpcError as failure:
         raise decoding.error(failure, endpoint.address) from None
     finally:
-        responses.cancel()
+        _end(responses, pid)
 
 
 async def send_async(
@@ -87,4 +94,4 @@ async def send_async(
     except grpc.RpcError as failure:
         raise decoding.error(failure, endpoint.address) from None
     finally:
-        responses.cancel()
+        _end(responses, pid)

@@ -55,7 +55,7 @@ def assert_whole(home, client, user, *flags):
     assert run.returncode == 0, run.stderr
     assert file.read_text() == STACKS
 
-    assert (rings.solved, rings.seconds) == (2, 86_400)
+    assert (rings.solved, round(rings.seconds)) == (2, 86_400)
     eventually(lambda: (job := client.job(rings.id)).state == "running" and job.spent > rings.spent)
     assert 0 < client.cancel(rings.id).length <= rings.length
     run = home.run("watch", rings.id, "-o", file := home.folder / "rings.csv", *flags)

@@ -48,7 +48,8 @@ def test_another_user_needs_the_token_that_the_owner_shows(empty_home, serve, tm
     token = empty_home.run("token", "show").stdout.strip()
     with Client(served.address, token=token, home=tmp_path) as tunnelled:
         assert tunnelled.cancel(id).state == "cancelled"
-        assert (file := empty_home.folder / "owner.json").stat().st_mode & 0o077 == 0
+        file = empty_home.folder / "owner.json"
+        assert file.stat().st_mode & 0o077 == 0
         file.unlink()
         with pytest.raises(Denied, match="revoked"):
             tunnelled.jobs()

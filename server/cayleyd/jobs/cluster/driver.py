@@ -17,7 +17,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -64,10 +64,11 @@ class Cluster:
         self.warm: dict[str, set[str]] = defaultdict(set)
         """The digests of the puzzles that each worker has had."""
         self.unanswered: dict[str, Future[Any]] = {}
-        """A worker that has fallen silent gets no parcel until it answers this."""
+        """A worker that is new, or has fallen silent, gets no parcel until it answers this."""
         self._listed: list[str] = []
         self._heard = 0.0
         self.begin(self._list_workers).result(CONNECT_SECONDS)
+        wait(self.unanswered.values(), CONNECT_SECONDS)
         self._census = self.begin(self._keep_listing)
 
     def close(self) -> None:
@@ -83,8 +84,15 @@ class Cluster:
 
         return asyncio.run_coroutine_threadsafe(answer(), self.client.loop.asyncio_loop)
 
+    def ask(self, address: str, names: list[str], cancel: bool) -> Future[Any]:
+        """For a worker's news of those parcels."""
+        return self.begin(self.client.run, worker.collect, names, cancel, workers=[address])
+
     async def _list_workers(self) -> None:
-        self._listed, self._heard = list(await self.client.nthreads()), time.monotonic()
+        listed = list(await self.client.nthreads())
+        for address in set(listed) - set(self._listed):  # its first answer waits for its imports
+            self.unanswered[address] = self.ask(address, [], cancel=False)
+        self._listed, self._heard = listed, time.monotonic()
 
     async def _keep_listing(self) -> None:
         while True:
@@ -274,11 +282,9 @@ class _Spread:
 
     def _ask(self, cancel: bool) -> None:
         """Each worker by itself, so that a silent one holds up no other."""
-        cluster, names = self._cluster, list(self._flights)
+        names = list(self._flights)
         for address in {it.worker for it in self._flights.values()} - self._questions.keys():
-            answer = cluster.begin(
-                cluster.client.run, worker.collect, names, cancel, workers=[address]
-            )
+            answer = self._cluster.ask(address, names, cancel)
             self._questions[address] = _Question(answer, time.monotonic())
 
     def _collect(self) -> Iterator[Report]:

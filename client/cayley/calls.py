@@ -3,28 +3,34 @@
 `Client` and `AsyncClient` take their methods from the functions here.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
 from google.protobuf.message import Message
 
 from cayley import decoding, encoding
+from cayley.deadline import SEARCH_SECONDS, Deadline
 from cayley.decoding import EventReader
 from cayley.errors import BadInput, ServerError
-from cayley.events import Event, Growth, Job, Result, RowResult
+from cayley.events import Event, Growth, Job, Result, RowResult, Solution
 from cayley.formats.definitions import resolve
 from cayley.notation import names, reading
-from cayley.notation.metrics import Metered
-from cayley.notation.states import read_state
+from cayley.notation.metrics import Metered, all_moves
+from cayley.notation.states import read_states
 from cayley.notebook import State
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row
 from cayley.reports import Check, Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
-from cayley.v1 import daemon_pb2, jobs_pb2, requests_pb2
+from cayley.v1 import daemon_pb2, jobs_pb2, puzzle_pb2, requests_pb2
 from cayley.v1.requests_pb2 import DescribeResponse
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+
+SCRAMBLE_AS_STATE = (
+    "the state reads as moves: give them with --scramble, or in the library to `play`"
+)
 
 
 @dataclass(frozen=True)
@@ -51,22 +57,26 @@ def solve(
     *,
     goal: Labels | None = None,
     goals: Iterable[Labels] = (),
+    any_orientation: bool = False,
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
+    note: bytes = b"",
 ) -> Call[Event, Result]:
     """Finds the shortest path that it can within `time` seconds, 10 by default.
 
     Any of `goals` will do as well as `goal`.
     """
+    deadline = Deadline(time)
     request = requests_pb2.SolveRequest(
-        problem=encoding.problem(resolve(puzzle), state, [goal, *goals], wildcards),
-        settings=encoding.settings(method, time, seed, device, options),
+        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards),
+        settings=encoding.settings(method, deadline.left(SEARCH_SECONDS), seed, device, options),
+        ticket=jobs_pb2.Ticket(note=note),
     )
-    return Call("Solve", [request], EventReader(), _last(Result), request.ticket)
+    return Call("Solve", [request], _timed(deadline), _last(Result), request.ticket)
 
 
 def shorten(
@@ -76,20 +86,56 @@ def shorten(
     *,
     goal: Labels | None = None,
     goals: Iterable[Labels] = (),
+    any_orientation: bool = False,
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
+    note: bytes = b"",
 ) -> Call[Event, Result]:
     """Shortens a valid path within `time` seconds, 10 by default."""
+    deadline, puzzle = Deadline(time), resolve(puzzle)
     request = requests_pb2.ShortenRequest(
-        problem=encoding.problem(puzzle := resolve(puzzle), state, [goal, *goals], wildcards),
+        problem=_problem(puzzle, state, [goal, *goals], any_orientation, wildcards),
         path=encoding.path(reading.read_moves(puzzle, moves)),
-        settings=encoding.settings(method, time, seed, device, options),
+        settings=encoding.settings(method, deadline.left(SEARCH_SECONDS), seed, device, options),
+        ticket=jobs_pb2.Ticket(note=note),
     )
-    return Call("Shorten", [request], EventReader(), _last(Result), request.ticket)
+    return Call("Shorten", [request], _timed(deadline), _last(Result), request.ticket)
+
+
+def _problem(
+    puzzle: str | Definition,
+    state: Labels,
+    goals: Iterable[Labels | None],
+    any_orientation: bool,
+    wildcards: int,
+) -> puzzle_pb2.Problem:
+    if reading.is_scramble(puzzle, state):
+        raise BadInput(SCRAMBLE_AS_STATE)
+    try:
+        problem = encoding.problem(puzzle, state, goals, wildcards)
+    except BadInput as error:
+        if reading.is_word(puzzle, state):
+            raise BadInput(f"{error}. Or {SCRAMBLE_AS_STATE}") from None
+        raise
+    problem.any_orientation = any_orientation
+    return problem
+
+
+def _timed(deadline: Deadline) -> Callable[[bytes], Iterator[Event]]:
+    """Reads a search's events, and counts in their `seconds` what was spent before it was sent."""
+    reader, spent = EventReader(), deadline.spent
+
+    def read(data: bytes) -> Iterator[Event]:
+        for event in reader(data):
+            if isinstance(event, Solution | Result):
+                event.seconds += spent
+            yield event
+
+    return read
 
 
 def batch(
@@ -103,8 +149,9 @@ def batch(
     note: bytes = b"",
 ) -> Call[Event, list[Result]]:
     """Solves all rows within `time` seconds in all: by default one a row, but at least 60."""
-    settings = encoding.settings(method, time, seed, device, options)
+    deadline = Deadline(time)
     requests = [requests_pb2.BatchRequest(rows=part) for part in encoding.rows(rows)]
+    settings = encoding.settings(method, deadline.left(), seed, device, options)
     requests[0].settings.CopyFrom(settings)
     requests[0].ticket.note = note
     return Call("Batch", requests, EventReader(), _row_results, requests[0].ticket)
@@ -126,20 +173,16 @@ def scramble(
     time: float | None = None,
 ) -> Call[State, list[State]]:
     """Draws states that can be solved: by walks of `length` moves, or else uniformly."""
+    deadline = Deadline(time)
     request = requests_pb2.ScrambleRequest(
         puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
         goal=encoding.state_of(puzzle, goal),
         length=None if length is None else encoding.whole("length", length),
         count=encoding.whole("count", count),
         seed=None if seed is None else encoding.whole("seed", seed, 64),
-        seconds=time,
+        seconds=deadline.left(),
     )
-    return Call(
-        "Scramble",
-        [request],
-        lambda data: (State(it, puzzle) for it in decoding.states(data)),
-        list,
-    )
+    return Call("Scramble", [request], partial(_states, puzzle), list)
 
 
 def definition(puzzle: Puzzle) -> Call[DescribeResponse, Definition]:
@@ -149,31 +192,34 @@ def definition(puzzle: Puzzle) -> Call[DescribeResponse, Definition]:
 
 
 def play(
-    puzzle: Puzzle, moves: Moves, state: Labels | None = None
-) -> Call[DescribeResponse, State]:
-    """Where moves in any notation lead from `state`, or else from the solved state."""
-    found = resolve(puzzle)
-    if isinstance(found, str):
-        found = names.choice(found).puzzle if reading.layers_of(found) else found
-        moves = reading.read_moves(found, moves)
-    only = encoding.path(set(moves)) if isinstance(found, str) else None
-    request = requests_pb2.DescribeRequest(puzzle=encoding.puzzle(found), only=only)
+    puzzle: Puzzle, moves: Moves, state: Labels | None = None, *, time: float | None = None
+) -> Call[State, State]:
+    """Where moves in any notation lead from `state`, or else from the solved state.
 
-    def gather(replies: Iterable[DescribeResponse]) -> State:
-        described = decoding.definition(parts := list(replies))
-        solved = described.goal or range(parts[0].cells)
-        start = read_state(found, solved if state is None else state)
-        if len(start) != parts[0].cells:
-            raise BadInput(
-                f"the state has {len(start):,} labels, "
-                f"but {described.name} has {parts[0].cells:,} cells"
-            )
-        return State(
-            reading.played(found if isinstance(found, Metered) else described, moves, start),
-            found,
-        )
+    It takes at most `time` seconds, 10 by default.
+    """
+    deadline, found = Deadline(time), resolve(puzzle)
+    request = requests_pb2.ScrambleRequest(
+        moves=reading.as_text(found, moves),
+        puzzle=encoding.puzzle(_with_spare_moves(found)),
+        goal=encoding.state_of(found, state),
+        seconds=deadline.left(SEARCH_SECONDS),
+    )
+    return Call("Scramble", [request], partial(_states, found), _last(State))
 
-    return Call("Describe", [request], decoding.description, gather)
+
+def _with_spare_moves(puzzle: str | Definition) -> str | Definition:
+    """The puzzle with all that a scramble may use: a cube's layers, a definition's rotations."""
+    if isinstance(puzzle, Metered):
+        layers = puzzle.spare if reading.layers_of(puzzle) else None
+        return Definition(layers or all_moves(puzzle), puzzle.goal, puzzle.name)
+    if isinstance(puzzle, str) and reading.layers_of(puzzle):
+        return names.choice(puzzle).puzzle
+    return puzzle
+
+
+def _states(puzzle: str | Definition, data: bytes) -> Iterator[State]:
+    return (State(labels, puzzle) for labels in decoding.states(data))
 
 
 def distance(
@@ -188,28 +234,37 @@ def distance(
     time: float | None = None,
 ) -> Call[Distances, list[list[Distance]]]:
     """For each state of `a`, its distances to all of `b`, to the same row, or to the nearest."""
+    deadline, puzzle = Deadline(time), resolve(puzzle)
+    a, b = read_states(puzzle, a), read_states(puzzle, b)
+    parts = [requests_pb2.MeasureRequest(a=[part]) for part in encoding.states(a)]
+    parts += [requests_pb2.MeasureRequest(b=[part]) for part in encoding.states(b)]
     first = requests_pb2.MeasureRequest(
         puzzle=encoding.puzzle(puzzle),
         metric=metric,
         paired=paired,
         nearest=encoding.whole("nearest", nearest),
         device=device,
-        seconds=time,
+        seconds=deadline.left(SEARCH_SECONDS if metric.lower() == "exact" else None),
     )
-    requests = [first]
-    requests += [requests_pb2.MeasureRequest(a=[part]) for part in encoding.states(a)]
-    requests += [requests_pb2.MeasureRequest(b=[part]) for part in encoding.states(b)]
-    return Call("Measure", requests, decoding.distances, _by_row)
+    return Call("Measure", [first, *parts], decoding.distances, _by_row)
 
 
 def growth(
-    puzzle: Puzzle, *, goal: Labels | None = None, time: float | None = None, device: str = "auto"
+    puzzle: Puzzle,
+    *,
+    goal: Labels | None = None,
+    goals: Iterable[Labels] = (),
+    time: float | None = None,
+    device: str = "auto",
 ) -> Call[Event, Growth]:
-    """Counts the states at each distance from the goal."""
+    """Counts the states at each distance from the goal, or from the nearest of several."""
+    deadline, puzzle = Deadline(time), resolve(puzzle)
+    listed = [it for one in (goal, *goals) if (it := encoding.state_of(puzzle, one)) is not None]
     request = requests_pb2.GrowRequest(
-        puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
-        goal=encoding.state_of(puzzle, goal),
-        seconds=time,
+        puzzle=encoding.puzzle(puzzle),
+        goal=next(iter(listed), None),
+        other_goals=listed[1:],
+        seconds=deadline.left(),
         device=device,
     )
     return Call("Grow", [request], EventReader(), _last(Growth), request.ticket)
@@ -219,10 +274,11 @@ def warm(
     puzzle: Puzzle, *, goal: Labels | None = None, time: float | None = None
 ) -> Call[Event, None]:
     """Builds the tables that later solves of this puzzle and goal will use."""
+    deadline = Deadline(time)
     request = requests_pb2.WarmRequest(
         puzzle=encoding.puzzle(puzzle := resolve(puzzle)),
         goal=encoding.state_of(puzzle, goal),
-        seconds=time,
+        seconds=deadline.left(),
     )
     return Call("Warm", [request], EventReader(), _drain, request.ticket)
 
@@ -265,7 +321,10 @@ def job_id(events: Iterable[object]) -> str:
 
 def info(puzzle: Puzzle, *, time: float | None = None) -> Call[Info, Info]:
     """The puzzle's cells, moves, orbits and group order."""
-    request = requests_pb2.InfoRequest(puzzle=encoding.puzzle(puzzle), seconds=time)
+    deadline = Deadline(time)
+    request = requests_pb2.InfoRequest(
+        puzzle=encoding.puzzle(puzzle), seconds=deadline.left(SEARCH_SECONDS)
+    )
     return Call("Info", [request], decoding.info, _last(Info))
 
 

@@ -1,6 +1,8 @@
 """With several goals, `optimal` and `unreachable` speak of them all."""
 
+import json
 import random
+from collections import Counter
 
 import pytest
 
@@ -63,4 +65,18 @@ def test_shortening_may_change_the_goal(client):
 def test_a_cube_may_end_in_any_orientation(cayley):
     run = cayley("solve", "cube_3:htm", "--scramble", "M2 U", "--any-orientation")
     assert "optimal: 3 moves" in run.stdout
-    assert cayley("solve", "cube_3:htm", "--scramble", "M2 U").returncode == 3
+    goal = cayley("scramble", "cube_3", "--length", 0).stdout
+    fixed = "solve", "cube_3:htm", "--scramble", "M2 U", "--goal", goal
+    assert cayley(*fixed).returncode == 3
+    assert "optimal: 3 moves" in cayley(*fixed, "--any-orientation").stdout
+
+
+def test_growth_counts_from_the_nearest_goal(client, cayley):
+    goals = [tuple("01234"), tuple("43210"), tuple("20413")]
+    moves = client.definition("lrx_5").generators
+    tables = [distances(moves, goal) for goal in goals]
+    counts = Counter(min(table[state] for table in tables) for state in tables[0])
+    layers = [counts[depth] for depth in range(len(counts))]
+    assert client.growth("lrx_5", goal=goals[0], goals=goals[1:]).layers == layers
+    run = cayley("growth", "lrx_5", *(f"--goal={' '.join(goal)}" for goal in goals), "--json")
+    assert json.loads(run.stdout.splitlines()[-1])["layers"] == layers

@@ -139,7 +139,7 @@ def test_cayleyr_moves_are_written(cayley):
         ("solve lrx_4 --scramble L --any-orientation", "needs a cube"),
         ("solve lrx_4 0,1,2,3 --goal 0,1,3,2 --goal 0,1,2,2", "goal 2: label '3'"),
         ("info cube_3:xtm", "none of the metrics"),
-        ("info a=(1,2,3", "line 1, column 3"),
+        ("info a=(1,2,3", "stray '('"),
         ("info lrx_60000:htm", "limit"),
         ("scramble lrx_6 --facelets", "needs a cube"),
     ],

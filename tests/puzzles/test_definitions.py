@@ -3,7 +3,8 @@ import pytest
 from cayleyd.errors import BadInput
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.families import named
-from cayleyd.puzzles.labels import natural_order, pose, ranked
+from cayleyd.puzzles.labels import pose, ranked
+from cayleyd.puzzles.ranking import natural_order
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,7 @@ from cayleyd.puzzles.labels import natural_order, pose, ranked
         ({"a": [0, 1], "b": [0]}, "'b' has 1 entries"),
         ({"a.b": [0, 1]}, "cannot name a move"),
         ({"\x1b[2J": [0, 1]}, "cannot name a move"),
+        ({"Unsolved": [0, 1]}, "marks a row with no path"),
         ({"a": range(65_536)}, "65,535"),
     ],
 )
@@ -32,7 +34,8 @@ def test_no_inverse_is_added():
 
 
 def test_natural_order():
-    labels = ["-3", "2", "10", "A", "N2", "N10"]
+    labels = ["-inf", "\u22124", "-3", "-.5", "1e-3", "0.25", "1/3", "0.5", "+2", "10", "1E2"]
+    labels += ["9" * 30, "1" + "0" * 30, "1e999999999", "A", "N2", "N10", "nan"]
     assert natural_order(reversed(labels)) == labels
 
 

@@ -48,6 +48,13 @@ def assert_refused(run, cause):
         (["scramble", "lrx_4", "--length", "10000001"], "10,000,000"),
         (["scramble", "lrx_4", "--count", "1000001"], "1,000,000"),
         (["growth", "lrx_4", "--goal", "0 1"], "2 labels"),
+        ([*SOLVE, "--time", "1", "--time=2"], "--time is given twice"),
+        ([*SOLVE, "-O", "top=1", "-Otop=2"], "top is given twice"),
+        (["solve", "lrx_4", "--scramble", "L", "--scramble", "X"], "--scramble is given twice"),
+        (["scramble", "lrx_3", "--goal", "0 1 2", "--goal", "2 1 0"], "--goal is given twice"),
+        (["convert", "lrx_3", "-o", "a.json", "--output", "b.json"], "--output is given twice"),
+        (["--server", "unix:a", "status", "--server", "unix:b"], "--server is given twice"),
+        (["--server", "unix:a", "--server", "unix:b", "status"], "--server is given twice"),
         (["dance"], "dance"),
     ],
 )

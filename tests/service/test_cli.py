@@ -2,8 +2,14 @@
 
 import json
 import math
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
 
 import pytest
+
+from cayley import cli
 
 FAR = "3 1 4 0 5 2 7 6"
 
@@ -153,3 +159,57 @@ def test_a_quick_command_loads_nothing_heavy(home):
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "grpc" in loaded
     assert not loaded & {"numpy", "rich", "cayleyd"}
+
+
+def test_watch_shows_a_job_as_its_command_would_have(cayley, client):
+    job = cayley("solve", "cube_3", "--scramble", "R U2", "--detach").stdout.strip()
+    assert cayley("watch", job).stdout.startswith("U2 R'\noptimal: 3 moves of one layer")
+    job = cayley("solve", "a=(1,2,3):qtm", "2 3 1", "--detach").stdout.strip()
+    assert result(cayley("watch", job, "--json"))["metric"] == "qtm"
+    for note in b"", b"\xff", b"[1]", b'{"version": 2}':
+        job = client.solve_detached("cube_3", client.play("cube_3", "R"), note=note)
+        assert cayley("watch", job).stdout.startswith("-r0\n")
+
+
+def test_the_time_that_a_command_has_spent_is_charged_and_shown(cayley, client, capsys):
+    def late(*more):
+        cli.run(["solve", "lrx_4", "1 0 2 3", "--json", *more], began=time.monotonic() - 100)
+        job, *events = map(json.loads, capsys.readouterr().out.splitlines())
+        return client.job(job["id"]).seconds, events
+
+    budget, events = late("--time", "1000")
+    assert budget <= 900
+    assert events[-1]["seconds"] >= 100
+    assert late("--time", "5")[0] <= 0.1
+    assert late("--time", "1000", "--detach")[0] > 900
+
+
+def test_a_library_call_charges_the_time_that_its_input_takes(client, monkeypatch):
+    clock = [time.monotonic()]
+
+    def slow_labels():
+        clock[0] += 100
+        yield from "1023"
+
+    monkeypatch.setattr("cayley.deadline.time", SimpleNamespace(monotonic=lambda: clock[0]))
+    job, *_, last = client.solve_stream("lrx_4", slow_labels(), time=1000)
+    assert client.job(job.id).seconds < 901
+    assert last.seconds > 99
+
+
+@pytest.mark.parametrize("module", ["click", "grpc", "cayley.cli.searches"])
+def test_ctrl_c_during_the_imports_ends_quietly(module):
+    program = f"""
+import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(
+    lambda event, what: event == "open" and {module.replace(".", "/")!r} in str(what[0]).replace(
+        "__pycache__/", ""
+    ) and signal.raise_signal(signal.SIGINT)
+)
+from cayley.cli import main
+main()
+"""
+    command = [sys.executable, "-c", program, "solve", "--help"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout, ended.stderr) == (130, "", "")

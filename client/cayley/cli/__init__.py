@@ -1,89 +1,56 @@
-"""The command `cayley`. It is built on Click, which loads in a tenth of Typer's time."""
+"""The command `cayley`. Nothing slow is imported here, before Ctrl-C is seen to."""
 
 import gc
 import io
+import os
 import signal
 import sys
-from collections import UserDict
-from importlib import import_module
-from typing import Any, NoReturn
+import time
+from collections.abc import Callable
 
-import click
-
-from cayley.cli import parsing
-from cayley.cli.output import ExitStatus, warn
-from cayley.errors import BadInput, CayleyError, Exhausted
-from cayley.version import __version__
-
-MODULES = {
-    "searches": ("solve", "shorten"),
-    "submissions": ("batch", "verify", "merge"),
-    "questions": ("scramble", "distance", "growth", "info"),
-    "jobs": ("jobs", "watch", "cancel"),
-    "conversion": ("convert",),
-    "pictures": ("plot",),
-    "daemon": ("methods", "warm", "serve", "status", "doctor", "stop"),
-    "tokens": ("token",),
-    "completion": ("completion",),
-}
+INTERRUPTED = 130
 
 
-class Commands(UserDict[str, Any]):
-    """Holds each command's module by name, so that a command waits for no other's imports."""
+def main() -> None:
+    began = time.monotonic()
+    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
-    def __getitem__(self, name: str) -> Any:
-        return getattr(import_module(f"{__name__}.{self.data[name]}"), name)
+    def on_endings(handler: Callable[..., object] | int) -> None:
+        for ending in endings:
+            if signal.getsignal(ending) is not signal.SIG_IGN:
+                signal.signal(ending, handler)
 
+    def leave(*_: object) -> None:
+        """An exception within an import may be printed, swallowed or turned into another."""
+        os._exit(INTERRUPTED)
 
-@click.group(
-    commands=Commands({name: module for module, names in MODULES.items() for name in names}),
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, message="cayley %(version)s")
-@parsing.server
-@click.pass_context
-def cayley(context: click.Context, server: str | None) -> None:
-    """Finds short paths in permutation puzzles.
+    def loaded() -> None:
+        gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
+        on_endings(signal.default_int_handler)  # from here on, the best so far is kept
 
-    Exit status: 0 done, 1 gave up or wrong submission, 2 bad input, 3 unreachable,
-    4 server trouble.
-
-    \b
-    Example: cayley solve topspin_8/4 "3 1 4 0 5 2 7 6"
-             cayley batch puzzles.csv -o submission.csv --time 300
-             cayley solve --help
-    """
-    context.default_map = {name: {"server": server} for name in cayley.commands}
-
-
-def main() -> NoReturn:
-    gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
-    for ending in signal.SIGTERM, signal.SIGHUP:  # like Ctrl-C, these keep the best so far
-        if signal.getsignal(ending) is signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
+    on_endings(leave)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
-
-
-def run(arguments: list[str]) -> int:
     try:
-        return cayley(arguments, "cayley", standalone_mode=False) or ExitStatus.DONE
-    except click.Abort:
-        return ExitStatus.INTERRUPTED
-    except click.exceptions.NoArgsIsHelpError as help_page:
-        help_page.show()
-        return ExitStatus.BAD_INPUT
-    except click.ClickException as error:
-        return _fail(" ".join(error.format_message().split()), ExitStatus.BAD_INPUT)
-    except (BadInput, OSError, UnicodeError) as error:
-        return _fail(str(error), ExitStatus.BAD_INPUT)
-    except Exhausted as error:
-        return _fail(str(error), ExitStatus.GAVE_UP)
-    except CayleyError as error:
-        return _fail(str(error), ExitStatus.SERVER_TROUBLE)
+        status = run(sys.argv[1:], began, loaded)
+        on_endings(signal.SIG_DFL)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    sys.exit(status)
 
 
-def _fail(message: str, status: ExitStatus) -> ExitStatus:
-    warn(f"error: {message}")
-    return status
+def run(
+    arguments: list[str], began: float | None = None, loaded: Callable[[], None] = lambda: None
+) -> int:
+    from cayley.cli.parsing import Start
+    from cayley.cli.root import dispatch
+
+    return dispatch(arguments, Start(began or time.monotonic(), loaded))
+
+
+def __getattr__(name: str) -> object:
+    if name != "cayley":
+        raise AttributeError(name)
+    from cayley.cli.root import cayley
+
+    return cayley

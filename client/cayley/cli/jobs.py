@@ -12,8 +12,6 @@ from cayley.cli import questions, searches, submissions
 from cayley.cli.output import ExitStatus, counted, say, say_json, say_table, show_progress
 from cayley.cli.posing import Style
 from cayley.errors import BadInput
-from cayley.notation.metrics import metric_of
-from cayley.puzzles import Definition
 from cayley.reports import JobInfo
 
 JOB = argument("job")
@@ -88,22 +86,13 @@ def watch(job: str, output: Path | None, json: bool, server: str | None) -> Exit
         with closing(client.watch(job)) as events:
             match info.kind:
                 case "batch":
-                    return submissions.watch(info, events, output, json)
+                    return submissions.watch(info, events, output, json, client)
                 case "growth":
                     return questions.follow_growth(events, json)
                 case "warm":
                     show_progress(events, json)
                     return ExitStatus.DONE
-            return searches.follow(events, json, _style(info))
-
-
-def _style(job: JobInfo) -> Style:
-    """A puzzle's name gives its metric, unless it is a user's own name for a definition."""
-    try:
-        metric_of(job.subject)
-    except BadInput:
-        return Style(Definition({}), "native")
-    return Style(job.subject, "native")
+            return searches.follow(events, json, Style.of_job(info))
 
 
 @p.command(JOB, p.json, p.server)

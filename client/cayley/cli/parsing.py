@@ -1,22 +1,31 @@
 """The parameters that commands share, and how their text is read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import takewhile
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 from click import argument, option
 
 from cayley.cli import completion
 from cayley.client import Client
+from cayley.deadline import Deadline
 from cayley.errors import BadInput
 from cayley.formats.text import read_text
 from cayley.notation.reading import NOTATIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CREDENTIALS = "cayley.credentials"
+CREDENTIALS, GIVEN = "cayley.credentials", "cayley.given"
+
+
+class Start(NamedTuple):
+    began: float
+    """When the command did, by the monotonic clock."""
+    loaded: Callable[[], None]
+    """To be called once its modules are imported."""
 
 
 class Command(click.Command):
@@ -25,12 +34,7 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if ctx.resilient_parsing:  # the shell is completing a word
             return super().parse_args(ctx, args)
-        valued = {
-            name
-            for known in self.params
-            if isinstance(known, click.Option) and not known.is_flag
-            for name in known.opts
-        }
+        valued = _valued(self)
         options: list[str] = []
         arguments: list[str] = []
         words = iter(["--help"] if args == ["-h"] else args)
@@ -45,7 +49,31 @@ class Command(click.Command):
                 options.append(word)
             else:
                 arguments.append(word)
+        _refuse_repeats(ctx, options)
         return super().parse_args(ctx, [*options, "--", *arguments])
+
+
+class Group(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            _refuse_repeats(ctx, args)
+        return super().parse_args(ctx, args)
+
+
+def _valued(command: click.Command) -> dict[str, click.Option]:
+    options = (it for it in command.params if isinstance(it, click.Option) and not it.is_flag)
+    return {name: known for known in options for name in known.opts}
+
+
+def _refuse_repeats(context: click.Context, words: Iterable[str]) -> None:
+    """Of the options that lead the words. Click would keep only the last of several values."""
+    valued, given = _valued(context.command), context.meta.setdefault(GIVEN, {})
+    for word in takewhile(lambda it: it.startswith("-"), rest := iter(words)):
+        name, equals, value = word.partition("=")
+        if known := valued.get(name):
+            value = value if equals else next(rest, "")
+            if not known.multiple and given.setdefault(known.name, value) != value:
+                raise BadInput(f"{known.opts[0]} is given twice, and {context.info_name} takes one")
 
 
 def command(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Any]], Command]:
@@ -71,6 +99,16 @@ def connect(server: str | None) -> Client:
     return Client(server, **click.get_current_context().meta.get(CREDENTIALS, {}))
 
 
+def began() -> float:
+    start: Start = click.get_current_context().obj
+    return start.began
+
+
+def deadline(seconds: float | None) -> Deadline:
+    """`--time`, counted from the start of the command."""
+    return Deadline(seconds, began())
+
+
 def _credential(*names: str, **attributes: Any) -> Callable[[Function], Function]:
     def keep(context: click.Context, parameter: click.Parameter, value: object) -> None:
         if value:
@@ -80,17 +118,18 @@ def _credential(*names: str, **attributes: Any) -> Callable[[Function], Function
 
 
 def _method_options(_: click.Context, __: click.Parameter, pairs: list[str]) -> dict[str, str]:
-    options = {}
+    options: dict[str, str] = {}
     for pair in pairs:
         key, equals, value = map(str.strip, pair.partition("="))
         if not (key and equals):
             raise BadInput(f"an option is written KEY=VALUE, not {pair!r}")
-        options[key] = value
+        if options.setdefault(key, value) != value:
+            raise BadInput(f"the option {key} is given twice, as {options[key]!r} and {value!r}")
     return options
 
 
 def time(default: str) -> Callable[[Function], Function]:
-    meaning = f"The whole wall-clock budget. By default {default}."
+    meaning = f"The wall-clock budget of the whole command. By default {default}."
     return option("--time", type=float, metavar="SECONDS", help=meaning)
 
 
@@ -101,6 +140,14 @@ notation = option(
     help="Of the path. By default cube where the input is in it, and else native.",
 )
 goal = option("--goal", type=text, metavar="STATE", help="The solved labels, or @file.")
+goals = option(
+    "--goal",
+    "goals",
+    type=text,
+    multiple=True,
+    metavar="STATE",
+    help="The solved labels, or @file. Given several times, any will do.",
+)
 device = option(
     "--device",
     default="auto",
@@ -131,14 +178,7 @@ problem = _together(
         metavar="MOVES",
         help="In place of STATE: where these lead from the goal.",
     ),
-    option(
-        "--goal",
-        "goals",
-        type=text,
-        multiple=True,
-        metavar="STATE",
-        help="The solved labels, or @file. Given several times, any will do.",
-    ),
+    goals,
     option("--any-orientation", is_flag=True, help="A cube may end up held any way."),
     option("--wildcards", default=0, metavar="N", help="How many cells may be left wrong."),
 )

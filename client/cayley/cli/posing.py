@@ -1,14 +1,20 @@
 """The ways to pose a problem on the command line: a state or a scramble, and one goal or many."""
 
+import json
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from cayley.cli import parsing
 from cayley.client import Client
-from cayley.errors import BadInput
+from cayley.deadline import SEARCH_SECONDS, Deadline
+from cayley.errors import BadInput, Exhausted
 from cayley.formats.definitions import resolve
-from cayley.notation import cube, reading
+from cayley.notation import reading
 from cayley.notation.metrics import metric_of
-from cayley.notation.states import read_state
-from cayley.puzzles import Definition, names_of
+from cayley.puzzles import Definition
+from cayley.reports import JobInfo
+
+NOTE_VERSION = 1
 
 
 class Style(NamedTuple):
@@ -33,32 +39,59 @@ class Style(NamedTuple):
         )
         return {"metric": metric_of(self.puzzle), **written}
 
+    def note(self) -> bytes:
+        """Goes with the job. Of a definition, only its metric and a cube's size matter."""
+        if isinstance(name := self.puzzle, Definition):
+            name = f"cube_{size}" if (size := reading.layers_of(name)) else ""
+            name += f":{metric_of(self.puzzle)}"
+        content = {"version": NOTE_VERSION, "puzzle": name, "notation": self.notation}
+        return json.dumps(content).encode()
 
-def pose(client: Client, request: dict[str, Any], notation: str | None = None) -> Style:
-    """Turns the parameters of `parsing.problem` into the library's, in place."""
+    @staticmethod
+    def of_job(job: JobInfo) -> "Style":
+        """As its note says. One that another program made, or that has none, is shown natively."""
+        with suppress(ValueError, KeyError, TypeError, RecursionError, BadInput):
+            content = json.loads(job.note)
+            if content["version"] == NOTE_VERSION and content["notation"] in reading.NOTATIONS:
+                reading.check_notation(name := str(content["puzzle"]), content["notation"])
+                return Style(name, content["notation"])
+        return Style(job.subject, "native")
+
+
+def pose(
+    client: Client, request: dict[str, Any], notation: str | None = None, detach: bool = False
+) -> Style:
+    """Turns the parameters of `parsing.problem` into the library's, in place.
+
+    Its `time` becomes what is left, unless the job is to outlive the command.
+    """
+    deadline = parsing.deadline(request["time"])
     puzzle = request["puzzle"] = resolve(request["puzzle"])
     reading.check_notation(puzzle, notation or "native")
-    scramble, goals = request.pop("scramble"), list(request["goals"])
+    scramble = request.pop("scramble")
     if "moves" in request and request["moves"] is None:
         if scramble is None or request["state"] is None:
             raise BadInput("give a STATE or --scramble, and then MOVES")
         request["state"], request["moves"] = None, request["state"]
     if (scramble is None) == (request["state"] is None):
         raise BadInput("give either a STATE or --scramble")
-    words = names_of(scramble or "") + names_of(request.get("moves") or "")
-    cubing = reading.is_cube_notation(puzzle, words) or reading.is_facelets(
-        puzzle, request["state"] or ""
+    cubing = reading.is_facelets(puzzle, request["state"] or "") or any(
+        reading.is_cube_notation(puzzle, moves or "") for moves in (scramble, request.get("moves"))
     )
     if scramble is not None:
-        request["state"] = client.play(puzzle, scramble, next(iter(goals), None))
-    if request.pop("any_orientation"):
-        if not reading.layers_of(puzzle):
-            raise BadInput("--any-orientation needs a cube with the moves of cube_n")
-        if not goals and sorted(set(read_state(puzzle, request["state"]))) != list(cube.COLOURS):
-            raise BadInput("--any-orientation needs --goal, unless the colours are A to F")
-        request["goals"] = [
-            client.play(puzzle, turn, goal)
-            for goal in goals or [None]
-            for turn in cube.ORIENTATIONS
-        ]
+        goal = next(iter(request["goals"]), None)
+        request["state"] = _scrambled(client, puzzle, scramble, goal, deadline)
+    if not detach:
+        request["time"] = deadline.left(SEARCH_SECONDS)
     return Style(puzzle, notation or ("cube" if cubing else "native"))
+
+
+def _scrambled(
+    client: Client, puzzle: str | Definition, moves: str, goal: str | None, deadline: Deadline
+) -> list[str]:
+    with deadline.excusing():
+        client.methods()  # starts a private daemon, if none runs
+    try:
+        return client.play(puzzle, moves, goal, time=deadline.left(SEARCH_SECONDS))
+    except Exhausted as limit:
+        raise Exhausted(f"{limit} while the scramble was played", limit.reason) from None

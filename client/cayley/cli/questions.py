@@ -19,14 +19,17 @@ from cayley.cli.output import (
     show_progress,
     warn,
 )
+from cayley.deadline import SEARCH_SECONDS
 from cayley.errors import BadInput
 from cayley.events import Event, Growth
 from cayley.formats.definitions import resolve
-from cayley.formats.text import read_states
+from cayley.formats.text import read_text
 from cayley.notation.cube import to_facelets
 from cayley.notation.metrics import metric_of
 from cayley.notation.names import METRICS
 from cayley.notation.reading import layers_of
+from cayley.notation.states import read_states, write_state
+from cayley.puzzles import Definition
 from cayley.reports import DistanceKind, Distances
 
 MOVES_SHOWN = 40
@@ -54,11 +57,13 @@ def scramble(facelets: bool, server: str | None, **request: Any) -> None:
 
     Example: cayley scramble topspin_20/4 --count 5 --seed 1
     """
-    if facelets and not layers_of(resolve(request["puzzle"])):
+    request["puzzle"] = resolve(request["puzzle"])
+    if facelets and not layers_of(request["puzzle"]):
         raise BadInput("--facelets needs a cube with the moves of cube_n")
+    request["time"] = p.deadline(request["time"]).left()
     with p.connect(server) as client:
         for state in client.scramble_stream(**request):
-            say(to_facelets(state) if facelets else " ".join(state))
+            say(to_facelets(state) if facelets else write_state(state))
 
 
 @p.command(
@@ -89,12 +94,22 @@ def distance(
 
     Example: cayley distance lrx_8 a.txt b.txt --metric exact --paired
     """
-    a, b = read_states(file_a), read_states(file_b)
+    puzzle = request["puzzle"] = resolve(request["puzzle"])
+    a, b = _states_in(file_a, puzzle), _states_in(file_b, puzzle)
+    request["time"] = p.deadline(request["time"]).left()
     with p.connect(server) as client:
         parts = client.distance_stream(a=a, b=b, paired=paired, nearest=nearest or 0, **request)
         sys.stdout.writelines(
             _listed(parts) if nearest else _matrix(parts, 1 if paired else len(b))
         )
+
+
+def _states_in(path: Path, puzzle: str | Definition) -> list[list[str]]:
+    text = read_text(path)
+    try:
+        return read_states(puzzle, text)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
 
 
 def _spelled(part: Distances) -> list[str]:
@@ -119,15 +134,16 @@ def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
         del held[:whole]
 
 
-@p.command(p.puzzle, p.goal, p.time("3600"), p.device, p.detach, p.json, p.server)
+@p.command(p.puzzle, p.goals, p.time("3600"), p.device, p.detach, p.json, p.server)
 def growth(detach: bool, json: bool, server: str | None, **request: Any) -> ExitStatus:
-    """Count the states at each distance from the goal.
+    """Count the states at each distance from the goal, or from the nearest of several.
 
     Example: cayley growth lrx_6 --goal "0 0 0 1 1 1"
     """
     with p.connect(server) as client:
         if detach:
             return say_job(client.growth_detached(**request), json)
+        request["time"] = p.deadline(request["time"]).left()
         with closing(client.growth_stream(**request)) as events:
             return follow_growth(events, json)
 
@@ -151,7 +167,7 @@ def info(puzzle: str, time: float | None, json: bool, server: str | None) -> Non
     Example: cayley info cube_3
     """
     with p.connect(server) as client:
-        facts = client.info(found := resolve(puzzle), time=time)
+        facts = client.info(found := resolve(puzzle), time=p.deadline(time).left(SEARCH_SECONDS))
     metric = metric_of(found)
     sys.set_int_max_str_digits(0)
     if json:

@@ -42,10 +42,11 @@ def solve(
              cayley solve "a=(1,2,3); b=(3,4)" "4 3 2 1"
     """
     with p.connect(server) as client:
-        style = pose(client, request, notation)
+        style = pose(client, request, notation, detach)
         if detach:
-            return say_job(client.solve_detached(**request), json)
-        return follow(client.solve_stream(**request), json, style)
+            return say_job(client.solve_detached(**request, note=style.note()), json)
+        events = client.solve_stream(**request, note=style.note())
+        return follow(events, json, style, p.began())
 
 
 @p.command(
@@ -63,24 +64,32 @@ def shorten(
 ) -> ExitStatus:
     """Shorten a path that solves a state.
 
-    MOVES is names joined by '.', or @file.
+    MOVES is names joined by '.', another notation that suits the puzzle, or @file.
 
     Example: cayley shorten lrx_5 "1 0 2 3 4" L.R.X.X.X
     """
     with p.connect(server) as client:
-        style = pose(client, request, notation)
+        style = pose(client, request, notation, detach)
         if detach:
-            return say_job(client.shorten_detached(**request), json)
-        return follow(client.shorten_stream(**request), json, style)
+            return say_job(client.shorten_detached(**request, note=style.note()), json)
+        events = client.shorten_stream(**request, note=style.note())
+        return follow(events, json, style, p.began())
 
 
-def follow(events: Generator[Event], json: bool, style: Style) -> ExitStatus:
-    """Shows a search to its end. One that is interrupted or fails ends with its best so far."""
-    began = clock.monotonic()
+def follow(
+    events: Generator[Event], json: bool, style: Style, began: float | None = None
+) -> ExitStatus:
+    """Shows a search to its end. One that is interrupted or fails ends with its best so far.
+
+    Its seconds are counted from when the command `began`, or else are the job's own.
+    """
+    own, began = began is not None, began or clock.monotonic()
     result, phase = Result(Outcome.GAVE_UP, None, 0, "", "", 0.0, "interrupted"), ""
     try:
         with closing(events), Live(enabled=not json) as live:
             for event in events:
+                if own and isinstance(event, Solution | Result):
+                    event.seconds = clock.monotonic() - began
                 match event:
                     case Result():
                         result = event

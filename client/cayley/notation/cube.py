@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import groupby
+from operator import itemgetter
+from sys import intern
 
 from cayley.errors import BadInput
 from cayley.notation import algorithms
-from cayley.notation.algorithms import Turn, split_amount, with_amount
+from cayley.notation.algorithms import split_amount, with_amount
 
 FACES = "UFRBLD"
 """In the order of the cells, where they have the colours A to F."""
@@ -22,44 +25,76 @@ BLOCK = (
     r"(?:(?:(?P<outer>[0-9]{1,3})-)?(?P<inner>[0-9]{1,3}))?"
     r"(?P<face>[UFRBLD]w?|[ufrbld])|(?P<other>[MESmesxyz])"
 )
-MOVE = re.compile(rf"(?:{BLOCK})(?P<amount>[0-9]{{0,9}}'?)")
-ORIENTATIONS = [
-    f"{up} {front}" for up in ("", "x", "x2", "x'", "z", "z'") for front in ("", "y", "y2", "y'")
-]
+MOVE = re.compile(
+    rf"(?P<block>{BLOCK})(?P<amount>'?[0-9]{{0,9}}'?)(?P<power>\^[+-]?[0-9]{{1,9}}'?)?"
+)
+LAYER_POWER = re.compile(r"(-?[frd][0-9]{1,3})(\^[+-]?[0-9]{1,9}'?|'?)")
+SURE_LAYER = re.compile(r"(?<![0-9])-[frd][0-9]|[frd][01](?![0-9])")
+LETTERS = b"UFRBLDufrbldMESmesxyz"
+"""Each move has one, in either notation."""
+
+
+def count_moves(text: str) -> int:
+    """Of a plain text, quickly. Powers and blocks of layers only add to them."""
+    data = text.encode(errors="replace")
+    repeated = 2 * text.count("[") - text.count(":")  # at the least, by commutators and conjugates
+    return len(data) - len(data.translate(None, LETTERS)) + repeated
+
+
+def names_layers(text: str) -> bool:
+    """Whether a sequence is in the layers' own names, so that `r2` is no wide half turn."""
+    text = algorithms.plain(text)
+    if any(letter in text for letter in LETTERS.decode() if letter not in AXES):
+        return False
+    if SURE_LAYER.search(sample := text[: 1 << 16]):
+        return True
+    words = sample.split()[: None if sample == text else -1]
+    return all(map(LAYER_MOVE.fullmatch, words))
+
+
+def word_reader(text: str, size: int) -> Callable[[str], list[str]]:
+    """Gives the quarter turns of single layers that make up a word of this text."""
+    return partial(_layer_power if names_layers(text) else _block_turns, size=size)
 
 
 def layer_moves(text: str, size: int) -> list[str]:
     """The quarter turns of single layers that make up a sequence such as `R U' Fw2 M x`."""
-    moves: list[str] = []
-    spelled: dict[Turn, list[str]] = {}
-    for turn in algorithms.read(text, _turns):
-        if turn not in spelled:
-            spelled[turn] = _quarter_turns(turn, size)
-        moves += spelled[turn]
-        if len(moves) > algorithms.MOST_TURNS:
-            raise BadInput(f"the path is past the limit of {algorithms.MOST_TURNS:,} moves")
-    return moves
+    return algorithms.evaluate(text, algorithms.Spelling(word_reader(text, size), _opposite))
 
 
-def _turns(word: str) -> list[Turn]:
+def _opposite(move: str) -> str:
+    return move[1:] if move.startswith("-") else f"-{move}"
+
+
+def _layer_power(word: str, size: int) -> list[str]:
+    parts = LAYER_POWER.fullmatch(word)
+    axis, layer, sign = layer_turn(parts[1] if parts else word, size)
+    return turned(axis, [layer], sign * split_amount(parts[2] if parts else "").amount)
+
+
+def _block_turns(word: str, size: int) -> list[str]:
     """Moves may be run together, as in `RUR'U'`."""
     if re.fullmatch("-[frd][0-9]+|[frd][01]", word):
         raise BadInput(f"{word[:40]!r} names a layer, but the other moves are in cube notation")
-    moves = [move[0] for move in MOVE.finditer(word)]
-    if "".join(moves) != word:
+    moves = list(MOVE.finditer(word))
+    if "".join(move[0] for move in moves) != word:
         raise BadInput(f"{word[:40]!r} is no move of a cube, such as R, U', F2, Rw, 3Rw, M or x")
-    return list(map(split_amount, moves))
+    return [layer for move in moves for layer in _quarter_turns(move, size)]
 
 
-def _quarter_turns(turn: Turn, size: int) -> list[str]:
-    face, depths = _block(turn.move, size)
+def _quarter_turns(move: re.Match[str], size: int) -> list[str]:
+    face, depths = _block(move["block"], size)
     axis = next(axis for axis, faces in AXES.items() if face in faces)
-    near = face == AXES[axis][0]
-    quarters = turn.amount * (1 if near else -1) % 4
-    signs = ["-"] if quarters == 3 else [""] * quarters
-    return [
-        f"{sign}{axis}{depth - 1 if near else size - depth}" for depth in depths for sign in signs
-    ]
+    amount = int(move["amount"].replace("'", "") or 1) * (-1) ** move["amount"].count("'")
+    amount *= split_amount(move["power"] or "").amount
+    if face == AXES[axis][0]:
+        return turned(axis, [depth - 1 for depth in depths], amount)
+    return turned(axis, [size - depth for depth in depths], -amount)
+
+
+def turned(axis: str, layers: Iterable[int], quarters: int) -> list[str]:
+    signs = ["-"] if quarters % 4 == 3 else [""] * (quarters % 4)
+    return [intern(f"{sign}{axis}{layer}") for layer in layers for sign in signs]
 
 
 def _block(move: str, size: int) -> tuple[str, range]:
@@ -83,19 +118,25 @@ def _block(move: str, size: int) -> tuple[str, range]:
 
 def spell(moves: Iterable[str], size: int) -> list[str]:
     """Writes layer moves in cube notation. Neighbours on one axis merge, as into `Rw2`."""
-    words = []
-    for axis, run in groupby((_layer_turn(move, size) for move in moves), lambda it: it[0]):
-        quarters = Counter[int]()
+
+    @cache
+    def words(axis: str, amounts: tuple[int, ...]) -> list[str]:
+        blocks = groupby(range(size), amounts.__getitem__)
+        return [_word(axis, list(block), amount, size) for amount, block in blocks if amount]
+
+    return [word for turn in axial_turns(moves, size) for word in words(*turn)]
+
+
+def axial_turns(moves: Iterable[str], size: int) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """For each run of layer moves on one axis, how many quarters each layer is turned."""
+    for axis, run in groupby(map(cache(partial(layer_turn, size=size)), moves), itemgetter(0)):
+        quarters = [0] * size
         for _, layer, amount in run:
-            quarters[layer] += amount
-        amounts = [quarters[layer] % 4 for layer in range(size)]
-        for amount, block in groupby(range(size), amounts.__getitem__):
-            if amount:
-                words.append(_word(axis, list(block), amount, size))
-    return words
+            quarters[layer] = (quarters[layer] + amount) % 4
+        yield axis, tuple(quarters)
 
 
-def _layer_turn(move: str, size: int) -> tuple[str, int, int]:
+def layer_turn(move: str, size: int) -> tuple[str, int, int]:
     if not (parts := LAYER_MOVE.fullmatch(move)) or int(parts[3]) >= size:
         raise BadInput(f"{move[:40]!r} turns no layer of a cube of size {size}")
     return parts[2], int(parts[3]), -1 if parts[1] else 1
@@ -134,22 +175,24 @@ def metric_moves(metric: str, size: int) -> Iterator[str]:
 def from_facelets(text: str, size: int) -> list[str]:
     """Reads one letter a sticker, in the faces U, R, F, D, L, B, as Kociemba's solver does.
 
-    The letters name faces. On a cube with centres, any six may, and the centres say which.
+    The letters name faces, or are any six colours. Centres say which face a colour is. A cube
+    without them keeps its letters, and the daemon finds their scheme from the corners.
     """
     letters, area = "".join(text.upper().split()), size * size
     if len(letters) != 6 * area:
         raise BadInput(f"a facelet string has {6 * area:,} letters, not {len(letters):,}")
-    names = FACELET_FACES if set(letters) <= set(FACES) else letters[area // 2 :: area]
-    if names != FACELET_FACES and (size % 2 == 0 or len(set(names)) < 6):
-        raise BadInput("a facelet string needs the letters URFDLB, or six different centres")
     for letter, count in Counter(letters).items():
-        if count != area or letter not in names:
+        if count != area:
             raise BadInput(f"the facelet string has {count} of {letter!r}, where a face has {area}")
-    colours = {
-        name: COLOURS[FACES.index(it)] for name, it in zip(names, FACELET_FACES, strict=True)
-    }
     starts = (FACELET_FACES.index(face) * area for face in FACES)
-    return [colours[letter] for start in starts for letter in letters[start : start + area]]
+    cells = [letter for start in starts for letter in letters[start : start + area]]
+    if set(letters) == set(FACES):
+        names: Sequence[str] = FACES
+    elif size % 2 == 0:
+        return cells
+    elif len(set(names := cells[area // 2 :: area])) < 6:
+        raise BadInput("a facelet string needs the letters URFDLB, or six different centres")
+    return list(map(dict(zip(names, COLOURS, strict=True)).__getitem__, cells))
 
 
 def to_facelets(state: Sequence[str]) -> str:

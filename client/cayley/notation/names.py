@@ -1,6 +1,7 @@
 """What a puzzle's name says: its family, its sizes, and the moves that count."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 METRICS = {
@@ -11,6 +12,7 @@ METRICS = {
 }
 SUFFIX = re.compile(rf":({'|'.join(METRICS)})(?::([^:]+))?$", re.IGNORECASE)
 MEMBER = re.compile(r"([a-z][a-z_ -]*?)[_ -]?([0-9]{1,5}(?:[/x_,][0-9]{1,5}){0,3})")
+LONGEST = 200
 
 
 class Choice(NamedTuple):
@@ -35,7 +37,12 @@ def choice(name: str) -> Choice:
 
 def member(name: str) -> Member:
     """The family that a name claims, or an empty one. Only the daemon knows whether it exists."""
+    return _member(name if len(name) <= LONGEST else choice(name).puzzle.strip()[: LONGEST + 1])
+
+
+@lru_cache(64)
+def _member(name: str) -> Member:
     name = choice(name).puzzle.strip().lower()
-    if len(name) > 200 or not (parts := MEMBER.fullmatch(name)):
+    if len(name) > LONGEST or not (parts := MEMBER.fullmatch(name)):
         return Member("", ())
     return Member(re.sub("[ -]", "_", parts[1]), tuple(map(int, re.findall("[0-9]+", parts[2]))))

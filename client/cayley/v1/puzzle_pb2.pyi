@@ -116,7 +116,7 @@ Global___Generator: _TypeAlias = Generator  # noqa: Y015
 
 @_typing.final
 class State(_message.Message):
-    """The label in each cell. Labels may repeat."""
+    """The label in each cell. Labels may repeat. For n burnt pancakes, n signed numbers will do."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -184,16 +184,20 @@ class Problem(_message.Message):
     GOAL_FIELD_NUMBER: _builtins.int
     WILDCARDS_FIELD_NUMBER: _builtins.int
     OTHER_GOALS_FIELD_NUMBER: _builtins.int
+    ANY_ORIENTATION_FIELD_NUMBER: _builtins.int
     wildcards: _builtins.int
     """How many cells, anywhere, may differ from the goal at the end."""
+    any_orientation: _builtins.bool
+    """For a cube: each goal will do in any of its 24 orientations, which count as goals."""
     @_builtins.property
     def puzzle(self) -> Global___Puzzle: ...
     @_builtins.property
     def start(self) -> Global___State: ...
     @_builtins.property
     def goal(self) -> Global___State:
-        """Unset: a definition's goal, a coloured wreath's pattern, or else the labels of `start` in
-        natural order (2 before 10). A coloured globe has no default.
+        """Unset: a definition's goal, a coloured wreath's pattern, a cube's own colour scheme, signed
+        burnt pancakes from 1 down, or else the labels of `start` in natural order (2 before 10).
+        A coloured globe has no default. The manual's `puzzles.md` has the rules.
         """
 
     @_builtins.property
@@ -210,10 +214,11 @@ class Problem(_message.Message):
         goal: Global___State | None = ...,
         wildcards: _builtins.int = ...,
         other_goals: _abc.Iterable[Global___State] | None = ...,
+        any_orientation: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "puzzle", b"puzzle", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "other_goals", b"other_goals", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_orientation", b"any_orientation", "goal", b"goal", "other_goals", b"other_goals", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

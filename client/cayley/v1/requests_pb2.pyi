@@ -259,6 +259,7 @@ class ScrambleRequest(_message.Message):
     COUNT_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
     length: _builtins.int
     """The moves in a random walk. Unset: the states are uniformly random among those that can
     reach the goal.
@@ -269,6 +270,10 @@ class ScrambleRequest(_message.Message):
     """Unset: a fresh one."""
     seconds: _builtins.float
     """Unset: 600."""
+    moves: _builtins.str
+    """Moves in a notation of the manual, such as `(R U)3 F'`. If set, the one state is where they
+    lead from `goal`, and `length`, `count` and `seed` are not read.
+    """
     @_builtins.property
     def puzzle(self) -> _puzzle_pb2.Puzzle: ...
     @_builtins.property
@@ -284,15 +289,18 @@ class ScrambleRequest(_message.Message):
         count: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
         seconds: _builtins.float | None = ...,
+        moves: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_length", b"_length", "_seconds", b"_seconds", "_seed", b"_seed", "count", b"count", "goal", b"goal", "length", b"length", "puzzle", b"puzzle", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_length", b"_length", "_moves", b"_moves", "_seconds", b"_seconds", "_seed", b"_seed", "count", b"count", "goal", b"goal", "length", b"length", "moves", b"moves", "puzzle", b"puzzle", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_length", b"_length", "_seconds", b"_seconds", "_seed", b"_seed", "count", b"count", "goal", b"goal", "length", b"length", "puzzle", b"puzzle", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_length", b"_length", "_moves", b"_moves", "_seconds", b"_seconds", "_seed", b"_seed", "count", b"count", "goal", b"goal", "length", b"length", "moves", b"moves", "puzzle", b"puzzle", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
     _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
     _WhichOneofReturnType__length: _TypeAlias = _typing.Literal["length"]  # noqa: Y015
     _WhichOneofArgType__length: _TypeAlias = _typing.Literal["_length", b"_length"]  # noqa: Y015
+    _WhichOneofReturnType__moves: _TypeAlias = _typing.Literal["moves"]  # noqa: Y015
+    _WhichOneofArgType__moves: _TypeAlias = _typing.Literal["_moves", b"_moves"]  # noqa: Y015
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
@@ -301,6 +309,8 @@ class ScrambleRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__length) -> _WhichOneofReturnType__length | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__moves) -> _WhichOneofReturnType__moves | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
     @_typing.overload

@@ -63,6 +63,8 @@ class Solver:
             search.record.limit = str(limit)
         except MemoryError:
             search.record.limit = "the system ran out of memory"
+        if search.record.unreachable:
+            search.record.unreachable = search.problem.explained(search.record.unreachable)
 
     def _surviving(self, search: Search) -> Iterator[Event]:
         for _ in range(MOST_LOSSES):

@@ -11,6 +11,7 @@ from cayleyd.engine import Engine, Row, RowResult
 from cayleyd.events import Bound, Progress, Result, Solution
 from cayleyd.jobs.standing import Standing
 from cayleyd.native.budget import Budget
+from cayleyd.puzzles.labels import ended_by
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.wire import requests
 from cayleyd.wire.replies import Report
@@ -99,6 +100,7 @@ class Tasks:
     def _shorten(self, message: pb.ShortenRequest) -> Task:
         problem, *others = requests.problems(message.problem)
         path = requests.word(problem.puzzle, message.path)
+        problem = problem if others else ended_by(problem, path)
         request = requests.request(message.settings)
         self._engine.shorten(problem, path, request, self._engine.budget(1), others)  # judges it
 

@@ -1,18 +1,22 @@
 """Puzzles made from a user's own generators."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd import limits
 from cayleyd.arrays import Permutation
 from cayleyd.errors import BadInput
 from cayleyd.puzzles.puzzle import Puzzle
 
+Entries: TypeAlias = Sequence[int] | NDArray[np.integer[Any]]
+
 
 def define(
     name: str,
-    generators: Mapping[str, Sequence[int] | Permutation],
+    generators: Mapping[str, Entries],
     goal: Sequence[str] | None = None,
 ) -> Puzzle:
     """The puzzle with exactly these moves: no inverse is added."""
@@ -46,9 +50,11 @@ def _check_name(move: str) -> None:
             f"{move!r} cannot name a move: a name is printable, is not empty, "
             "has no space at either end, and has no '.', which joins moves"
         )
+    if move.upper() == "UNSOLVED":
+        raise BadInput(f"{move!r} cannot name a move: in a submission it marks a row with no path")
 
 
-def _permutation(move: str, entries: Sequence[int] | Permutation) -> Permutation:
+def _permutation(move: str, entries: Entries) -> Permutation:
     row = np.asarray(entries)
     refusal = f"generator {move!r} is no permutation of 0 to {len(row) - 1}"
     if row.ndim != 1 or row.dtype.kind not in "iu":

@@ -1,77 +1,127 @@
-"""Labels as users write them, their ranks, and the goal that a state implies."""
+"""Problems posed in users' labels, and the goal that a state implies."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from cayleyd.arrays import State
+from cayleyd.arrays import State, Word
 from cayleyd.errors import BadInput
+from cayleyd.puzzles import cubes
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.ranking import Ranking, number, ranking
 
-DIGITS = re.compile("([0-9]+)")
-INTEGER = re.compile("[+-]?[0-9]{1,18}")
-
-
-def natural_order(labels: Iterable[str]) -> list[str]:
-    """Integers by value, and then the rest with each run of digits read as a number."""
-    return sorted(labels, key=_natural_key)
-
-
-def _natural_key(label: str) -> tuple[int, int, list[tuple[int, str]], str]:
-    if INTEGER.fullmatch(label):
-        return 0, int(label), [], label
-    parts = [(0, part) for part in DIGITS.split(label)]
-    numbers = (digits.lstrip("0") for _, digits in parts[1::2])
-    parts[1::2] = [(len(number), number) for number in numbers]
-    return 1, 0, parts, label
+MINUS = "-", "\N{MINUS SIGN}"
 
 
 def ranked(labels: Sequence[str]) -> tuple[list[str], State]:
     """The different labels in natural order, and each cell's index into them."""
-    table = natural_order(set(labels))
-    return table, _ranks(table, labels)
-
-
-def _ranks(table: Sequence[str], labels: Sequence[str]) -> State:
-    rank = {label: index for index, label in enumerate(table)}
-    return np.fromiter(map(rank.__getitem__, labels), np.uint16, len(labels))
+    ranks = ranking(labels)
+    return ranks.table, ranks.of(labels)
 
 
 def solved_labels(puzzle: Puzzle, goal: Sequence[str] | None = None) -> Sequence[str]:
     """What scrambles, growth and warming start from: `goal`, the puzzle's own, or 0 to n - 1."""
     if goal is None:
         return puzzle.goal or [str(cell) for cell in range(puzzle.cells)]
-    _check_length(puzzle, goal, "goal")
-    return goal
+    return _cells(puzzle, goal, "goal")
 
 
 def pose(
-    puzzle: Puzzle, start: Sequence[str], goal: Sequence[str] | None = None, wildcards: int = 0
+    puzzle: Puzzle,
+    start: Sequence[str],
+    goal: Sequence[str] | None = None,
+    wildcards: int = 0,
+    *,
+    defined: Sequence[str] | None = None,
+    member: Puzzle | None = None,
 ) -> Problem:
-    """The problem of taking `start` to `goal`, or to the goal that its labels imply."""
-    _check_length(puzzle, start, "state")
+    """The problem of taking `start` to `goal`, or else to the default goal.
+
+    That is the one that was `defined` with the puzzle, or the one that the labels imply in its
+    family. A puzzle in another metric has the family of the `member` that it is made from.
+    """
+    member = member or puzzle
+    start = _cells(member, start, "state")
     if wildcards < 0:
         raise BadInput(f"wildcards cannot be negative, as {wildcards} is")
-    wildcards = min(wildcards, puzzle.cells)
-    table, ranks = ranked(start)
-    if goal is None and not puzzle.family:
-        goal = puzzle.goal
-    if goal is None:
-        return Problem(puzzle, ranks, _default_goal(puzzle, ranks), wildcards)
-    _check_length(puzzle, goal, "goal")
-    _check_counts(Counter(start), Counter(goal))
-    return Problem(puzzle, ranks, _ranks(table, goal), wildcards)
+    wildcards = min(wildcards, len(start))
+    if goal is not None:
+        _, begin, end = _ranked_alike(start, _cells(member, goal, "goal"))
+        return Problem(puzzle, begin, end, wildcards)
+    if defined := defined or (None if member.family else member.goal):
+        ranks, begin, end = _ranked_alike(start, defined)
+        follow = cubes.following if cubes.size_of(member) else cubes.following_centres
+        return Problem(puzzle, begin, follow(puzzle, begin, end), wildcards, ranks.table)
+    if member.family == "burnt_pancake" and _is_signed_stack(start):
+        return _signed_stack(puzzle, start, wildcards)
+    ranks = ranking(start, by_value=True)
+    begin = ranks.of(start)
+    if cubes.size_of(member):
+        return _cube(puzzle, begin, ranks.table, wildcards)
+    end = ranks.ascending if len(ranks.table) == len(begin) else _coloured_goal(member, begin)
+    return Problem(puzzle, begin, end, wildcards, ranks.table)
 
 
-def _default_goal(puzzle: Puzzle, start: State) -> State:
-    counts = np.bincount(start)
-    if puzzle.family == "globe" and len(counts) < puzzle.cells:
+def orientations(problem: Problem) -> list[Problem]:
+    """A problem for each way to hold a cube's goal."""
+    if not cubes.size_of(problem.puzzle):
+        raise BadInput("--any-orientation needs a cube with the cells of cube_n")
+    return [replace(problem, goal=problem.goal[it]) for it in cubes.rotations(len(problem.goal))]
+
+
+def ended_by(problem: Problem, path: Word) -> Problem:
+    """The problem, with a goal that may be held any way held as the user's path leaves it."""
+    if not problem.held_any_way:
+        return problem
+    goals = problem.goal[cubes.rotations(len(problem.goal))]
+    wrong = (goals != problem.puzzle.play(problem.start, path)).sum(axis=1)
+    return replace(problem, goal=goals[wrong.argmin()].copy())
+
+
+def _cells(puzzle: Puzzle, labels: Sequence[str], role: str) -> Sequence[str]:
+    """A label for each cell. Of burnt pancakes, the signed tops are enough."""
+    if len(labels) == puzzle.cells:
+        return labels
+    refusal = f"the {role} has {len(labels):,} labels, but {puzzle.name} has {puzzle.cells:,} cells"
+    if puzzle.family == "burnt_pancake":
+        if 2 * len(labels) == puzzle.cells and None not in map(number, labels):
+            return [*labels, *map(_turned_over, labels)]
+        refusal += f", or {puzzle.cells // 2:,} signed numbers"
+    if role == "state" and labels and _begins_with_move(puzzle, labels[0]):
+        refusal += ". If these are moves, give them with --scramble"
+    raise BadInput(refusal)
+
+
+def _begins_with_move(puzzle: Puzzle, label: str) -> bool:
+    word = re.split(r"[.*^',)\[]", label.lstrip("(["), maxsplit=1)[0]
+    return number(word) is None and any(it.split("[")[0] == word for it in puzzle.move_names)
+
+
+def _ranked_alike(start: Sequence[str], goal: Sequence[str]) -> tuple[Ranking, State, State]:
+    """Labels are told apart as text, unless the two agree only in the values of their numbers."""
+    for by_value in False, True:
+        ranks = ranking([*start, *goal], by_value)
+        if len(ranks.table) <= len(start):
+            begin, end = ranks.of(start), ranks.of(goal)
+            if np.sort(begin).tobytes() == np.sort(end).tobytes():
+                return ranks, begin, end
+    held, wanted = (Counter(map(ranks.rank.__getitem__, it)) for it in (start, goal))
+    rank = min(held.keys() - wanted.keys() or held - wanted)
+    raise BadInput(
+        f"label {ranks.table[rank][:40]!r} occurs {held[rank]} time{'s' * (held[rank] != 1)} "
+        f"in the state but {wanted[rank]} in the goal"
+    )
+
+
+def _coloured_goal(puzzle: Puzzle, start: State) -> State:
+    if puzzle.family == "globe":
         raise BadInput(f"a coloured {puzzle.name} has no default goal: give one with --goal")
     if puzzle.family == "wreath":
-        _, pattern = ranked(solved_labels(puzzle))
+        counts, (_, pattern) = np.bincount(start), ranked(solved_labels(puzzle))
         if sorted(counts) == sorted(np.bincount(pattern)):
             # The colours of the rings and of the crossings are told apart by how often they occur.
             colours = np.empty(len(counts), np.uint16)
@@ -80,17 +130,46 @@ def _default_goal(puzzle: Puzzle, start: State) -> State:
     return np.sort(start)
 
 
-def _check_length(puzzle: Puzzle, labels: Sequence[str], role: str) -> None:
-    if len(labels) != puzzle.cells:
-        raise BadInput(
-            f"the {role} has {len(labels):,} labels, but {puzzle.name} has {puzzle.cells:,} cells"
-        )
+def _unsigned(label: str) -> str:
+    return label[1:] if label.startswith((*MINUS, "+")) else label
 
 
-def _check_counts(start: Counter[str], goal: Counter[str]) -> None:
-    if start.items() != goal.items():
-        label = natural_order(start.keys() - goal.keys() or start - goal)[0]
-        raise BadInput(
-            f"label {label[:40]!r} occurs {start[label]} time{'s' * (start[label] != 1)} "
-            f"in the state but {goal[label]} in the goal"
-        )
+def _turned_over(label: str) -> str:
+    return _unsigned(label) if label.startswith(MINUS) else f"-{_unsigned(label)}"
+
+
+def _is_signed_stack(labels: Sequence[str]) -> bool:
+    """Whether the two sides of each pancake differ in just their signs."""
+    return all(
+        top.startswith(MINUS) != bottom.startswith(MINUS) and _unsigned(top) == _unsigned(bottom)
+        for top, bottom in zip(labels, labels[len(labels) // 2 :], strict=False)
+    )
+
+
+def _signed_stack(puzzle: Puzzle, labels: Sequence[str], wildcards: int) -> Problem:
+    """Its goal has the smallest pancake on top, and every minus sign below."""
+    sizes = list(map(_unsigned, labels))
+    ranks = ranking(sizes, by_value=True)
+    burnt = np.array([len(ranks.table) * it.startswith(MINUS) for it in labels], np.uint16)
+    start, table = ranks.of(sizes) + burnt, [*ranks.table, *map(_turned_over, ranks.table)]
+    return Problem(puzzle, start, np.sort(start), wildcards, table)
+
+
+def _cube(puzzle: Puzzle, start: State, names: Sequence[str], wildcards: int) -> Problem:
+    """Labels that count, as A to F do, keep their order wherever the corners allow it."""
+    in_order = np.sort(start)
+    if cubes.is_coloured(start):
+        if not wildcards and list(names) != list("ABCDEF"):
+            start = cubes.in_cell_order(start, names)
+        if not _count_up(names) or (len(start) > 6 and cubes.has_other_scheme(start, in_order)):
+            goal = cubes.nearest_solved(puzzle, start)
+            return Problem(puzzle, start, goal, wildcards, names, held_any_way=True)
+    return Problem(puzzle, start, cubes.following(puzzle, start, in_order), wildcards, names)
+
+
+def _count_up(names: Sequence[str]) -> bool:
+    """Whether they are numbers, or run as A to F or c1 to c6 do."""
+    if None not in map(number, names):
+        return True
+    ends = [ord(name[-1]) for name in names if name and name[:-1] == names[0][:-1]]
+    return len(ends) == len(names) == max(ends) - min(ends) + 1

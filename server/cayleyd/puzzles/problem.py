@@ -1,13 +1,18 @@
 """A problem: a puzzle, where it starts and where it should end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
 from cayleyd.arrays import State, Word
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
+
+LABELS_SHOWN, LETTERS_SHOWN = 100, 20
+"""Of a goal in a message, and of each of its labels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +23,10 @@ class Problem:
     start: State
     goal: State
     wildcards: int = 0
+    default_labels: Sequence[str] = ()
+    """The label of each rank, where the goal is a default that the user has not seen."""
+    held_any_way: bool = False
+    """Whether the goal is one orientation of a solved cube, and a user's path may end in any."""
 
     @cached_property
     def labels(self) -> int:
@@ -47,3 +56,15 @@ class Problem:
 
     def solved_by(self, word: Word) -> bool:
         return self.wrong_cells(word) <= self.wildcards
+
+    def explained(self, reason: str) -> str:
+        """Why the goal is unreachable, and which goal that is if the user gave none."""
+        if not self.default_labels:
+            return reason
+        labels = [self.default_labels[rank][:LETTERS_SHOWN] for rank in self.goal.tolist()]
+        if len(labels) > LABELS_SHOWN:
+            runs = [(label, len(list(run))) for label, run in groupby(labels)]
+            labels = [label + f" ({count:,} times)" * (count > 1) for label, count in runs]
+        if len(labels) > LABELS_SHOWN:
+            labels[LABELS_SHOWN // 4 : -LABELS_SHOWN // 4] = ["..."]
+        return f'{reason}. The default goal is "{" ".join(labels)}": give another with --goal'

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from cayley.v1 import daemon_pb2, errors_pb2, jobs_pb2, puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
 from cayley.version import __version__
+from cayleyd.arrays import State
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput, PastLimit
 from cayleyd.jobs import Entry, Job, Roster
@@ -26,6 +27,7 @@ from cayleyd.rpc.gate import Call
 from cayleyd.rpc.privacy import Privacy
 from cayleyd.wire import replies, requests
 from cayleyd.wire.definitions import described, given
+from cayleyd.wire.notation import played
 from cayleyd.wire.refusals import Refusal
 
 if TYPE_CHECKING:
@@ -169,7 +171,12 @@ class Servicer:
             length = request.length if request.HasField("length") else None
             count = request.count if request.HasField("count") else 1
             seed = request.seed if request.HasField("seed") else secrets.randbits(64)
-            for states in self._engine.scramble(puzzle, goal, length, count, seed, budget):
+            parts: Iterable[State] = self._engine.scramble(
+                puzzle, goal, length, count, seed, budget
+            )
+            if request.HasField("moves"):
+                parts = [played(puzzle, goal, request.moves, budget)]
+            for states in parts:
                 packed = states.astype("<u2").tobytes()
                 part = puzzle_pb2.States(cells=puzzle.cells, labels=labels, packed=packed)
                 yield pb.ScrambleResponse(states=part)

@@ -20,6 +20,7 @@ from cayleyd.memory import allocating
 from cayleyd.puzzles import families
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.wire.notation import cube_moves
 
 NAMELESS = "the puzzle"
 PART_ENTRIES = 1 << 18
@@ -58,12 +59,17 @@ def given(message: puzzle_pb2.Puzzle) -> Given:
 def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
     try:
         check_size(member.cells, member.moves)
-        moves = dict(zip(member.move_names, member.generators.tolist(), strict=True))
-        counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves).generators
+        counted = cube_moves(member, chosen.metric, chosen.moves) or _counted(member, chosen)
     except cayley.BadInput as refusal:
         raise BadInput(f"{member.name}: {refusal}") from None
     name = ":".join(filter(None, [member.name, chosen.metric, ",".join(chosen.moves)]))
-    return define(name, {move: list(row) for move, row in counted.items()}, member.goal)
+    return define(name, counted, member.goal)
+
+
+def _counted(member: Puzzle, chosen: names.Choice) -> dict[str, list[int]]:
+    moves = dict(zip(member.move_names, member.generators.tolist(), strict=True))
+    counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves).generators
+    return {move: list(row) for move, row in counted.items()}
 
 
 def described(request: requests_pb2.DescribeRequest) -> Iterator[requests_pb2.DescribeResponse]:

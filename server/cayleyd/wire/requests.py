@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from cayleyd.arrays import State, Word
 from cayleyd.engine import Comparison, Request
 from cayleyd.errors import BadInput
 from cayleyd.memory import make_room
-from cayleyd.puzzles.labels import natural_order, pose, ranked, solved_labels
+from cayleyd.puzzles.labels import ended_by, orientations, pose, ranked, solved_labels
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.ranking import natural_order
 from cayleyd.wire.definitions import Given, given, labels, unpacked
 
 HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
@@ -30,19 +30,22 @@ def request(settings: requests_pb2.Settings) -> Request:
 
 def problems(message: puzzle_pb2.Problem) -> list[Problem]:
     """One for each goal."""
-    limits.GOALS.check(1 + len(message.other_goals))
-    posed = [_posed(given(message.puzzle), message)]
+    limits.GOALS.check((1 + len(message.other_goals)) * (24 if message.any_orientation else 1))
+    posed = [_posed(chosen := given(message.puzzle), message)]
     start = labels(message.start) if message.other_goals else []
     for number, goal in enumerate(message.other_goals, 2):
         with _naming(f"goal {number}"):
-            posed.append(pose(posed[0].puzzle, start, labels(goal), message.wildcards))
-    return posed
+            posed.append(
+                pose(chosen.puzzle, start, labels(goal), message.wildcards, member=chosen.member)
+            )
+    return [it for one in posed for it in orientations(one)] if message.any_orientation else posed
 
 
 def _posed(chosen: Given, message: puzzle_pb2.Problem | puzzle_pb2.Row) -> Problem:
-    goal = labels(message.goal) if message.HasField("goal") else chosen.goal
-    posed = pose(chosen.member or chosen.puzzle, labels(message.start), goal, message.wildcards)
-    return replace(posed, puzzle=chosen.puzzle) if chosen.member else posed
+    start, goal = labels(message.start), labels(message.goal) if message.HasField("goal") else None
+    return pose(
+        chosen.puzzle, start, goal, message.wildcards, defined=chosen.goal, member=chosen.member
+    )
 
 
 def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
@@ -54,7 +57,7 @@ def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
     """The puzzle, and its solved state as a table of labels and each cell's index into it."""
     chosen = given(message.puzzle)
     goal = labels(message.goal) if message.HasField("goal") else chosen.goal
-    return chosen.puzzle, *ranked(solved_labels(chosen.puzzle, goal))
+    return chosen.puzzle, *ranked(solved_labels(chosen.member or chosen.puzzle, goal))
 
 
 def origins(message: requests_pb2.GrowRequest) -> tuple[Puzzle, State]:
@@ -84,6 +87,8 @@ def rows(message: puzzle_pb2.Rows) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
                     raise BadInput(f"there is no puzzle {number} among {len(message.puzzles)}")
                 puzzles[number] = given(message.puzzles[number])
             posed = _posed(puzzles[number], row)
+            if posed.held_any_way and (path := known(posed, row)) is not None:
+                posed = ended_by(posed, path)
         except BadInput:
             with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
                 raise

@@ -29,7 +29,7 @@ class Disconnected(ServerError):
 
 
 class Busy(ServerError):
-    """The daemon or the user has all the jobs that are admitted."""
+    """The daemon or the user has all the jobs that are admitted, or memory is taken for now."""
 
     retry_seconds = 1.0
 

@@ -32,14 +32,15 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_OUT_OF_TIME: _Reason.ValueType  # 4
     """DEADLINE_EXCEEDED: time ran out in work that has no partial outcome."""
     REASON_OUT_OF_MEMORY: _Reason.ValueType  # 5
-    """RESOURCE_EXHAUSTED: the memory budget was reached in such work."""
+    """RESOURCE_EXHAUSTED: the memory budget was reached in such work, or cannot hold the request."""
     REASON_STOPPING: _Reason.ValueType  # 6
     """UNAVAILABLE: the daemon is stopping."""
     REASON_INTERNAL: _Reason.ValueType  # 7
     """INTERNAL: a fault in the daemon, whose log has the details."""
     REASON_BUSY: _Reason.ValueType  # 8
-    """RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted. The
-    trailing metadata `grpc-retry-pushback-ms` says when to try again.
+    """RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted, or
+    other work holds the memory that the request needs. The trailing metadata
+    `grpc-retry-pushback-ms` says when to try again.
     """
     REASON_UNAUTHENTICATED: _Reason.ValueType  # 9
     """UNAUTHENTICATED: the token is missing, unknown or revoked."""
@@ -66,14 +67,15 @@ REASON_DEVICE: Reason.ValueType  # 3
 REASON_OUT_OF_TIME: Reason.ValueType  # 4
 """DEADLINE_EXCEEDED: time ran out in work that has no partial outcome."""
 REASON_OUT_OF_MEMORY: Reason.ValueType  # 5
-"""RESOURCE_EXHAUSTED: the memory budget was reached in such work."""
+"""RESOURCE_EXHAUSTED: the memory budget was reached in such work, or cannot hold the request."""
 REASON_STOPPING: Reason.ValueType  # 6
 """UNAVAILABLE: the daemon is stopping."""
 REASON_INTERNAL: Reason.ValueType  # 7
 """INTERNAL: a fault in the daemon, whose log has the details."""
 REASON_BUSY: Reason.ValueType  # 8
-"""RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted. The
-trailing metadata `grpc-retry-pushback-ms` says when to try again.
+"""RESOURCE_EXHAUSTED: the daemon or the user has all the jobs or calls that are admitted, or
+other work holds the memory that the request needs. The trailing metadata
+`grpc-retry-pushback-ms` says when to try again.
 """
 REASON_UNAUTHENTICATED: Reason.ValueType  # 9
 """UNAUTHENTICATED: the token is missing, unknown or revoked."""

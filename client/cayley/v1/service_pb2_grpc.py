@@ -29,12 +29,13 @@ if _version_not_supported:
 
 
 class CayleyStub:
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     def __init__(self, channel):
@@ -136,12 +137,13 @@ class CayleyStub:
 
 
 class CayleyServicer:
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     def Solve(self, request, context):
@@ -367,12 +369,13 @@ def add_CayleyServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Cayley:
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     @staticmethod

@@ -30,12 +30,13 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CayleyStub:
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     @_typing.overload
@@ -76,12 +77,13 @@ class CayleyStub:
 
 @_typing.type_check_only
 class CayleyAsyncStub(CayleyStub):
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -118,12 +120,13 @@ class CayleyAsyncStub(CayleyStub):
     """For admins only."""
 
 class CayleyServicer(metaclass=_abc_1.ABCMeta):
-    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A daemon
-    with tokens wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
+    """Cancelling a call, or hanging up, stops its work, unless its `Ticket` says otherwise. A call over
+    TCP wants the metadata `authorization: Bearer TOKEN`. `errors.proto` lists the ways to fail.
 
     Paths, states and distances are sent back in parts that fit gRPC's usual cap of 4 MiB. Rows and
     states may be sent in any number of messages, which may hold 900 MiB in all. That fits the
-    largest definition or path.
+    largest definition or path. Requests also count against the daemon's memory budget, and one
+    message may take a sixteenth of it, or 4 MiB if that is more.
     """
 
     @_abc_1.abstractmethod

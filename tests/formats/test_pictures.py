@@ -128,3 +128,15 @@ def test_without_matplotlib_the_message_says_what_to_install():
     )
     assert (run.returncode, run.stderr.count("\n")) == (2, 1)
     assert "pip install matplotlib" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "labels", "ranks"),
+    [("burnt_pancake_3", "2 -1 3", "1 3 2 4 0 5"), ("pancake_4", "0.5 -1 0.25 -2", "3 1 2 0")],
+)
+def test_numbers_are_drawn_by_their_value(puzzle, labels, ranks):
+    def cells(state):
+        drawn = plots.state(puzzle, state).figure.axes[0].collections[0]
+        return drawn.get_facecolor().tolist(), [it.vertices.tolist() for it in drawn.get_paths()]
+
+    assert cells(labels) == cells(ranks)

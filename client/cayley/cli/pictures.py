@@ -19,7 +19,7 @@ from cayley.formats.references import lengths_of, read_reference
 from cayley.formats.submissions import read_submission
 from cayley.notation import reading
 from cayley.notation.metrics import Metered
-from cayley.notation.states import read_state
+from cayley.notation.states import read_problem
 from cayley.puzzles import Definition, Puzzle
 
 GROWTH_SECONDS = 60.0
@@ -98,7 +98,8 @@ def solution(moves: str | None, output: Path, server: str | None, **request: Any
         else:
             path = reading.read_moves(puzzle, moves) if isinstance(puzzle, str) else moves
         definition = puzzle if isinstance(puzzle, Metered) else client.definition(puzzle)
-    plots.solution(definition, read_state(puzzle, request["state"]), path).save(output)
+    start, _ = read_problem(puzzle, request["state"], request["goals"])
+    plots.solution(definition, start, path).save(output)
     return ExitStatus.DONE
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from matplotlib import colormaps
@@ -13,7 +14,7 @@ from matplotlib.figure import Figure
 
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
-from cayley.notation import algorithms, reading
+from cayley.notation import algorithms, names, reading
 from cayley.notation.metrics import all_moves
 from cayley.notation.permutations import check_size
 from cayley.notation.states import read_state
@@ -39,14 +40,15 @@ class Frame(NamedTuple):
 def state(puzzle: Puzzle, labels: Labels) -> Picture:
     """A ring, a stack, a wreath, a cube's net or a globe's map. Other puzzles are a grid."""
     found = resolve(puzzle)
-    cells = read_state(found, labels)
     name = found if isinstance(found, str) else found.name
+    cells = _with_undersides(name, read_state(found, labels))
     return Picture(Painter(found, cells).figure([Frame(name, cells)]))
 
 
 def solution(definition: Definition, start: Labels, moves: Moves) -> Picture:
     """An animation of moves from a state. `Client.definition` gives any puzzle's definition."""
-    labels, known = read_state(definition, start), all_moves(definition)
+    labels = _with_undersides(definition.name, read_state(definition, start))
+    known = all_moves(definition)
     if len(labels) != (cells := len(next(iter(known.values())))):
         raise BadInput(f"the state has {len(labels):,} labels, but the puzzle has {cells:,} cells")
     turns = reading.read_turns(definition, moves)
@@ -64,6 +66,13 @@ def solution(definition: Definition, start: Labels, moves: Moves) -> Picture:
     return Picture(
         painter.figure([frames[it] for it in _evenly(len(frames), STRIP_FRAMES)]), figures
     )
+
+
+def _with_undersides(name: str, labels: list[str]) -> list[str]:
+    """A signed list of burnt pancakes names only their tops."""
+    if names.member(name) != ("burnt_pancake", (len(labels),)):
+        return labels
+    return labels + [it[1:] if it.startswith("-") else f"-{it.lstrip('+')}" for it in labels]
 
 
 def _evenly(count: int, most: int) -> list[int]:
@@ -85,7 +94,7 @@ class Painter:
         name = puzzle if isinstance(puzzle, str) else puzzle.name
         size = reading.layers_of(puzzle)
         self._layout = layout(f"cube_{size}" if size else name, len(labels))
-        table = sorted(set(labels), key=_natural)
+        table = _in_order(set(labels), signs_apart=self._layout.family == "burnt")
         ranks = [rank / max(1, len(table) - 1) for rank in range(len(table))]
         self._outlines = dict(zip(table, map(self._layout.outline, ranks), strict=True))
         self._colours = dict(zip(table, _colours(self._layout, len(table)), strict=True))
@@ -173,6 +182,17 @@ def _parts(line: Outline) -> tuple[list[float], list[float]]:
 def _short(label: str) -> str:
     """The cell of a piece, `CORNERS:3:0`, goes by its set's initial."""
     return re.sub(r"^([A-Za-z])\w*:([0-9]+):([0-9]+)$", r"\1\2.\3", label)
+
+
+def _in_order(labels: set[str], signs_apart: bool) -> list[str]:
+    """Numbers go by value or, with `signs_apart`, by size with the negative ones last."""
+    table = sorted(labels, key=_natural)
+    with suppress(ValueError):
+        values = {label: float(label) for label in table}
+        if signs_apart:
+            return sorted(table, key=lambda it: (it.startswith("-"), abs(values[it])))
+        return sorted(table, key=values.__getitem__)
+    return table
 
 
 def _natural(label: str) -> list[tuple[int, str]]:

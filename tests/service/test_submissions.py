@@ -24,7 +24,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def batch(cayley, *more):
-    return cayley("batch", "in.csv", "-o", "out.csv", "--time", 20, *more)
+    usual = {"-o": "out.csv", "--time": 20}
+    options = (it for name in usual if name not in more for it in (name, usual[name]))
+    return cayley("batch", "in.csv", *options, *more)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_wrong_rows_are_solved_again_and_not_lost(cayley, folder):
         ("", ["--ids", "7-9"], "7-9"),
         ("", ["--method", "magic"], "magic"),
         ("", ["--time", "-1"], "time"),
-        ("", ["-o", "in.csv"], "no column moves"),
+        ("", ["-o", "in.csv"], "is the input"),
         ("", ["-o", "nowhere/out.csv"], "cannot write"),
     ],
 )

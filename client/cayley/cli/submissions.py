@@ -47,8 +47,8 @@ PUZZLE = option(
 )
 
 UNSOLVED_SHOWN = 20
-LEAST_SHARE = 0.05
-"""Of `--time`, what the search gets even if the rest of the command has used it all."""
+STARTING_SHARE = 0.2
+"""The most of `--time` that the start of a private daemon may take from the search."""
 READING_SECONDS = 0.4 / 100_000
 """What a row may add to `--time`, so that a large set is not only read but also solved."""
 
@@ -84,7 +84,7 @@ def batch(
 
     Example: cayley batch puzzles.csv -o submission.csv --time 300
     """
-    began = clock.monotonic()
+    deadline = p.deadline(time)
     with _seldom_collecting(), p.connect(server) as client:
         problems = read_problems(file, puzzle)
         chosen, keys = problems.choose(ids), problems.keys
@@ -92,32 +92,31 @@ def batch(
         only_shortens = settings["method"].lower() == "shorten"
         if only_shortens and not output.exists():
             raise BadInput(f"--method shorten needs a submission, and there is no {output}")
+        with deadline.excusing():
+            client.methods()  # starts a private daemon, if none runs
+        deadline.excused -= min(deadline.excused, STARTING_SHARE * (time or 0))
+        deadline.excused += READING_SECONDS * len(problems.rows)
         submission.read()
         best = submission.best
         places = [it for it in chosen if not only_shortens or best[keys[it]].path is not None]
         rows = [with_path(problems.rows[it], best[keys[it]]) for it in places]
         settings["note"] = write_note(problems, places, submission.form)
-        if time is not None and time > 0:
-            spent = clock.monotonic() - began - READING_SECONDS * len(problems.rows)
-            time = max(time - max(spent, 0), LEAST_SHARE * time)
         if detach:
             id = client.batch_detached(rows, time=time, **settings)
             if submission.rejected:
                 submission.save_last()
             warn(f"`cayley watch {id} -o {output}` fetches the paths")
             return say_job(id, json)
-        with closing(client.batch_stream(rows, time=time, **settings)) as events:
+        with closing(client.batch_stream(rows, time=deadline.left(), **settings)) as events:
             job = next(events)  # the file is not touched until the daemon has accepted every row
-            tally = _follow(chain([job], events), problems, places, Saver(submission), json, True)
-        return _conclude(problems, chosen, best, tally, clock.monotonic() - began, json)
+            tally = _follow(
+                chain([job], events), problems, places, Saver(submission), json, saved=True
+            )
+        return _conclude(problems, chosen, best, tally, deadline.spent, json)
 
 
 def watch(
-    job: JobInfo,
-    events: Iterable[Event],
-    output: Path | None,
-    json: bool,
-    client: Client | None = None,
+    job: JobInfo, events: Iterable[Event], output: Path | None, json: bool, client: Client
 ) -> ExitStatus:
     """Follows a batch that another command began, perhaps on another machine."""
     began = clock.monotonic() - job.spent

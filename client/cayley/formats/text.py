@@ -84,11 +84,3 @@ def parse_json(text: str) -> Any:
         return json.loads(text, object_pairs_hook=without_repeats, parse_float=number)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"this is no JSON: {error}") from None
-
-
-def read_states(path: Path) -> list[str]:
-    """One state a line. Empty rows, and the quotes that a spreadsheet adds, are passed over."""
-    lines = (line.replace('"', " ").strip(",; \t") for line in read_text(path).splitlines())
-    if not (states := [line for line in lines if line]):
-        raise BadInput(f"{path} holds no state")
-    return states

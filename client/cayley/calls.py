@@ -16,7 +16,8 @@ from cayley.decoding import EventReader
 from cayley.errors import BadInput, ServerError
 from cayley.events import Event, Growth, Job, Result, RowResult, Solution
 from cayley.formats.definitions import resolve
-from cayley.notation import names, reading
+from cayley.formats.pieces import PiecePuzzle
+from cayley.notation import names, reading, rotations
 from cayley.notation.metrics import Metered, all_moves
 from cayley.notation.states import read_states
 from cayley.notebook import State
@@ -121,6 +122,8 @@ def _problem(
         if reading.is_word(puzzle, state):
             raise BadInput(f"{error}. Or {SCRAMBLE_AS_STATE}") from None
         raise
+    if isinstance(puzzle, PiecePuzzle) and not problem.HasField("goal"):
+        problem.puzzle.definition.goal.labels[:] = rotations.following(puzzle, problem.start.labels)
     problem.any_orientation = any_orientation
     return problem
 

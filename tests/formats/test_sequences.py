@@ -66,6 +66,12 @@ def test_a_move_may_have_any_signs_in_its_name(client):
     assert client.play(puzzle, ["(1 2)"]) == ["1", "0", "2"]
 
 
+def test_a_range_in_a_name_is_no_dot_between_moves(client):
+    assert client.play("reversals_4", "(R[0..2].R[1..3])2") == client.play(
+        "reversals_4", "R[0,2] R[1,3] R[0,2] R[1,3]"
+    )
+
+
 def test_a_great_power_of_a_great_cube_is_not_spelled_out(client):
     assert client.play("cube_40", "(R U)4999995 F") == client.play("cube_40", "(R U)315 F")
 

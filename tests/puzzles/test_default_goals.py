@@ -150,6 +150,17 @@ def test_a_cube_from_a_file_takes_rotations_and_wide_moves(client, cayley, tmp_p
     assert run.stdout.startswith("R'\n")
 
 
+def test_a_file_of_pieces_follows_its_centres_by_its_own_rotations(client, tmp_path):
+    (file := tmp_path / "wheel.tws").write_text(
+        "Name wheel\nSet RIM 4 1\nSet HUB 2 1\nSolved\nRIM\n1 2 3 4\nHUB\n1 2\nEnd\n"
+        "Move A\nRIM\n2 1 3 4\nEnd\nMove B\nRIM\n1 2 4 3\nEnd\n"
+        "Move y\nRIM\n3 4 1 2\nHUB\n2 1\nEnd\n"
+    )
+    state = client.play(file, "A y")
+    assert client.solve(file, state).moves == ["B"]
+    assert client.solve(file, state, goal=client.play(file, "")).outcome is Outcome.UNREACHABLE
+
+
 def test_a_broken_cube_stays_unreachable(client):
     for colours in "ABCDEF", "WGRBOY":
         state = solved_cube(3, colours)

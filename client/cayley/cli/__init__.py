@@ -3,44 +3,47 @@
 import gc
 import io
 import os
-import signal
 import sys
 import time
-from collections.abc import Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 INTERRUPTED = 130
 
 
 def main() -> None:
     began = time.monotonic()
-    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-
-    def on_endings(handler: Callable[..., object] | int) -> None:
-        for ending in endings:
-            if signal.getsignal(ending) is not signal.SIG_IGN:
-                signal.signal(ending, handler)
-
-    def leave(*_: object) -> None:
-        """An exception within an import may be printed, swallowed or turned into another."""
-        os._exit(INTERRUPTED)
-
-    def loaded() -> None:
-        gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
-        on_endings(signal.default_int_handler)  # from here on, the best so far is kept
-
-    on_endings(leave)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = run(sys.argv[1:], began, loaded)
-        on_endings(signal.SIG_DFL)
+        # An exception within an import may be printed, swallowed or turned into another.
+        _on_interrupts(lambda *_: os._exit(INTERRUPTED))
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        status = run(sys.argv[1:], began, _loaded)
+        _on_interrupts(lambda *_: os._exit(INTERRUPTED))
     except KeyboardInterrupt:
         status = INTERRUPTED
     sys.exit(status)
 
 
+def _loaded() -> None:
+    from signal import default_int_handler
+
+    gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
+    _on_interrupts(default_int_handler)  # from here on, the best so far is kept
+
+
+def _on_interrupts(handler: "Callable[..., object]") -> None:
+    import signal
+
+    for ending in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(ending) is not signal.SIG_IGN:
+            signal.signal(ending, handler)
+
+
 def run(
-    arguments: list[str], began: float | None = None, loaded: Callable[[], None] = lambda: None
+    arguments: list[str], began: float | None = None, loaded: "Callable[[], None]" = lambda: None
 ) -> int:
     from cayley.cli.parsing import Start
     from cayley.cli.root import dispatch

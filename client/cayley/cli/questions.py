@@ -1,11 +1,13 @@
 """The commands that ask about a puzzle."""
 
+import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 from click import IntRange, argument, option
 
@@ -20,7 +22,7 @@ from cayley.cli.output import (
     warn,
 )
 from cayley.deadline import SEARCH_SECONDS
-from cayley.errors import BadInput
+from cayley.errors import BadInput, Exhausted
 from cayley.events import Event, Growth
 from cayley.formats.definitions import resolve
 from cayley.formats.text import read_text
@@ -31,6 +33,8 @@ from cayley.notation.reading import layers_of
 from cayley.notation.states import read_states, write_state
 from cayley.puzzles import Definition
 from cayley.reports import DistanceKind, Distances
+
+Item = TypeVar("Item")
 
 MOVES_SHOWN = 40
 SPELLINGS = {
@@ -62,8 +66,22 @@ def scramble(facelets: bool, server: str | None, **request: Any) -> None:
         raise BadInput("--facelets needs a cube with the moves of cube_n")
     request["time"] = p.deadline(request["time"]).left()
     with p.connect(server) as client:
-        for state in client.scramble_stream(**request):
+        for state in _in_time(client.scramble_stream(**request), request["time"]):
             say(to_facelets(state) if facelets else write_state(state))
+
+
+def _in_time(items: Generator[Item], seconds: float | None) -> Iterator[Item]:
+    """The daemon may make them faster than they can be printed.
+
+    The time counts from the first, so that a daemon's start is not charged.
+    """
+    with closing(items):
+        end = None
+        for item in items:
+            end = end or monotonic() + (seconds or math.inf)
+            if monotonic() > end:
+                raise Exhausted("the time budget ran out", "REASON_OUT_OF_TIME")
+            yield item
 
 
 @p.command(

@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from cayley.errors import BadInput
 from cayley.notation.permutations import Item, apply, power
-from cayley.puzzles import names_of
+from cayley.puzzles import names_of, without_ranges
 
 Value = TypeVar("Value")
 
@@ -74,6 +74,8 @@ def plain(text: str) -> str:
     """Without comments, and with one spelling each for a prime, a power and a product."""
     if "//" in text:
         text = re.sub(r"//[^\r\n]*", "", text)
+    if ".." in text:
+        text = without_ranges(text)
     for spelling, meaning in RESPELLINGS.items():
         text = text.replace(spelling, meaning)
     if "^" in text:

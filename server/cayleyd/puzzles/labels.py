@@ -14,7 +14,9 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.ranking import Ranking, number, ranking
 
-MINUS = "-", "\N{MINUS SIGN}"
+WHOLE_NUMBERS = re.compile("-?[0-9]+( -?[0-9]+)*")
+SIGNS = "+-\N{MINUS SIGN}"
+MINUS = tuple(SIGNS[1:])
 
 
 def ranked(labels: Sequence[str]) -> tuple[list[str], State]:
@@ -88,7 +90,7 @@ def _cells(puzzle: Puzzle, labels: Sequence[str], role: str) -> Sequence[str]:
         return labels
     refusal = f"the {role} has {len(labels):,} labels, but {puzzle.name} has {puzzle.cells:,} cells"
     if puzzle.family == "burnt_pancake":
-        if 2 * len(labels) == puzzle.cells and None not in map(number, labels):
+        if 2 * len(labels) == puzzle.cells and _are_numbers(labels):
             return [*labels, *map(_turned_over, labels)]
         refusal += f", or {puzzle.cells // 2:,} signed numbers"
     if role == "state" and labels and _begins_with_move(puzzle, labels[0]):
@@ -130,28 +132,27 @@ def _coloured_goal(puzzle: Puzzle, start: State) -> State:
     return np.sort(start)
 
 
-def _unsigned(label: str) -> str:
-    return label[1:] if label.startswith((*MINUS, "+")) else label
+def _are_numbers(labels: Sequence[str]) -> bool:
+    return bool(WHOLE_NUMBERS.fullmatch(" ".join(labels))) or None not in map(number, labels)
 
 
 def _turned_over(label: str) -> str:
-    return _unsigned(label) if label.startswith(MINUS) else f"-{_unsigned(label)}"
+    return label[1:] if label[:1] in MINUS else "-" + label.removeprefix("+")
 
 
 def _is_signed_stack(labels: Sequence[str]) -> bool:
     """Whether the two sides of each pancake differ in just their signs."""
-    return all(
-        top.startswith(MINUS) != bottom.startswith(MINUS) and _unsigned(top) == _unsigned(bottom)
-        for top, bottom in zip(labels, labels[len(labels) // 2 :], strict=False)
-    )
+    sides = zip(labels, labels[len(labels) // 2 :], strict=False)
+    return all(_turned_over(top) == bottom or _turned_over(bottom) == top for top, bottom in sides)
 
 
 def _signed_stack(puzzle: Puzzle, labels: Sequence[str], wildcards: int) -> Problem:
     """Its goal has the smallest pancake on top, and every minus sign below."""
-    sizes = list(map(_unsigned, labels))
+    sizes = [label.lstrip(SIGNS) for label in labels]
     ranks = ranking(sizes, by_value=True)
-    burnt = np.array([len(ranks.table) * it.startswith(MINUS) for it in labels], np.uint16)
-    start, table = ranks.of(sizes) + burnt, [*ranks.table, *map(_turned_over, ranks.table)]
+    table = [*ranks.table, *(f"-{size}" for size in ranks.table)]
+    burnt = [len(ranks.table) * (label[:1] in MINUS) for label in labels]
+    start = ranks.of(sizes) + np.array(burnt, np.uint16)
     return Problem(puzzle, start, np.sort(start), wildcards, table)
 
 
@@ -169,7 +170,7 @@ def _cube(puzzle: Puzzle, start: State, names: Sequence[str], wildcards: int) ->
 
 def _count_up(names: Sequence[str]) -> bool:
     """Whether they are numbers, or run as A to F or c1 to c6 do."""
-    if None not in map(number, names):
+    if _are_numbers(names):
         return True
     ends = [ord(name[-1]) for name in names if name and name[:-1] == names[0][:-1]]
     return len(ends) == len(names) == max(ends) - min(ends) + 1

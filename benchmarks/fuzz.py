@@ -111,7 +111,7 @@ def tables(text: str) -> None:
     (file := FOLDER / "table.csv").write_text(PROBLEMS)
     clean = read_problems(file)
     file.write_text(text)
-    for puzzle in None, "pancake":
+    for puzzle in None, "pancake", "burnt_pancake", CYCLES:
         with suppress(BadInput):
             read_problems(file, puzzle)
     with suppress(BadInput):
@@ -193,6 +193,7 @@ TARGETS = {
             'initial_state_id;initial_state;state_size\n0;"[1, 0]";2\n',
             'n,permutation\n3,"1,0,2"\n',
             "id,moves,notes\n0,X.L,a\n",
+            'n,permutation,solution\n3,"(1, 0, 2)",XL\n',
             "id,best\n0,12\n",
         ],
     ),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from cayley import Definition
-from cayley.formats.conversion import convert
+from cayley import BadInput, Definition
+from cayley.formats.conversion import WRITERS, convert
 from cayley.formats.definitions import resolve
 
 SUFFIXES = ".json", ".gap", ".tws", ".kpuzzle.json", ".txt"
@@ -68,3 +68,9 @@ def test_a_refusal_leaves_the_old_file(cayley, tmp_path):
         cayley("convert", "lrx_3", "--to", "cycles").stdout
         == "L = (1,2,3)\nR = (1,3,2)\nX = (1,2)\n"
     )
+
+
+@pytest.mark.parametrize("to", WRITERS)
+def test_a_goal_of_the_wrong_size_is_written_in_no_format(to):
+    with pytest.raises(BadInput, match="the goal has 3 labels, but the puzzle has 2 cells"):
+        convert(Definition({"a": [1, 0]}, "x y z"), to)

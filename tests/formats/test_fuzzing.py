@@ -155,11 +155,13 @@ def test_tables(tmp_path, problems, submission, reference):
             read()
 
 
-@pytest.mark.parametrize("filler", ["(", "[", " ", "a", "1", "(1,", "a:=", "\n", '"'])
+@pytest.mark.parametrize("filler", ["(", "[", " ", "a", "1", "(1,", "a:=", "\n", '"', '"\\'])
 def test_long_and_deep_texts(filler):
     text = filler * 10_000
     for kind in "gap", "tws", "json", "":
         with capped():
             parse_definition(text, "a", kind)
+    with capped():
+        read_state("lrx_4", text)
     with capped():
         reading.read_moves("cube_3", text + "R" + ")" * len(text))

@@ -120,10 +120,11 @@ def test_lists(text, expected):
         ("(0 2 1 3)", "a list or a cycle"),
         ("[(1,2),(3,4)]", "the labels as [1,2,3,4], or the cycles as (1,2)(3,4)"),
         ("[[0, 2], [1, 3]]", "rows of labels or cycles"),
-        ("(1 3)", "write (1,3) to count from 1, or Permutation(1,3) to count from 0"),
+        ("(1 2)", "write (1,2) to count from 1, or Permutation(1,2) to count from 0"),
         ("(12)(34)", "part a cycle's points by commas"),
         ("(1,5)", "past the puzzle's 4 cells"),
         ("(1,2)(2,3)", "point 2 of the state is in it twice"),
+        ("[1..60000]," * 9, "limit of 65,535"),
         ("[1..999999999]", "limit of 65,535"),
     ],
 )
@@ -180,7 +181,9 @@ def test_a_permutation_is_the_same_as_a_state_and_as_a_generator():
     [
         ("lrx_4", "(1,3)", "2 1 0 3"),
         ("lrx_4", "()", "0 1 2 3"),
-        ("lrx_4", "(1 2)", "1 0 2 3"),
+        ("lrx_4", "(1 4)", "3 1 2 0"),
+        ("[[1,2,0]]", "(1,2)", "1 0 2"),
+        ("PermutationGroup([(3)(1 2), (2 3)])", "(1 2)", "0 2 1 3"),
         ("lrx_4", "(3)(1 2)", "0 2 1 3"),
         ("lrx_5", "[(1,2,3),(4,5)]", "1 2 0 4 3"),
         ("a=(0,1,2,3); b=(0,1)", "(1,3)", "0 3 2 1"),

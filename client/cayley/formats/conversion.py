@@ -37,6 +37,8 @@ def convert(definition: Definition, to: str) -> Conversion:
         forward = [name for name in moves if name[:1] != "-" and f"-{name}" not in moves]
         moves |= {f"-{name}": power(moves[name], -1) for name in forward}
     goal = None if definition.goal is None else labels_of(definition.goal)
+    if goal is not None and len(goal) != (cells := len(next(iter(moves.values())))):
+        raise BadInput(f"the goal has {len(goal):,} labels, but the puzzle has {cells:,} cells")
     result = Conversion()
     result.text = WRITERS[to](Source(definition, moves, goal, result.losses.append))
     return result

@@ -72,7 +72,9 @@ def parse_definition(text: str, name: str, kind: str = "") -> Definition:
         return generators.read_gap(text, name)
     if kind == "cycles":
         return generators.read_typed(text, name)
-    content = cayleypy.parse_printed(text) if kind == "python" else parse_json(text)
+    if kind == "python":
+        return cayleypy.read_definition(cayleypy.parse_printed(text), name)
+    content = parse_json(text)
     if isinstance(content, dict) and isinstance(content.get("definition"), dict):
         content = content["definition"]  # a whole KPuzzle, as JSON.stringify gives it
     if isinstance(content, dict) and "orbits" in content and "generators" not in content:

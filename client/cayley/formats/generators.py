@@ -36,8 +36,8 @@ PREFIX = "M_"
 
 @dataclass(frozen=True, eq=False)
 class CyclePuzzle(Metered):
-    first_point: int = 1
-    """What its cycles count from, and so those of its states."""
+    first_point: int | None = 1
+    """What its cycles count from, and so those of its states. None if it has only images."""
 
 
 class Statement(NamedTuple):
@@ -52,6 +52,7 @@ def read_typed(text: str, name: str) -> CyclePuzzle:
     typed, printed = syntax.transcript(IMPORT.sub("", text).replace(SAGE_GROUP, ""))
     statements = list(_typed_statements(_tree(typed)))
     moves = _of_group(statements)
+    of_sympy = moves is not None and all(cycles.is_spaced(it.value) for it in moves)
     if moves is None and printed and not any(_is_written(it.value) for it in statements):
         return read_typed(printed, name)
     if moves is None:
@@ -60,7 +61,7 @@ def read_typed(text: str, name: str) -> CyclePuzzle:
             bare = next(it for it in moves if not it.name)
             if _is_written(bare.value):
                 raise BadInput(f"line {bare.line}: give every generator a name, or none")
-    generators, first = _generators(moves, None)
+    generators, first = _generators(moves, 0 if of_sympy else None)
     return CyclePuzzle(generators, name=name, first_point=first)
 
 
@@ -93,7 +94,8 @@ def read_texts(texts: Mapping[str, str], name: str) -> CyclePuzzle:
 
 
 def _tree(text: str) -> list[Node]:
-    return syntax.nest(filter(None, TOKEN.findall(text)))
+    # Lazily, so that the first quote that is never closed ends the search for the others.
+    return syntax.nest(token[1] for token in TOKEN.finditer(text) if token[1])
 
 
 def _is_break(item: Node) -> bool:
@@ -278,7 +280,7 @@ def _loose(statements: Sequence[Statement]) -> list[Statement]:
         if changed := names.intersection(_changed(statement)):
             return [Statement(statement.line, min(changed), [])]
         # A call, such as Order(a*b), need not give a permutation.
-        formula = re.sub(r"\w+ \(.*", "", " ".join(syntax.flattened(statement.value)))
+        formula = re.sub(r"\b\w++ \(.*", "", " ".join(syntax.flattened(statement.value)))
         operands = re.findall(r"\w+", formula) if re.search("[*^]", formula) else []
         if statement.name and names.intersection(operands):
             return [statement]  # which is refused, rather than left out
@@ -296,7 +298,7 @@ def _is_product(value: Sequence[Node]) -> bool:
 
 def _generators(
     moves: Sequence[Statement], first: int | None
-) -> tuple[dict[str, Permutation], int]:
+) -> tuple[dict[str, Permutation], int | None]:
     """The moves, padded to one size, and what their points count from unless `first` is given."""
     written: dict[str, Cycles] = {}
     for place, (line, name, value) in enumerate(moves):
@@ -308,6 +310,7 @@ def _generators(
                     f"generator {name[:40]!r} must be written out, in cycles such as (1,2,3)(4,5) "
                     "or as a list of images" + f", not as {shown(value)!r}" * bool(value)
                 )
+            check_size(found.largest, len(moves))  # before more ranges are spelled out
             written[name] = found if first is None else found._replace(first=first)
     if not any(it.points for it in written.values()):
         raise BadInput("there is no generator in cycle notation, such as (1,2,3)(4,5)")
@@ -322,12 +325,16 @@ def _generators(
     for move, (name, found) in zip(moves, written.items(), strict=True):
         with _at(move.line):
             generators[name] = found.entries(cells, first, f"generator {name[:40]!r}")
-    return generators, first
+    return generators, None if _are_lists(moves) else first
+
+
+def _are_lists(moves: Sequence[Statement]) -> bool:
+    return all(len(it.value) == 1 and cycles.is_cycle(it.value[0], "[{") for it in moves)
 
 
 def _check_tuples(moves: Sequence[Statement], written: Sequence[Cycles]) -> None:
     """Refuses Python's tuples of images, and lists that can only have been meant as cycles."""
-    if all(len(it.value) == 1 and cycles.is_cycle(it.value[0], "[{") for it in moves):
+    if _are_lists(moves):
         if len({it.largest for it in written}) > 1:
             raise BadInput(
                 "the lists of images differ in length: make them alike, or put cycles in round "
@@ -365,6 +372,7 @@ def _colours(value: Sequence[Node], cells: int) -> list[int]:
         for point in map(int, points):
             if sets.setdefault(point, number) != number:
                 raise BadInput(f"point {point} is in two sets of ip")
+        check_size(len(sets))
     colours: dict[int, int] = {}
     return [colours.setdefault(sets.get(it, -it), len(colours)) for it in range(1, cells + 1)]
 

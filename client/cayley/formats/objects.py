@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from cayley.errors import BadInput
+from cayley.notation.cycles import array_form
 from cayley.notation.labels import unwrapped
 from cayley.notation.permutations import is_permutation
 from cayley.notation.syntax import MOST_DEPTH
@@ -41,7 +42,7 @@ def _of_fields(fields: Mapping[str, Any]) -> Definition:
 def _of_generators(given: Any) -> Definition:
     from cayley.formats.generators import read_texts
 
-    if hasattr(given, "array_form") or isinstance(given, str | bytes):
+    if array_form(given) is not None or isinstance(given, str | bytes):
         given = [given]
     if not isinstance(given := unwrapped(given), Iterable):
         raise BadInput(
@@ -66,8 +67,8 @@ def _plain(value: Any, depth: int = 0) -> Any:
     """Python's own types, which print as the reader of permutations expects."""
     if depth > MOST_DEPTH:
         raise BadInput(f"lists nest past the limit of {MOST_DEPTH}")
-    if hasattr(value, "array_form"):
-        return f"Permutation({value.array_form})"
+    if (images := array_form(value)) is not None:
+        return f"Permutation({images})"
     value = unwrapped(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(it, depth + 1) for key, it in value.items()}

@@ -279,10 +279,6 @@ def _in_metric(puzzle: PiecePuzzle, metric: str) -> PiecePuzzle:
     return replace(puzzle, generators=in_metric(puzzle, metric, listed).generators, metric=metric)
 
 
-def read_scrambles(text: str, puzzle: PiecePuzzle) -> list[tuple[str, list[str]]]:
-    return [(row.id, list(row.state)) for row in read_rows(text, puzzle)]
-
-
 def read_problem(text: str, puzzle: PiecePuzzle) -> tuple[list[str], list[str]]:
     """The state of a file's one scramble, and its goal: empty if that is the puzzle's."""
     if len(rows := read_rows(text, puzzle)) != 1:

@@ -5,7 +5,7 @@ In a cycle each point is followed by its entry, so `(1,2,3)` is the permutation 
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cayley.errors import BadInput
 from cayley.notation import labels, permutations, syntax
@@ -163,6 +163,20 @@ def is_cycle(item: Node, openers: str = "([{") -> bool:
         and item.opener in openers
         and all(isinstance(it, str) and (it == "," or POINT.fullmatch(it)) for it in item.items)
     )
+
+
+def is_spaced(items: Sequence[Node]) -> bool:
+    """Whether they are cycles without commas, which of the programs only sympy prints."""
+    return all(
+        isinstance(it, Bracket) and is_cycle(it, "(") and "," not in it.items for it in items
+    )
+
+
+def array_form(value: Any) -> list[int] | None:
+    """The images of sympy's `Permutation` or `Cycle`. None for any other object."""
+    if isinstance(value, dict) and hasattr(value, "list"):
+        return list(value.list())
+    return list(value.array_form) if hasattr(value, "array_form") else None
 
 
 def _of_brackets(items: Sequence[Node]) -> Cycles:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from itertools import islice
 from typing import Any, TypeAlias
 
 from cayley.errors import BadInput
@@ -31,6 +32,7 @@ LIST_CALL = re.compile(
 SCALAR_CALL = re.compile(r"(?:\w+\.)*(?:u?int[0-9c]*|float[0-9]*|u?longlong|str_|Integer|tensor)")
 KEYWORDS = {"dtype", "device", "requires_grad", "grad_fn", "shape"}
 """Those that say nothing about the order of the items."""
+PAST_LIMIT = f"the state is past the limit of {MOST_CELLS:,} cells"
 
 
 def parse(text: str) -> list[Node]:
@@ -63,7 +65,7 @@ def _foreign_mark(text: str) -> str:
 
 
 def read(items: Sequence[Node]) -> list[str]:
-    return _spelled(list(_flat(_values(_without_r_indices(items)))))
+    return _spelled(_values(_without_r_indices(items)))
 
 
 def rows(items: Sequence[Node]) -> list[list[str]]:
@@ -72,8 +74,12 @@ def rows(items: Sequence[Node]) -> list[list[str]]:
     while len(values) == 1 and isinstance(values[0], list):
         values = values[0]
     if values and all(isinstance(it, list) for it in values):
-        return [_spelled(list(_flat(it))) for it in values]
-    return [_spelled(list(_flat(values)))]
+        found = []
+        for row in values:
+            found.append(_spelled(row))
+            check_size(len(found[-1]), len(found))
+        return found
+    return [_spelled(values)]
 
 
 def _without_r_indices(items: Sequence[Node]) -> Sequence[Node]:
@@ -118,9 +124,10 @@ def _listed(bracket: Bracket) -> list[Any]:
     return _values(bracket.items)
 
 
-def _range(first: int, last: int, step: int) -> list[str]:
+def _range(first: int, last: int, step: int) -> list[range]:
+    """Spelled out only by `_flat`, so that a short text of many ranges fills no memory."""
     check_size(len(numbers := range(first, last + (1 if step > 0 else -1), step)))
-    return list(map(str, numbers))
+    return [numbers]
 
 
 def _called(function: str, call: Bracket) -> Any:
@@ -135,7 +142,6 @@ def _called(function: str, call: Bracket) -> Any:
         vector: list[Any] = []
         for value in values:
             vector += _r_items(value)
-            check_size(len(vector))
         return vector
     return values[0] if len(values) == 1 and (scalar or isinstance(values[0], list)) else values
 
@@ -154,10 +160,10 @@ def _flat(values: list[Any]) -> Iterator[Label]:
     labels = [it for it in values if not isinstance(it, list)]
     _check_words([it for it in labels if isinstance(it, str)])
     if 0 < len(labels) < len(values):
-        raise BadInput(
-            f"stray bracket beside {shown(labels[:1])!r}: put the labels in one list, or in rows"
-        )
-    yield from labels
+        beside = labels[0].text if isinstance(labels[0], Quoted) else str(labels[0])
+        raise BadInput(f"stray bracket beside {beside[:40]!r}: put labels in one list, or in rows")
+    for label in labels:
+        yield from map(str, label) if isinstance(label, range) else [label]
     for row in [] if labels else values:
         yield from _flat(row)
 
@@ -180,8 +186,10 @@ def _stray(mark: str, text: str) -> str:
     return f"stray {mark!r}{where}: a label that holds one goes in double quotes"
 
 
-def _spelled(labels: list[Label]) -> list[str]:
+def _spelled(values: list[Any]) -> list[str]:
     """Whole numbers that were held as floats lose their `.0`. Any other label stays as it is."""
+    if len(labels := list(islice(_flat(values), MOST_CELLS + 1))) > MOST_CELLS:
+        raise BadInput(PAST_LIMIT)
     words = [it if isinstance(it, str) else it.text for it in labels]
     if words == labels and all(map(NUMBER.fullmatch, words)):
         floats = {word: float(word) for word in words if not INTEGER.fullmatch(word)}
@@ -226,7 +234,7 @@ def of_object(state: object, depth: int = 0) -> list[str]:
         else:
             labels += of_object(item, depth + 1)
         if len(labels) > MOST_CELLS:
-            raise BadInput(f"the state is past the limit of {MOST_CELLS:,} cells")
+            raise BadInput(PAST_LIMIT)
     return encodable(labels)
 
 

@@ -96,9 +96,8 @@ def _read(
     puzzle: str | Definition, state: Any, stored: bool, goal: Sequence[str] | None = None
 ) -> list[str] | Cycles:
     if not isinstance(state, str):
-        if hasattr(state, "array_form"):
-            return cycles.of_entries(state.array_form)
-        return labels_of(state)
+        images = cycles.array_form(state)
+        return labels_of(state) if images is None else cycles.of_entries(images)
     if not state[:1].isdigit():
         if is_facelets(puzzle, state):
             return cube.from_facelets(state, layers_of(puzzle))
@@ -189,13 +188,15 @@ def _rows_or_cycles(puzzle: str | Definition, outer: Bracket) -> list[str] | Cyc
 
 
 def _counted(puzzle: str | Definition, found: Cycles, items: list[Node]) -> Cycles:
-    """sympy prints cycles from 0 without commas, and always names the last point."""
-    spaced = not any(isinstance(it, Bracket) and "," in it.items for it in items)
+    """Cycles without commas count from 1 in books. In sympy they count from 0, and may open with
+    the last point alone.
+    """
+    spaced = cycles.is_spaced(items)
     if found.first is not None or not spaced or not 0 < found.largest < _cells(puzzle):
         return found
     if found.points[0] == [found.largest]:
         return found._replace(first=0)
-    if found.largest == _cells(puzzle) - 1 and _first_point(puzzle) is None:
+    if _first_point(puzzle) is None:
         listed = "".join(f"({','.join(map(str, cycle[:12]))})" for cycle in found.points[:3])
         raise BadInput(
             f"{shown(items)} may count from 1, or from 0 as sympy does: write {listed} to count "

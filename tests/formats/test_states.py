@@ -287,3 +287,13 @@ def test_reading_imports_no_numpy():
         "read_state(resolve([[1, 0]]), 'array([1, 0])'); sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_generator_s_cycles_are_the_state_that_it_scrambles_to(cayley, client):
+    puzzle = "a=(1,2,3)(4,5); b=(3,4):qtm"
+    assert cayley("solve", puzzle, "(1,2,3)(4,5)").stdout.startswith("a'\noptimal")
+    shift = cayley("solve", "lrx_5", "(1,2,3,4,5)()", "--goal", "c('e','d','c','b','a')")
+    assert shift.stdout.startswith("R\noptimal")
+    turn = client.definition("cube_3").generators["r0"]
+    assert client.solve("cube_3", cycles.written(turn)).moves == ["-r0"]
+    assert client.solve([[1, 2, 0], [1, 0, 2]], np.array([1.0, 0.0, 2.0])).moves == ["1"]

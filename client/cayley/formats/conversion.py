@@ -9,6 +9,7 @@ from itertools import chain, count
 from cayley.errors import BadInput
 from cayley.formats import cayleypy, generators, kpuzzle, twsearch
 from cayley.formats.pieces import ROTATION, Orbit, PiecePuzzle, Slots
+from cayley.formats.statements import WRITABLE_NAME
 from cayley.notation.metrics import all_moves
 from cayley.notation.permutations import Permutation, apply, order, power
 from cayley.notation.permutations import cycles as cycles_of
@@ -66,7 +67,7 @@ def _cycles(source: Source) -> str:
     _flatten(source)
     if source.goal not in (None, list(map(str, range(source.cells)))):
         source.lose("cycle notation holds no goal: give it with --goal")
-    return generators.write_typed(_renamed(source, source.moves, generators.WRITABLE_NAME))
+    return generators.write_typed(_renamed(source, source.moves, WRITABLE_NAME))
 
 
 def _gap(source: Source) -> str:

@@ -8,29 +8,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from cayley.errors import BadInput
+from cayley.formats.statements import (
+    Statement,
+    altered_by,
+    gap_statements,
+    is_break,
+    statement_of,
+    tree_of,
+    typed_statements,
+)
 from cayley.notation import cycles, labels, syntax
 from cayley.notation.cycles import Cycles
 from cayley.notation.metrics import Metered
 from cayley.notation.permutations import Permutation, check_size, is_permutation
-from cayley.notation.syntax import QUOTES, STRING, Bracket, Node, Quoted, parted, shown
+from cayley.notation.syntax import Bracket, Node, parted, shown
 
-MARKS = r"""\s,;:=()\[\]{}<>#\""""
-NAME = rf"[^{MARKS}{QUOTES}][^{MARKS}]*+"
-TOKEN = re.compile(
-    rf"\#[^\n]*|\(\*[^\n]{{0,200}}?\*\)|([0-9]++(?![^,)\]])|{NAME}(?:\[[\w,-]*+\](?=[ \t]*[:=]))?"
-    rf"|{STRING}|:=|\n[ \t]*|\S)"
-)
-"""Comments match outside the group. A name that is being defined may end as `R[0,3]` does."""
-WRITABLE_NAME = rf"(?!sage$|import$|from$|Out\[|In\[)(?=[!-\[\]-~]*$|\w*$){NAME}(?:\[[\w,-]*\])?"
-IS = ":=", "=", ":"
 GROUPS = "Group", "GroupWithGenerators", "GroupByGenerators", "PermutationGroup"
 SAGE_GROUP = "Permutation Group with generators"
 IMPORT = re.compile(r"^[ \t]*(?:from [\w.]+ )?import .*", re.MULTILINE)
-BLOCKS = {"function": 1, "do": 1, "if": 1, "repeat": 1, "end": -1, "od": -1, "fi": -1, "until": -1}
-MUTATORS = "Add", "Append", "Remove", "Unbind", "append", "extend", "insert", "pop", "remove"
 PREFIX = "M_"
 
 
@@ -40,17 +37,10 @@ class CyclePuzzle(Metered):
     """What its cycles count from, and so those of its states. None if it has only images."""
 
 
-class Statement(NamedTuple):
-    line: int
-    name: str
-    """Empty if it has none."""
-    value: Sequence[Node]
-
-
 def read_typed(text: str, name: str) -> CyclePuzzle:
     """Reads `a = (1,2,3)(4,5); b = (1 4)` and lists. Moves without names are numbered from 0."""
     typed, printed = syntax.transcript(IMPORT.sub("", text).replace(SAGE_GROUP, ""))
-    statements = list(_typed_statements(_tree(typed)))
+    statements = list(typed_statements(tree_of(typed)))
     moves = _of_group(statements)
     of_sympy = moves is not None and all(cycles.is_spaced(it.value) for it in moves)
     if moves is None and printed and not any(_is_written(it.value) for it in statements):
@@ -68,7 +58,7 @@ def read_typed(text: str, name: str) -> CyclePuzzle:
 def read_gap(text: str, name: str) -> CyclePuzzle:
     """The metric is qtm, but no inverse is added yet."""
     typed, printed = syntax.transcript(text)
-    statements = list(_gap_statements(_tree(typed)))
+    statements = list(gap_statements(tree_of(typed)))
     moves = (
         [it._replace(name=it.name.replace(PREFIX, "")) for it in statements if _is_marked(it)]
         or _of_group(statements)
@@ -86,20 +76,11 @@ def read_gap(text: str, name: str) -> CyclePuzzle:
 def read_texts(texts: Mapping[str, str], name: str) -> CyclePuzzle:
     """Each generator is a text of its own."""
     moves = [
-        Statement(0, move, [it for it in _tree(text) if not _is_break(it)])
+        Statement(0, move, [it for it in tree_of(text) if not is_break(it)])
         for move, text in texts.items()
     ]
     generators, first = _generators(moves, None)
     return CyclePuzzle(generators, name=name, first_point=first)
-
-
-def _tree(text: str) -> list[Node]:
-    # Lazily, so that the first quote that is never closed ends the search for the others.
-    return syntax.nest(token[1] for token in TOKEN.finditer(text) if token[1])
-
-
-def _is_break(item: Node) -> bool:
-    return isinstance(item, str) and item[0] == "\n"
 
 
 def _is_marked(statement: Statement) -> bool:
@@ -114,80 +95,6 @@ def _is_written(value: Sequence[Node]) -> bool:
         case [str(function), Bracket(), *_]:
             return function in cycles.FIRST_POINTS
     return False
-
-
-def _statement(items: Sequence[Node], line: int) -> Statement:
-    line = next((it.line for it in items if isinstance(it, Bracket)), line)
-    match items:
-        case [str(name) | Quoted(name), str(mark), *value] if mark in IS:
-            return Statement(line, name, value)
-        case [str(name), "<", "-", *value]:
-            return Statement(line, name, value)
-    return Statement(line, "", items)
-
-
-def _typed_statements(items: Sequence[Node]) -> Iterator[Statement]:
-    """A line of cycles that is indented further than a named generator continues it."""
-    run: list[Node] = []
-    line = margin = indent = 0
-    for item, following in pairwise(["\n", *items, ""]):
-        if _is_break(item):
-            line, indent = line + 1, len(item)
-            if run and indent > margin and cycles.is_cycle(following, "("):
-                if _statement(run, line).name:
-                    continue
-                if (both := cycles.product([*run, following])) and both.is_disjoint:
-                    raise BadInput(
-                        f"line {line} may go on with a generator or begin one: put square "
-                        "brackets around the whole list, and commas between its generators"
-                    )
-        elif item not in (",", ";", "<", ">") or (item, following) == ("<", "-"):
-            if following in IS and run and isinstance(run[-1], Bracket):
-                yield _statement(run, line)  # only a space came before the next name
-                run = []
-            margin = margin if run else indent
-            run.append(item)
-            continue
-        if run:
-            yield _statement(run, line - _is_break(item))
-            run = []
-    if run:
-        yield _statement(run, line)
-
-
-def _gap_statements(items: Sequence[Node]) -> Iterator[Statement]:
-    """A loop, a condition or a function is one statement."""
-    run: list[Node] = []
-    line, depth = 1, 0
-    for item in [*items, ";"]:
-        if _is_break(item):
-            line += 1
-            continue
-        depth = max(0, depth + BLOCKS.get(item, 0)) if isinstance(item, str) else depth
-        if item == ":=" and not depth and len(run) > 1 and isinstance(run[-1], str):
-            yield _statement([it for it in run[:-1] if it != ","], line)  # it lacked its semicolon
-            run = run[-1:]
-        if item != ";" or depth:
-            run.append(item)
-        elif run:
-            yield _statement(run, line)
-            run = []
-    if run:
-        raise BadInput("the text ends inside a function, a loop or a condition")
-
-
-def _changed(statement: Statement) -> Iterator[str]:
-    """The variables that a statement may alter by more than a plain assignment."""
-    items = statement.value
-    if "[" in statement.name:
-        yield statement.name.partition("[")[0]
-    for item, following in pairwise(items):
-        if isinstance(item, str) and following == ":=" and items[0] != "function":
-            yield item.partition("[")[0]
-        elif isinstance(item, str) and isinstance(following, Bracket):
-            owner, _, function = item.rpartition(".")
-            if function in MUTATORS:
-                yield owner or shown(following.items[:1])
 
 
 def _group_calls(items: Sequence[Node]) -> Iterator[Bracket]:
@@ -206,7 +113,7 @@ def _of_group(statements: Sequence[Statement]) -> list[Statement] | None:
     for statement in statements:
         for call in _group_calls(statement.value):
             moves = _arguments(call, values)
-        values |= {it: Statement(statement.line, it, []) for it in _changed(statement)}
+        values |= {it: Statement(statement.line, it, []) for it in altered_by(statement)}
         if statement.name:
             values[statement.name] = statement
     return moves
@@ -218,7 +125,7 @@ def _arguments(call: Bracket, values: Mapping[str, Statement]) -> list[Statement
             case [str(name)] if re.fullmatch(r"\*?\w+", name):
                 name = name.removeprefix("*")
                 return values.get(name, Statement(call.line, name, []))
-        return _statement(value, call.line)
+        return statement_of(value, call.line)
 
     listed, keywords = syntax.arguments(call)
     if unknown := keywords.keys() - {"gens", "canonicalize", "dups"}:
@@ -254,7 +161,7 @@ def _list_of_moves(statement: Statement) -> list[Statement] | None:
     members = _members(statement.value)
     if not members or all(isinstance(item, str) for member in members for item in member):
         return None
-    return [_statement(member, statement.line) for member in members]
+    return [statement_of(member, statement.line) for member in members]
 
 
 def _typed_moves(statements: list[Statement]) -> list[Statement]:
@@ -277,7 +184,7 @@ def _loose(statements: Sequence[Statement]) -> list[Statement]:
     named = [it for it in statements if it.name and _is_product(it.value)]
     names = {it.name for it in named}
     for statement in statements:
-        if changed := names.intersection(_changed(statement)):
+        if changed := names.intersection(altered_by(statement)):
             return [Statement(statement.line, min(changed), [])]
         # A call, such as Order(a*b), need not give a permutation.
         formula = re.sub(r"\b\w++ \(.*", "", " ".join(syntax.flattened(statement.value)))
@@ -289,7 +196,7 @@ def _loose(statements: Sequence[Statement]) -> list[Statement]:
         if moves and all(_is_product(it.value) for it in moves):
             return moves
     unnamed = (it for it in statements if _is_product(it.value))
-    return named or [_statement(run, it.line) for it in unnamed for run in parted(it.value)]
+    return named or [statement_of(run, it.line) for it in unnamed for run in parted(it.value)]
 
 
 def _is_product(value: Sequence[Node]) -> bool:

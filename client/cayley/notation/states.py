@@ -1,20 +1,19 @@
 """Reads states in any notation that suits their puzzle. docs/formats.md has the grammar."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cayley.errors import BadInput
 from cayley.formats import kpuzzle, twsearch
 from cayley.formats.pieces import PiecePuzzle
-from cayley.notation import cube, cycles, families, labels, names, syntax
+from cayley.notation import cube, cycles, families, labels, syntax
+from cayley.notation.ambiguity import cells_of, first_point_of, labels_or_cycles, python_tuple
 from cayley.notation.cycles import Cycles
 from cayley.notation.permutations import apply, check_size
 from cayley.notation.reading import is_facelets, layers_of
-from cayley.notation.syntax import Bracket, Node, shown
 from cayley.puzzles import Definition, Labels, labels_of, plain_labels
 
-PYTHON_TUPLE = re.compile(r"\s*\([0-9]+(?:, [0-9]+)+\)\s*")
 SAFE_LABEL = re.compile(r"(?:[\w:/*+@&%!?-]|\.(?!\.))*+(?<![:])")
 R_LINE = re.compile(r"\s*\[(?!1\])[0-9]+\] +\S")
 
@@ -83,7 +82,7 @@ def write_state(state: Sequence[str]) -> str:
 
 def read_alone(text: str) -> list[str]:
     """A state whose puzzle is not known, or takes its size from the state."""
-    found = _python_tuple("", text) or _interpreted("", labels.parse(text))
+    found = python_tuple("", text) or labels_or_cycles("", labels.parse(text))
     if isinstance(found, Cycles):
         raise BadInput(
             f"{text.strip()[:40]!r} is in cycles, which need a puzzle of known size: name one, "
@@ -107,108 +106,19 @@ def _read(
             return twsearch.read_problem(state, puzzle)[0]
     if (plain := plain_labels(state)) is not None:
         return plain
-    if stored and (words := _python_tuple(puzzle, state)):
+    if stored and (words := python_tuple(puzzle, state)):
         return words
     # Words that the goal has are labels, whatever marks they hold.
     words = state.replace(",", " ").replace(";", " ").split()
     if words and set(words) <= set(goal or _own_goal(puzzle) or ()):
         return words
-    return _interpreted(puzzle, labels.parse(state))
-
-
-def _python_tuple(puzzle: str | Definition, text: str) -> list[str]:
-    words = text.strip()[1:-1].split(", ") if PYTHON_TUPLE.fullmatch(text) else []
-    return words if words and _is_whole_state(puzzle, words) else []
-
-
-def _is_whole_state(puzzle: str | Definition, words: list[str]) -> bool:
-    """Whether there are as many words as a list of labels would have."""
-    signed = isinstance(puzzle, str) and names.member(puzzle).family == "burnt_pancake"
-    return _cells(puzzle) in (0, len(words), len(words) * (1 + signed))
-
-
-def _interpreted(puzzle: str | Definition, items: list[Node]) -> list[str] | Cycles:
-    if found := cycles.called(items):
-        return found
-    match items:
-        case [Bracket("(") as only] if cycles.is_cycle(only) and only.items:
-            return _tuple_or_cycle(puzzle, only)
-        case [Bracket("("), *_] if found := cycles.product(items):
-            return _counted(puzzle, found, items)
-        case [Bracket("("), ",", *_]:
-            return _rows_or_cycles(puzzle, Bracket("[", items, 1))
-        case [Bracket(_, [Bracket(), *_]) as outer]:
-            return _rows_or_cycles(puzzle, outer)
-    return labels.read(items)
-
-
-def _tuple_or_cycle(puzzle: str | Definition, only: Bracket) -> list[str] | Cycles:
-    words, cells = labels.read([only]), _cells(puzzle)
-    # Cycles from 0 are printed without commas, and typed with their 0 first.
-    pythonic = "," in only.items and "0" in words[1:] and _first_point(puzzle) != 0
-    if pythonic or len(set(words)) < len(words):
-        return words
-    if not _is_whole_state(puzzle, words) or len(words) == 1:
-        return _counted(puzzle, cycles.product([only]) or Cycles([]), [only])
-    if cells and any(len(word) > 9 or int(word) > cells for word in words):
-        return words
-    listing = ",".join(words) if len(words) <= 12 else f"{words[0]},{words[1]},..."
-    raise BadInput(
-        f"({listing}) may be a list or a cycle: write the list as [{listing}], "
-        f"or the cycle as ({listing})()"
-    )
-
-
-def _rows_or_cycles(puzzle: str | Definition, outer: Bracket) -> list[str] | Cycles:
-    """Sage prints a permutation as a list of tuples, and sympy's `cyclic_form` as one of lists."""
-    inner = [it for it in outer.items if it != ","]
-    if not all(map(cycles.is_cycle, inner)) or not (found := cycles.listed([outer])):
-        return labels.read([outer])
-    points, cells = found.points, _cells(puzzle)
-    brackets = [it for it in inner if isinstance(it, Bracket)]
-    if not found.is_disjoint or found.largest > (cells or found.largest):
-        return labels.read([outer])
-    if all(it.opener == "(" for it in brackets):
-        if cells and (sum(map(len, points)) != cells or len(set(map(len, points))) > 1):
-            return found
-    elif not (
-        any("," in it.items for it in brackets)
-        and points == sorted(points)
-        and all(cycle[0] == min(cycle) for cycle in points)
-    ):
-        return labels.read([outer])
-    flat = Bracket("[", [item for it in brackets for item in (",", *it.items)][1:], 1)
-    product = [it._replace(opener="(") for it in brackets] + [Bracket("(", [], 1)][
-        len(points) - 1 :
-    ]
-    raise BadInput(
-        f"{shown([outer])} may be rows of labels or cycles: write the labels as {shown([flat])}, "
-        f"or the cycles as {shown(product)}"
-    )
-
-
-def _counted(puzzle: str | Definition, found: Cycles, items: list[Node]) -> Cycles:
-    """Cycles without commas count from 1 in books. In sympy they count from 0, and may open with
-    the last point alone.
-    """
-    spaced = cycles.is_spaced(items)
-    if found.first is not None or not spaced or not 0 < found.largest < _cells(puzzle):
-        return found
-    if found.points[0] == [found.largest]:
-        return found._replace(first=0)
-    if _first_point(puzzle) is None:
-        listed = "".join(f"({','.join(map(str, cycle[:12]))})" for cycle in found.points[:3])
-        raise BadInput(
-            f"{shown(items)} may count from 1, or from 0 as sympy does: write {listed} to count "
-            f"from 1, or Permutation{listed} to count from 0"
-        )
-    return found
+    return labels_or_cycles(puzzle, labels.parse(state))
 
 
 def _permuted(
     puzzle: str | Definition, permutation: Cycles, state: Sequence[str], subject: str
 ) -> list[str]:
-    first, cells = _first_point(puzzle), _cells(puzzle)
+    first, cells = first_point_of(puzzle), cells_of(puzzle)
     if len(state) != cells:
         raise BadInput(f"the goal has {len(state):,} labels, but the puzzle has {cells:,} cells")
     return list(apply(permutation.entries(cells, 1 if first is None else first, subject), state))
@@ -216,7 +126,7 @@ def _permuted(
 
 def _solved(puzzle: str | Definition, state: Sequence[str] = ()) -> list[str]:
     """The labels that `scramble` starts from, or a state's own numbers in order."""
-    if not (cells := _cells(puzzle)):
+    if not (cells := cells_of(puzzle)):
         name = puzzle if isinstance(puzzle, str) else puzzle.name
         raise BadInput(f"a state in cycles needs a puzzle of known size, and {name[:80]!r} is none")
     check_size(cells)
@@ -230,18 +140,6 @@ def _solved(puzzle: str | Definition, state: Sequence[str] = ()) -> list[str]:
 
 def _own_goal(puzzle: str | Definition) -> list[str] | None:
     return None if isinstance(puzzle, str) or puzzle.goal is None else labels_of(puzzle.goal)
-
-
-def _first_point(puzzle: str | Definition) -> int | None:
-    """What the puzzle's own cycles count from, if it was written in cycles."""
-    return getattr(puzzle, "first_point", None)
-
-
-def _cells(puzzle: str | Definition) -> int:
-    if isinstance(puzzle, str):
-        return families.cells(puzzle)
-    move = next(iter(puzzle.generators.values()), ())
-    return len(move if isinstance(move, Sized) else list(move))
 
 
 def _records(text: str) -> Iterator[tuple[int, str]]:
@@ -266,6 +164,6 @@ def _rows(puzzle: str | Definition, text: str) -> list[list[str]]:
     """Those of an array of whole states, and none for any other text."""
     if re.search(r"\[\s*[\[(]|\{\s*\{|\[(?:array|tensor)", text):
         rows = labels.rows(labels.parse(text))
-        if len(rows) > 1 and all(len(row) == _cells(puzzle) for row in rows):
+        if len(rows) > 1 and all(len(row) == cells_of(puzzle) for row in rows):
             return rows
     return []

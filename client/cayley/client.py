@@ -264,7 +264,10 @@ class Client(_Connection[grpc.Channel]):
         """Stops the daemon, and says whether one was running."""
         if isinstance(destination := self._destination(), PrivateDaemon):
             return destination.stop()
-        return any(list(self._send(calls.stop())))
+        stopping = any(list(self._send(calls.stop())))
+        if self._private:
+            self._private.see_server_out()
+        return stopping
 
     def close(self) -> None:
         while self._own_channels():
@@ -344,7 +347,10 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
         """Stops the daemon, and says whether one was running."""
         if isinstance(destination := self._destination(), PrivateDaemon):
             return await asyncio.to_thread(destination.stop)
-        return any([stopping async for stopping in self._send(calls.stop())])
+        stopping = any([it async for it in self._send(calls.stop())])
+        if self._private:
+            await asyncio.to_thread(self._private.see_server_out)
+        return stopping
 
     async def close(self) -> None:
         while self._own_channels():

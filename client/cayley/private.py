@@ -15,7 +15,7 @@ from cayley import calls, transport
 from cayley.endpoints import Endpoint
 from cayley.errors import ServerError
 from cayley.home import Home, build, listening
-from cayley.locks import lock_path, try_lock
+from cayley.locks import is_held, lock_path, try_lock
 
 PATIENCE = 60
 """Seconds to wait for a daemon to start or to go. A loaded machine needs many."""
@@ -51,6 +51,11 @@ class PrivateDaemon:
         """The address of a server that runs in this home, and is asked in this daemon's stead."""
         path = self._host.server_socket
         return f"unix:{path}" if listening(path) else None
+
+    def see_server_out(self) -> None:
+        """Waits until it has gone, so that the next call is not sent to it."""
+        with self._using_home():
+            self._wait(lambda: not is_held(lock_path(self._host.server_socket)), "did not stop")
 
     def identity(self) -> tuple[int, int] | None:
         """Changes when another daemon takes the socket. None where nobody listens."""

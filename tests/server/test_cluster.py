@@ -105,7 +105,7 @@ def test_a_suspended_worker_or_scheduler_holds_up_no_job(dask, serve):
         scheduler.send_signal(signal.SIGSTOP)
         assert solved()
     assert served.end(signal.SIGTERM) == 0
-    assert "a fault" not in "".join(served.log)
+    assert '"level": "error"' not in "".join(served.log)
 
 
 def test_a_worker_gets_the_puzzles_that_it_is_warm_for():

@@ -125,6 +125,6 @@ def test_commands_in_a_servers_home_ask_that_server(empty_home, serve):
     assert id in empty_home.run("jobs").stdout
     assert (empty_home.folder / "server.sock").stat().st_mode & 0o077 == 0
     assert empty_home.run("stop").stdout == "stopped\n"
-    assert served.end(0) == 0
     assert not (empty_home.folder / "jobs.db").exists()
     assert empty_home.client.jobs() == []  # now a private daemon's
+    assert served.end(0) == 0

@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 import pytest
 
-from cayley.cli import cayley as root
+from cayley.cli.root import cayley as root
 from cayleyd import settings
 from cayleyd.methods import registry
 from cayleyd.puzzles import families

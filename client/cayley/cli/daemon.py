@@ -120,6 +120,7 @@ def warm(detach: bool, json: bool, server: str | None, **request: Any) -> None:
         if detach:
             say_job(client.warm_detached(**request), json)
             return
+        request["time"] = p.deadline(request["time"]).left()
         with closing(client.warm_stream(**request)) as events:
             show_progress(events, json)
         now = client.status()

@@ -129,7 +129,7 @@ class Cluster:
 class _Flight:
     indices: list[int]
     worker: str
-    receipt: Future[Any]
+    task: Any
 
 
 class _Question(NamedTuple):
@@ -155,7 +155,7 @@ class _Spread:
         self._visits, self._failures = [0] * len(rows), [0] * len(rows)
         self._done: set[int] = set()
         self._flights: dict[str, _Flight] = {}
-        self._landed: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._landed: queue.SimpleQueue[tuple[str, Future[Any]]] = queue.SimpleQueue()
         self._workers = cluster.workers
         self._questions: dict[str, _Question] = {}
         self._patience = min(max(SILENCE_SHARE * budget.remaining, LEAST_SILENCE), MOST_SILENCE)
@@ -178,7 +178,7 @@ class _Spread:
         finally:
             self._questions.clear()
             self._ask(cancel=True)
-            self._drop_flights()
+            self._flights.clear()
         if self._budget.remaining > SHORTEST_ROUND:
             return self._open()
         return [index for index in self._open() if index not in self._standing.results]
@@ -218,12 +218,7 @@ class _Spread:
         deadline, self._collect_due = time.monotonic() + grace, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
             yield from self._listen(cancel=True)
-        self._drop_flights()
-
-    def _drop_flights(self) -> None:
-        """A worker gives up a parcel that nobody asks about."""
-        while self._flights:
-            self._flights.popitem()[1].receipt.cancel()
+        self._flights.clear()  # a worker gives up a parcel that nobody asks about
 
     def _weight(self, index: int, measured: bool) -> float:
         path = self._standing.path(index)
@@ -251,26 +246,30 @@ class _Spread:
         parcel = worker.Parcel(
             name, message.SerializeToString(), known, request, max(1e-3, seconds)
         )
-        client = self._cluster.client
-        task = client.submit(worker.solve, parcel, key=name, workers=[address])
-        receipt = self._cluster.begin(client.gather, task)
-        receipt.add_done_callback(lambda _: self._landed.put(name))
-        self._flights[name] = _Flight(indices, address, receipt)
+        task = self._cluster.client.submit(worker.solve, parcel, key=name, workers=[address])
+        self._flights[name] = _Flight(indices, address, task)
+        task.add_done_callback(self._fetch)
         self._cluster.warm[address].add(self._digests[indices[0]])
+
+    def _fetch(self, task: Any) -> None:
+        if task.key in self._flights:
+            receipt = self._cluster.begin(self._cluster.client.gather, task)
+            receipt.add_done_callback(lambda _: self._landed.put((task.key, receipt)))
 
     def _listen(self, cancel: bool) -> Iterator[Report]:
         """Takes a parcel that has come back, and the news of those that are out."""
         with suppress(queue.Empty):
-            if flight := self._flights.pop(self._landed.get(timeout=LOOK_SECONDS), None):
-                yield from self._unpack(flight)
+            name, receipt = self._landed.get(timeout=LOOK_SECONDS)
+            if flight := self._flights.pop(name, None):
+                yield from self._unpack(flight, receipt)
         yield from self._collect()
         if time.monotonic() >= self._collect_due:
             self._ask(cancel)
             self._collect_due = time.monotonic() + (LOOK_SECONDS if cancel else COLLECT_SECONDS)
 
-    def _unpack(self, flight: _Flight) -> Iterator[Report]:
+    def _unpack(self, flight: _Flight, fetched: Future[Any]) -> Iterator[Report]:
         try:
-            receipt: worker.Receipt = flight.receipt.result()
+            receipt: worker.Receipt = fetched.result()
         except Exception as failure:
             self._lose(flight, repr(failure))
             return
@@ -313,7 +312,6 @@ class _Spread:
         facts = {"worker": flight.worker, "rows": len(flight.indices), "cause": cause}
         log.warning("a parcel is lost, and its rows will run again", extra=facts)
         self._cut_short = True
-        flight.receipt.cancel()
         for index in flight.indices:
             self._failures[index] += 1
 

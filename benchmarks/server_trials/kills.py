@@ -24,7 +24,7 @@ def run(scale: float) -> bool:
         seconds = str(3 + 0.7 * LONGEST_LIFE * kills)
         with (served.home / "events").open("w+") as printed:
             command = *CAYLEY, "batch", problems, "-o", submission, "--time", seconds, "--json"
-            attached = subprocess.Popen([*command, *where], stdout=printed)
+            attached = subprocess.Popen([*command, *where], stdout=printed, env=served.environment)
             while not client.jobs():
                 time.sleep(0.02)
             accepted, struck = [client.jobs()[0].id], 0
@@ -49,7 +49,10 @@ def run(scale: float) -> bool:
         )
         done = [job.id for job in client.jobs(ended=1000) if job.state == "done"]
         check = subprocess.run(
-            [*CAYLEY, "verify", problems, submission, *where], capture_output=True, text=True
+            [*CAYLEY, "verify", problems, submission, *where],
+            env=served.environment,
+            capture_output=True,
+            text=True,
         )
     print_table(
         [

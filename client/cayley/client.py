@@ -130,11 +130,8 @@ class _Connection(Generic[Channel]):
             if isinstance(failure, Denied) and self._find(destination) != daemon:
                 return 0.0
             return delivery.pause(failure, daemon_left=False)
-        # A private daemon may exit, idle or replaced, just as a call is on its way.
-        left = daemon is not None and (
-            failure.reason == "REASON_STOPPING" or destination.identity() != daemon.identity
-        )
-        return delivery.pause(failure, left)
+        # A private daemon may exit, idle, replaced or killed, just as a call is on its way.
+        return delivery.pause(failure, daemon is not None and isinstance(failure, Disconnected))
 
     def _give_up(self, delivery: Delivery[Any], destination: Destination) -> None:
         """Cancels its job. A channel of its own works even as the client or its loop closes."""

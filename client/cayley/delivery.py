@@ -68,7 +68,7 @@ class Delivery(Generic[Item]):
         if not self._id:
             if self._begun or self._failures > 1 or not daemon_left:
                 raise failure
-            return 0.0
+            return FIRST_PAUSE
         if not self._may_mend(failure):
             raise failure
         now, tried_at = time.monotonic(), self._tried_at

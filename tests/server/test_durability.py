@@ -85,11 +85,13 @@ def test_a_job_that_keeps_crashing_the_daemon_fails_and_keeps_its_paths(empty_ho
 def test_a_stream_resumes_from_any_sequence_number(client):
     start = client.scramble("topspin_10/4", seed=1)[0]
     stream = client.solve_stream("topspin_10/4", start, method="ici")
-    seen = [event for event in stream if event.sequence]
+    sent = [event for event in stream if event.sequence]
+    seen = list(client.watch(sent[0].id))  # its seconds leave out what the first client spent
+    assert [(type(it), it.sequence) for it in seen] == [(type(it), it.sequence) for it in sent]
     assert len(seen) > 4
+    assert seen[-1].moves == sent[-1].moves
     for cut, event in enumerate(seen, 1):
         assert list(client.watch(seen[0].id, after=event.sequence)) == seen[cut:]
-    assert list(client.watch(seen[0].id)) == seen
 
 
 def test_a_request_that_is_sent_again_makes_no_second_job(client):

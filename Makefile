@@ -22,7 +22,7 @@ check: check-stubs check-protos check-shaders lint test
 install demo stubs check-stubs check-protos lint format test: $(INSTALLED)
 
 # The install is editable, so only what CMake builds or copies can go stale.
-.venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/* shaders/*.spv)
+.venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/*/* shaders/*.spv)
 	python3 -m venv .venv
 	$(PYTHON) -m pip install -e '.[dev]'
 	touch $@

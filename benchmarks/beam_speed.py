@@ -9,14 +9,16 @@ import time
 import numpy as np
 
 from cayleyd.compute import Devices
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
-from cayleyd.methods.beam import patterns as guide
-from cayleyd.methods.method import Record, Search
 from cayleyd.native.beam import Beam
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import scramble
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.search.beam import patterns as guide
+from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import patterns
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
@@ -32,12 +34,14 @@ def millions_a_second(name: str, portable: bool) -> float:
     budget, tables = Budget(600, 1, memory), Tables(memory, Disk(None))
     goal = np.arange(puzzle.cells, dtype=np.uint16)
     problem = Problem(puzzle, scramble.uniform(puzzle, goal, 1, random, budget)[0], goal)
-    search = Search(problem, budget, random, tables, Devices().choose("cpu"), Record())
-    held = patterns.catalogue(problem, tables, budget).best(60, tables, budget)
-    course = guide.course(search, problem, held, 0)
+    search = Search(problem, budget, random, tables, Devices().choose("cpu"), Incumbent())
+    held = (found := patterns.catalogue(problem, tables, budget)).get(
+        found.within(3), tables, budget
+    )
+    config = guide.config(search, problem, held, GoalBall(problem, search).filled(0))
     began = time.process_time()
-    beam = Beam(course.guide, course.start, WIDTH, 0, budget)
-    beam.advance(2**62, 2**62, course.patience, budget)
+    beam = Beam(config.guide, config.start, WIDTH, 0, budget)
+    beam.advance(2**62, 2**62, config.patience, budget)
     return beam.expanded * puzzle.moves / (time.process_time() - began) / 1e6
 
 

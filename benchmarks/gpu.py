@@ -20,12 +20,14 @@ from cayley.formats.problems import read_problems
 from cayleyd.compute import Compute, Devices
 from cayleyd.compute.beams import Widths
 from cayleyd.engine import Comparison, Engine
-from cayleyd.methods.beam import patterns as guide
-from cayleyd.methods.beam.course import Course
-from cayleyd.methods.method import Record, Search
+from cayleyd.families.recognise import named
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.search.beam import patterns as guide
+from cayleyd.search.beam.config import BeamConfig
+from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import patterns
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
@@ -131,16 +133,17 @@ def beam_rates(engine: Engine, device: str, scale: float) -> tuple[float, float]
     catalogue = patterns.catalogue(problem, tables, budget)
     held = catalogue.get(catalogue.designs[TOKENS - 1], tables, budget)
     cpu, gpu = devices.choose("cpu"), devices.choose(device)
-    search = Search(problem, budget, np.random.default_rng(0), tables, cpu, Record())
-    course, widths = guide.course(search, problem, held, 0), [int(w * scale) + 1 for w in WIDTHS]
+    search = Search(problem, budget, np.random.default_rng(0), tables, cpu, Incumbent())
+    course = guide.config(search, problem, held, GoalBall(problem, search).filled(0))
+    widths = [int(w * scale) + 1 for w in WIDTHS]
     rates = [max(parent_rate(one, course, w, budget) for w in widths) for one in (gpu, cpu)]
     devices.close()
     return rates[0] * problem.puzzle.moves, rates[1] * problem.puzzle.moves
 
 
-def parent_rate(compute: Compute, course: Course, width: int, budget: Budget) -> float:
-    assert course.terrain is not None
-    beam = compute.beam(course.terrain, course.start, Widths(width, width), 0, budget)
+def parent_rate(compute: Compute, course: BeamConfig, width: int, budget: Budget) -> float:
+    assert course.layout is not None
+    beam = compute.beam(course.layout, course.start, Widths(width, width), 0, budget)
     beam.advance(1, STEPS, STEPS, budget)  # compiles the shaders
     began, parents = time.perf_counter(), 0
     while not beam.over:  # this leaves the last slice uncounted, so the rate errs low

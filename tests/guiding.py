@@ -4,29 +4,30 @@ from functools import cache
 
 import numpy as np
 
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
-from cayleyd.methods.method import Record, Search
 from cayleyd.native.beam import Beam
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
 from helpers import plain_distances
 
 
 def search_of(problem, seed=0, threads=1, seconds=20):
     budget = Budget(seconds, threads, Memory(1 << 30))
-    return Search(problem, budget, np.random.default_rng(seed), None, None, Record())
+    return Search(problem, budget, np.random.default_rng(seed), None, None, Incumbent())
 
 
-def finished(search, course, width, cost_limit=2**40):
-    beam = Beam(course.guide, course.start, width, 1, search.budget)
-    beam.advance(2**60, cost_limit, course.patience, search.budget)
+def finished(search, config, width, cost_limit=2**40):
+    beam = Beam(config.guide, config.start, width, 1, search.budget)
+    beam.advance(2**60, cost_limit, config.patience, search.budget)
     return beam
 
 
-def path_of(search, course, width):
-    return course.spell(finished(search, course, width))
+def path_of(search, config, width):
+    return config.spell(finished(search, config, width))
 
 
 @cache

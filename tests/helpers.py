@@ -25,9 +25,11 @@ def effect(puzzle, word):
     return puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), np.asarray(word, np.int32))
 
 
-def events(problem, method="auto", seconds=10, *, engine=None, seed=0, device="auto", **options):
-    engine = engine or shared_engine()
-    request = Request(method, seed, device, {name: str(value) for name, value in options.items()})
+def events(
+    problem, method="auto", seconds=10, *, engine=None, seed=0, device="auto", work=None, **options
+):
+    engine, texts = engine or shared_engine(), {name: str(it) for name, it in options.items()}
+    request, seconds = Request(method, seed, device, texts, work), seconds if work is None else 100
     return list(engine.solve(problem, request, engine.budget(seconds)))
 
 

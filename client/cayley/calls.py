@@ -6,7 +6,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
 
@@ -62,6 +62,7 @@ def solve(
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
+    work: float | None = None,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
@@ -69,12 +70,13 @@ def solve(
 ) -> Call[Event, Result]:
     """Finds the shortest path that it can within `time` seconds, 10 by default.
 
-    Any of `goals` will do as well as `goal`.
+    Any of `goals` will do as well as `goal`. With `work`, the path repeats, and there is no
+    deadline unless `time` is given too.
     """
     deadline = Deadline(time)
     request = requests_pb2.SolveRequest(
         problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards),
-        settings=encoding.settings(method, deadline.left(SEARCH_SECONDS), seed, device, options),
+        settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         ticket=jobs_pb2.Ticket(note=note),
     )
     return Call("Solve", [request], _timed(deadline), _last(Result), request.ticket)
@@ -91,6 +93,7 @@ def shorten(
     wildcards: int = 0,
     method: str = "auto",
     time: float | None = None,
+    work: float | None = None,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
@@ -101,7 +104,7 @@ def shorten(
     request = requests_pb2.ShortenRequest(
         problem=_problem(puzzle, state, [goal, *goals], any_orientation, wildcards),
         path=encoding.path(reading.read_moves(puzzle, moves)),
-        settings=encoding.settings(method, deadline.left(SEARCH_SECONDS), seed, device, options),
+        settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         ticket=jobs_pb2.Ticket(note=note),
     )
     return Call("Shorten", [request], _timed(deadline), _last(Result), request.ticket)
@@ -146,6 +149,7 @@ def batch(
     *,
     method: str = "auto",
     time: float | None = None,
+    work: float | None = None,
     seed: int = 0,
     device: str = "auto",
     options: Mapping[str, object] | None = None,
@@ -154,7 +158,7 @@ def batch(
     """Solves all rows within `time` seconds in all: by default one a row, but at least 60."""
     deadline = Deadline(time)
     requests = [requests_pb2.BatchRequest(rows=part) for part in encoding.rows(rows)]
-    settings = encoding.settings(method, deadline.left(), seed, device, options)
+    settings = encoding.settings(method, deadline.left(), work, seed, device, options)
     requests[0].settings.CopyFrom(settings)
     requests[0].ticket.note = note
     return Call("Batch", requests, EventReader(), _row_results, requests[0].ticket)
@@ -250,6 +254,20 @@ def distance(
         seconds=deadline.left(SEARCH_SECONDS if metric.lower() == "exact" else None),
     )
     return Call("Measure", [first, *parts], decoding.distances, _by_row)
+
+
+def distance_csv(
+    puzzle: Puzzle, a: Iterable[Labels], b: Iterable[Labels], **keywords: Any
+) -> Call[str, str]:
+    """Takes what `distance` does, and yields in pieces the text that the command prints."""
+    first, *parts = distance(puzzle, a, b, **keywords).requests
+    first.MergeFrom(requests_pb2.MeasureRequest(csv=True))
+    return Call(
+        "Measure",
+        [first, *parts],
+        lambda data: [requests_pb2.MeasureResponse.FromString(data).csv.decode()],
+        "".join,
+    )
 
 
 def growth(

@@ -33,6 +33,10 @@ class Deadline:
         yield
         self.excused += self.spent - before
 
+    def for_search(self, work: float | None) -> float | None:
+        """Counted work has no deadline by default."""
+        return self.left(SEARCH_SECONDS if work is None else None)
+
     def left(self, default: float | None = None) -> float | None:
         """The time to give the daemon, whose own is `default`. It judges one that is wrong."""
         charged, seconds = self.spent - self.excused, self.seconds

@@ -117,6 +117,7 @@ class EventReader:
             result.device,
             result.seconds,
             result.reason,
+            result.work,
         )
 
     def _moves(self, holder: events_pb2.Solution | events_pb2.Result) -> list[str]:

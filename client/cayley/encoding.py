@@ -83,11 +83,17 @@ def problem(
 
 
 def settings(
-    method: str, time: float | None, seed: int, device: str, options: Mapping[str, object] | None
+    method: str,
+    time: float | None,
+    work: float | None,
+    seed: int,
+    device: str,
+    options: Mapping[str, object] | None,
 ) -> requests_pb2.Settings:
     return requests_pb2.Settings(
         method=method,
         seconds=time,
+        work=work,
         seed=whole("seed", seed, 64),
         device=device,
         options={key: _option(value) for key, value in (options or {}).items()},

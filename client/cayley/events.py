@@ -118,6 +118,7 @@ class Result(Sequenced):
     device: str
     seconds: float
     reason: str = ""
+    work: float = 0.0
 
     @property
     def length(self) -> int | None:

@@ -95,3 +95,4 @@ class Result:
     seconds: float
     reason: str = ""
     """Why the state is unreachable, or which limit the search gave up at."""
+    work: float = 0.0

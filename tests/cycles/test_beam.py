@@ -9,9 +9,9 @@ import pytest
 from cayleyd.compute.beams import Widths
 from cayleyd.compute.cpu import Cpu
 from cayleyd.errors import BadInput, OutOfMemory, PastLimit
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
-from courses import course_for, finish, started
+from configs import course_for, finish, started
 from helpers import scrambled, small_problem, solve
 
 LIMITS = {
@@ -28,7 +28,7 @@ def shuffles(cells, moves, labels):
 
 
 def layer(beam):
-    flock, words = beam._flock, beam._terrain.ball.moves.words
+    flock, words = beam._flock, beam._layout.ball.moves.words
     keys = np.empty((int(beam._run["count"]), words), np.uint64)
     offset = 8 * words * beam._seat * flock._rooms.layer
     beam._device.download(flock._work[1 + beam.cost % 2], keys, offset)
@@ -43,8 +43,8 @@ def scores(beam, parents):
 
 
 def check_steps(compute, problem, tokens, width, steps, budget):
-    course, held = course_for(problem, tokens, budget)
-    beam, seen = started(compute, course, width, budget), set()
+    config, held = course_for(problem, tokens, budget)
+    beam, seen = started(compute, config, width, budget), set()
     while not beam.over and beam.cost < steps:
         parents = layer(beam)
         beam.advance(1, 1000, 1000, budget)
@@ -105,26 +105,26 @@ def test_one_table_may_span_bindings(vulkan, budget):
 
 @pytest.mark.parametrize("limits", LIMITS)
 def test_a_path_is_traced_through_every_buffer_of_the_trail(vulkan, budget, monkeypatch, limits):
-    monkeypatch.setattr("cayleyd.compute.vulkan.flock.TRAIL_STEPS", 4)
+    monkeypatch.setattr("cayleyd.compute.vulkan.beam_batch.TRAIL_STEPS", 4)
     problem = scrambled(named("topspin_12/4"), 3)
-    course, _ = course_for(problem, 4, budget)
-    beam = started(vulkan(**{**LIMITS[limits], "trips": 1000}), course, 100, budget)
-    assert problem.solved_by(finish(beam, course, budget))
+    config, _ = course_for(problem, 4, budget)
+    beam = started(vulkan(**{**LIMITS[limits], "trips": 1000}), config, 100, budget)
+    assert problem.solved_by(finish(beam, config, budget))
     assert beam.cost > 8
 
 
 def test_a_part_of_the_ball_serves_within_the_same_length_limit(vulkan, budget):
-    course, _ = course_for(scrambled(named("topspin_12/4"), 5, 41), 4, budget)
-    shortest = len(finish(started(Cpu(), course, 3000, budget), course, budget))
-    beam = started(vulkan(ball_states=100), course, 3000, budget)
-    beam.advance(10**9, shortest - course.reach, 1000, budget)
-    assert beam.remaining < course.reach
-    assert len(course.spell(beam)) == shortest
+    config, _ = course_for(scrambled(named("topspin_12/4"), 5, 41), 4, budget)
+    shortest = len(finish(started(Cpu(), config, 3000, budget), config, budget))
+    beam = started(vulkan(ball_states=100), config, 3000, budget)
+    beam.advance(10**9, shortest - config.reach, 1000, budget)
+    assert beam.remaining < config.reach
+    assert len(config.spell(beam)) == shortest
 
 
 def test_a_beam_that_drops_nothing_matches_the_cpu(vulkan, budget):
-    course, _ = course_for(scrambled(named("topspin_20/4"), 4), 3, budget)
-    ours, theirs = (started(c, course, 20_000, budget) for c in (vulkan(), Cpu()))
+    config, _ = course_for(scrambled(named("topspin_20/4"), 4), 3, budget)
+    ours, theirs = (started(c, config, 20_000, budget) for c in (vulkan(), Cpu()))
     for _ in range(12):
         for beam in ours, theirs:
             beam.advance(1, 1000, 1000, budget)
@@ -132,8 +132,8 @@ def test_a_beam_that_drops_nothing_matches_the_cpu(vulkan, budget):
 
 
 def test_old_states_are_forgotten_before_the_table_fills(vulkan, budget):
-    course, _ = course_for(scrambled(named("topspin_30/4"), 1), 1, budget)
-    beam = started(vulkan(), course, 1000, budget)
+    config, _ = course_for(scrambled(named("topspin_30/4"), 1), 1, budget)
+    beam = started(vulkan(), config, 1000, budget)
     beam.advance(10**9, 100, 1000, budget)
     assert beam.cost == 100
     assert beam.expanded > beam._flock._rooms.seen
@@ -161,10 +161,10 @@ def test_small_problems_end_as_on_the_cpu(engine, seed):
 @pytest.mark.parametrize("staged", [False, True])
 def test_the_traffic_of_a_step_does_not_grow_with_the_width(vulkan, budget, staged):
     compute = vulkan(staged=staged)
-    course, _ = course_for(scrambled(named("topspin_20/4"), 1), 3, budget)
+    config, _ = course_for(scrambled(named("topspin_20/4"), 1), 3, budget)
     traffic = []
     for width in 10, 300, 10_000:
-        beam = started(compute, course, width, budget)
+        beam = started(compute, config, width, budget)
         beam.advance(10**9, 15, 1000, budget)
         before, beam.over = compute.device.traffic, False
         beam.advance(1, 1000, 1000, budget)
@@ -175,17 +175,17 @@ def test_the_traffic_of_a_step_does_not_grow_with_the_width(vulkan, budget, stag
 
 def test_narrow_beams_share_dispatches_and_find_the_paths_they_would_alone(vulkan, budget):
     compute, puzzle = vulkan(), named("topspin_12/4")
-    courses = [course_for(scrambled(puzzle, seed), 4, budget)[0] for seed in range(5)]
+    configs = [course_for(scrambled(puzzle, seed), 4, budget)[0] for seed in range(5)]
 
     def beams():
-        return [started(compute, c, 60 + 30 * i, budget) for i, c in enumerate(courses)]
+        return [started(compute, c, 60 + 30 * i, budget) for i, c in enumerate(configs)]
 
     first = compute.device.dispatches
-    alone = [finish(beam, c, budget).tolist() for beam, c in zip(beams(), courses, strict=True)]
+    alone = [finish(beam, c, budget).tolist() for beam, c in zip(beams(), configs, strict=True)]
     second, together, runs = compute.device.dispatches, {}, beams()
 
     def work(i):
-        together[i] = finish(runs[i], courses[i], budget).tolist()
+        together[i] = finish(runs[i], configs[i], budget).tolist()
 
     threads, flock = [threading.Thread(target=work, args=[i]) for i in range(5)], runs[0]._flock
     with flock._lock:
@@ -201,15 +201,15 @@ def test_narrow_beams_share_dispatches_and_find_the_paths_they_would_alone(vulka
 
 def test_a_width_that_cannot_be_had_narrows_unless_it_was_named(vulkan, budget, monkeypatch):
     compute, problem = vulkan(), scrambled(named("topspin_12/4"), 3)
-    course, _ = course_for(problem, 4, budget)
+    config, _ = course_for(problem, 4, budget)
     monkeypatch.setattr(compute.device.memory, "limit", 4 << 20)
-    beam = compute.beam(course.terrain, course.start, Widths(10**6, 10**6), 0, budget)
+    beam = compute.beam(config.layout, config.start, Widths(10**6, 10**6), 0, budget)
     assert 100 < beam.width < 10**4
-    assert problem.solved_by(finish(beam, course, budget))
+    assert problem.solved_by(finish(beam, config, budget))
     with pytest.raises(OutOfMemory, match="4 MiB"):
-        compute.beam(course.terrain, course.start, Widths(10**6, 10**6, True), 0, budget)
+        compute.beam(config.layout, config.start, Widths(10**6, 10**6, True), 0, budget)
     with pytest.raises(PastLimit, match="width of 1,000,000,000"):
-        compute.beam(course.terrain, course.start, Widths(10**9, 10**9, True), 0, budget)
+        compute.beam(config.layout, config.start, Widths(10**9, 10**9, True), 0, budget)
 
 
 def test_a_family_guide_is_refused_with_the_way_round(engine):

@@ -7,9 +7,9 @@ import pytest
 
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import METRICS, Metric, Space, is_ring
+from cayleyd.families.recognise import named
 from cayleyd.native.cycles import Cycles
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 
 # Cells and labels on both sides of each width of a cell, a register and a key word.
 SHAPES = [(1, 1), (2, 2), (5, 2), (8, 8), (14, 14), (16, 16), (17, 17), (21, 6), (32, 32)]

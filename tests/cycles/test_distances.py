@@ -5,8 +5,8 @@ import pytest
 
 from cayleyd.engine import Comparison, Kind
 from cayleyd.errors import BadInput
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from helpers import in_enough_time, plain_distances, shared_engine
 
 LABELS = [str(label) for label in range(100)]

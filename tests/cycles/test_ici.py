@@ -6,12 +6,12 @@ import pytest
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Intersection, Outcome, Round, Solution
-from cayleyd.methods.ici.ranking import RANKINGS, best_cycles
+from cayleyd.families.recognise import named
+from cayleyd.native.bloom import BloomFilter
 from cayleyd.native.cycles import Cycles
 from cayleyd.native.hubs import SparseTree
-from cayleyd.native.sieve import Sieve
+from cayleyd.published.ici.ranking import RANKINGS, best_cycles
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
 from helpers import events, plain_distance, scrambled, small_problem, solve
 
@@ -178,7 +178,7 @@ def test_a_sparse_tree_keeps_a_few_states_a_level_and_knows_the_way_to_each(budg
 @pytest.mark.parametrize("words", [1, 3])
 def test_a_sieve_passes_all_that_it_saw_and_few_others(budget, words):
     keys = np.random.default_rng(0).integers(2**56, size=(20_000, words), dtype=np.uint64)
-    sieve = Sieve(10_000, budget.memory)
+    sieve = BloomFilter(10_000, budget.memory)
     sieve.add(keys[:10_000], budget)
     passed = sieve.passed(keys, budget)
     assert np.array_equal(passed[:10_000], np.arange(10_000))

@@ -7,7 +7,7 @@ import pytest
 
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import METRICS, Metric, Placements, Space
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from helpers import events, plain_distances, scrambled, small_problem
 
 

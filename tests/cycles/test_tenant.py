@@ -14,8 +14,8 @@ from cayleyd.compute.costs import Costs
 from cayleyd.engine import Comparison, Request, Row
 from cayleyd.errors import BadInput, DeviceError, PastLimit
 from cayleyd.events import DeviceChange, Solution
-from cayleyd.puzzles.families import named
-from courses import course_for, finish, started
+from cayleyd.families.recognise import named
+from configs import course_for, finish, started
 from helpers import events, in_enough_time, scrambled, solve
 
 PROBLEM = scrambled(named("topspin_12/4"), 3)
@@ -61,8 +61,8 @@ def test_cold_residents_make_room(vulkan, budget, monkeypatch):
     compute = vulkan(seat_width=0)
     monkeypatch.setattr(compute.device.memory, "limit", 6 << 20)
     for cells in 12, 13, 14, 16, 12:
-        course, _ = course_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
-        started(compute, course, 10, budget).advance(1, 9, 9, budget)
+        config, _ = course_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
+        started(compute, config, 10, budget).advance(1, 9, 9, budget)
     held = " ".join(resident.description for resident in compute.device.residents.held())
     assert "tables of topspin_12/4" in held
     assert "tables of topspin_13/4" not in held
@@ -77,10 +77,10 @@ def test_a_driver_out_of_memory_narrows_the_beam(vulkan, budget, monkeypatch):
         return real(device, request, allocator)
 
     monkeypatch.setattr(vk, "vkAllocateMemory", stingy)
-    course, _ = course_for(PROBLEM, 4, budget)
-    beam = compute.beam(course.terrain, course.start, Widths(50_000, 50_000), 0, budget)
+    config, _ = course_for(PROBLEM, 4, budget)
+    beam = compute.beam(config.layout, config.start, Widths(50_000, 50_000), 0, budget)
     assert beam.width < 2000
-    assert PROBLEM.solved_by(finish(beam, course, budget))
+    assert PROBLEM.solved_by(finish(beam, config, budget))
 
 
 def test_a_named_width_that_cannot_be_had_is_an_error(engine, monkeypatch):

@@ -11,7 +11,7 @@ import pytest
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import METRICS, Metric, Space
 from cayleyd.errors import DeviceError, OutOfMemory, OutOfTime, PastLimit
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 
 
 def permutations(cells, count, seed=0):

@@ -6,8 +6,8 @@ import pytest
 
 from cayleyd.engine import Engine, attempt
 from cayleyd.events import Outcome, Progress
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.labels import ranked
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem

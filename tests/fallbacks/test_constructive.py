@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from cayleyd.methods.constructive import construct
 
 from cayleyd import limits
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome
-from cayleyd.methods.constructive import construct
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
 from helpers import budget, scrambled, solve

@@ -15,7 +15,7 @@ from cayley.formats.definitions import resolve
 from cayley.notation import cycles, families, labels
 from cayley.notation.states import read_problem, read_state, read_states, write_state
 from cayley.puzzles import labels_of, plain_labels
-from cayleyd.puzzles.families import FAMILIES, named
+from cayleyd.families.members import FAMILIES, named
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

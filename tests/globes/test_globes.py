@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from cayleyd.engine import Engine
-from cayleyd.methods.orbitwise.globe import neighbours, sliding
-from cayleyd.methods.orbitwise.globe.blocks import Part, merged
-from cayleyd.methods.orbitwise.globe.geometry import Globe
-from cayleyd.methods.orbitwise.globe.plan import seeds
+from cayleyd.families.globe import neighbours, sliding
+from cayleyd.families.globe.blocks import Part, merged
+from cayleyd.families.globe.geometry import Globe
+from cayleyd.families.globe.plan import seeds
+from cayleyd.families.recognise import named
 from cayleyd.native.beam import Beam
 from cayleyd.native.slides import Slides
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
 from helpers import effect, scrambled, shared_engine, solve
 

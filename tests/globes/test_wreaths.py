@@ -5,10 +5,10 @@ import pytest
 
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
-from cayleyd.methods.constructive.crossing import rings_of, word_of
-from cayleyd.methods.wreath.triples import seeds
+from cayleyd.families.recognise import named
+from cayleyd.families.wreath.fallback import rings_of, word_of
+from cayleyd.families.wreath.three_cycles import seeds
 from cayleyd.native.rings import RingPath
-from cayleyd.puzzles.families import named
 from helpers import scrambled, shared_engine, solve
 
 

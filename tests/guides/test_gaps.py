@@ -6,9 +6,9 @@ import pytest
 
 from cayleyd.errors import OutOfTime
 from cayleyd.events import Bound, Outcome, Solution
-from cayleyd.methods.beam import gaps
+from cayleyd.families.recognise import named
+from cayleyd.families.stack import guide as gaps
 from cayleyd.native.breakpoints import Signs, anneal_signs
-from cayleyd.puzzles.families import named
 from guiding import census, disguised, path_of, sample, search_of
 from helpers import plain_distance, scrambled, solve
 
@@ -26,9 +26,9 @@ def proof(problem):
 def test_courses_solve_and_never_bound_too_high(name):
     for problem, distance in sample(name, 150):
         search = search_of(problem)
-        for course in islice(gaps.courses(search), 2):
-            assert course.bound <= distance
-            assert problem.solved_by(path_of(search, course, 8))
+        for config in islice(gaps.configs(search), 2):
+            assert config.bound <= distance
+            assert problem.solved_by(path_of(search, config, 8))
 
 
 @pytest.mark.parametrize("name", SMALL)
@@ -92,11 +92,11 @@ def test_any_goal_is_reached_but_only_distinct_labels_give_bounds(name, colours)
     )
     problem = scrambled(puzzle, 1, goal=goal)
     search = search_of(problem)
-    for course in islice(gaps.courses(search), 2):
-        path = path_of(search, course, 16)
+    for config in islice(gaps.configs(search), 2):
+        path = path_of(search, config, 16)
         assert problem.solved_by(path)
-        assert course.bound <= len(path) < 1.3 * puzzle.sizes[0]
-        assert (course.bound == 0) == bool(colours)
+        assert config.bound <= len(path) < 1.3 * puzzle.sizes[0]
+        assert (config.bound == 0) == bool(colours)
 
 
 @pytest.mark.parametrize("name", ["pancake_6", "burnt_pancake_4", "reversals_6"])
@@ -115,14 +115,14 @@ def test_no_bound_where_a_path_could_beat_the_gaps():
         scrambled(disguised("pancake_6", shortcut=[3, 0, 4, 1, 5, 2]), 1),
     ):
         assert proof(problem) == ([], [])
-        assert next(gaps.courses(search_of(problem))).bound == 0
+        assert next(gaps.configs(search_of(problem))).bound == 0
 
 
 def test_nothing_is_yielded_where_gaps_do_not_apply():
     burnt = scrambled(named("burnt_pancake_3"), 0, length=0)
     mismatched = replace(burnt, start=np.array([1, 0, 2, 3, 4, 5], np.uint16))
     for problem in mismatched, scrambled(named("lrx_6"), 1):
-        assert list(gaps.courses(search_of(problem))) == []
+        assert list(gaps.configs(search_of(problem))) == []
         assert proof(problem) == ([], [])
 
 
@@ -130,8 +130,8 @@ def test_a_run_keeps_only_what_could_beat_the_known_path():
     for problem, distance in sample("pancake_7", 40):
         for known in distance, distance + 2:
             search = search_of(problem)
-            search.record.path = np.zeros(known, np.int32)
-            path = path_of(search, next(gaps.courses(search)), 1000)
+            search.incumbent.path = np.zeros(known, np.int32)
+            path = path_of(search, next(gaps.configs(search)), 1000)
             assert (path is None) == (known == distance > 0)
 
 
@@ -151,7 +151,7 @@ def test_reach_goes_by_the_gaps_and_not_by_the_size():
 @pytest.mark.parametrize("name", ["pancake_60", "burnt_pancake_40", "reversals_40"])
 def test_threads_do_not_change_the_path(name):
     searches = [search_of(scrambled(named(name), 1), threads=threads) for threads in (1, 2)]
-    one, two = (path_of(search, next(gaps.courses(search)), 1500) for search in searches)
+    one, two = (path_of(search, next(gaps.configs(search)), 1500) for search in searches)
     assert one.tolist() == two.tolist()
 
 

@@ -3,14 +3,15 @@ from itertools import islice
 
 import numpy as np
 import pytest
-
-from cayleyd.methods.beam import debts, window
 from cayleyd.methods.constructive import construct
-from cayleyd.methods.constructive.shapes import shape_of
+
+from cayleyd.families.recognise import named
+from cayleyd.families.ring import debts
+from cayleyd.families.ring import guide as window
+from cayleyd.families.shape import shape_of
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.reachability import obstacle
 from guiding import disguised, finished, path_of, sample, search_of
 from helpers import plain_distances, scrambled, solve
@@ -27,8 +28,8 @@ def test_small_rings_come_close_to_breadth_first_search(name):
     found, least = [], []
     for problem, distance in sample(name, 30):
         search = search_of(problem)
-        courses = islice(window.ring_courses(search, shape_of(problem.puzzle)), 4)
-        paths = [path_of(search, course, 200) for course in courses]
+        configs = islice(window.ring_configs(search, shape_of(problem.puzzle)), 4)
+        paths = [path_of(search, config, 200) for config in configs]
         assert all(problem.solved_by(path) for path in paths)
         found.append(min(map(len, paths)))
         least.append(distance)
@@ -39,7 +40,7 @@ def test_small_rings_come_close_to_breadth_first_search(name):
 def test_the_bound_on_swaps_never_passes_the_distance(name):
     met = 0
     for problem, distance in sample(name, 800):
-        bound = next(window.ring_courses(search_of(problem), shape_of(problem.puzzle))).bound
+        bound = next(window.ring_configs(search_of(problem), shape_of(problem.puzzle))).bound
         assert bound <= distance
         met += 0 < bound == distance
     assert met
@@ -59,9 +60,9 @@ def test_least_swaps_against_breadth_first_search(n):
 def test_both_directions_give_valid_paths(name):
     problem = mixed(name, goal=np.random.default_rng(0).permutation(named(name).cells))
     search = search_of(problem)
-    courses = list(islice(window.courses(search), 2))
-    assert len(courses) == 2
-    assert all(problem.solved_by(path_of(search, course, 40)) for course in courses)
+    configs = list(islice(window.configs(search), 2))
+    assert len(configs) == 2
+    assert all(problem.solved_by(path_of(search, config, 40)) for config in configs)
 
 
 @pytest.mark.parametrize("name", RINGS)
@@ -137,28 +138,28 @@ def test_repeated_labels(name, colours):
         goal = np.random.default_rng(seed).integers(colours, size=named(name).cells)
         problem = mixed(name, seed, goal=goal)
         search = search_of(problem, seed)
-        assert problem.solved_by(path_of(search, next(window.courses(search)), 30))
+        assert problem.solved_by(path_of(search, next(window.configs(search)), 30))
 
 
 def test_a_run_that_stops_short_is_finished_by_rule():
     problem = mixed("topspin_40/4")
     search = search_of(problem)
-    for course in islice(window.courses(search), 2):
-        beam = finished(search, course, 30, cost_limit=100)
+    for config in islice(window.configs(search), 2):
+        beam = finished(search, config, 30, cost_limit=100)
         assert beam.remaining < 0
-        assert problem.solved_by(course.spell(beam))
+        assert problem.solved_by(config.spell(beam))
 
 
 @pytest.mark.parametrize("name", ["lrx_40", "topspin_40/4"])
 def test_threads_do_not_change_the_path(name):
     searches = [search_of(mixed(name), threads=threads) for threads in (1, 2)]
-    one, two = (path_of(search, next(window.courses(search)), 600) for search in searches)
+    one, two = (path_of(search, next(window.configs(search)), 600) for search in searches)
     assert one.tolist() == two.tolist()
 
 
 def test_nothing_is_yielded_off_large_rings():
     for name in "pancake_40", "wreath_21/21", "topspin_14/4", "topspin_30/29", "lrx_6000":
-        assert list(window.courses(search_of(scrambled(named(name), 1)))) == []
+        assert list(window.configs(search_of(scrambled(named(name), 1)))) == []
 
 
 def test_the_method_beats_the_rule_on_a_file_of_the_same_moves():

@@ -8,8 +8,8 @@ import pytest
 from cayleyd.engine import Request
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from helpers import in_enough_time, plain_distance, scrambled, shared_engine, small_problem, solve
 
 

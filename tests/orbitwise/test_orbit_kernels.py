@@ -6,21 +6,22 @@ import numpy as np
 import pytest
 
 from cayleyd.compute import Devices
+from cayleyd.families.cube import annealing as prefix
+from cayleyd.families.cube.layout import core_layers, embedded_cells, layout
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
-from cayleyd.methods.method import Record, Search
-from cayleyd.methods.orbitwise import knapsack
-from cayleyd.methods.orbitwise.cube import prefix
-from cayleyd.methods.orbitwise.cube.layout import core_layers, embedded_cells, layout
-from cayleyd.methods.orbitwise.knapsack import Stop
-from cayleyd.methods.orbitwise.pieces import Pieces
-from cayleyd.methods.orbitwise.tour import saved, tour
-from cayleyd.methods.orbitwise.workshop import Workshop, word_table
 from cayleyd.native.axes import Axes
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.families import named
+from cayleyd.published.orbits.tour import saved, tour
 from cayleyd.puzzles.group import is_odd
 from cayleyd.puzzles.problem import Problem
-from cayleyd.shorten.reduce import reduce
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.search.insertion import knapsack
+from cayleyd.search.insertion.inserter import Inserter, word_table
+from cayleyd.search.insertion.knapsack import Stop
+from cayleyd.search.insertion.pieces import Pieces
+from cayleyd.search.reduce import reduce
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
 from helpers import scrambled
@@ -38,7 +39,7 @@ def budget():
 
 def search(problem):
     random = np.random.default_rng(0)
-    return Search(problem, budget(), random, TABLES, Devices().choose("cpu"), Record())
+    return Search(problem, budget(), random, TABLES, Devices().choose("cpu"), Incumbent())
 
 
 def walk(random, puzzle, length):
@@ -128,8 +129,8 @@ def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
     goal = CUBE.play(HOME, path)
     goal[cycle] = goal[np.roll(cycle, 1, axis=0)]
     problem = Problem(CUBE, HOME, goal)
-    shop = Workshop(search(problem), layout(9))
-    triples = word_table(shop.search, layout(9), orbit).triples
+    inserter = Inserter(search(problem), layout(9))
+    triples = word_table(inserter.search, layout(9), orbit).triples
 
     lengths = []
     for place in range(len(path) + 1):
@@ -140,7 +141,7 @@ def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
         word = spelled(orbit, triples.word(a, b, np.flatnonzero(behind == ahead[b])[0]))
         assert problem.solved_by(np.concatenate([path[:place], word, path[place:]]))
         lengths.append(len(path) + len(word))
-    mended = shop.mend([shop.axes.tidy(path)], [number], 0, 1, 4.0)[0]
+    mended = inserter.mend([inserter.axes.tidy(path)], [number], 0, 1, 4.0)[0]
     assert problem.solved_by(mended)
     assert len(mended) <= min(lengths)
 
@@ -154,8 +155,8 @@ def test_an_insertion_finds_the_seed_that_a_path_half_holds(kind):
         word = np.array([orbit.layers[layer] + (turns < 0) for layer, turns in seed], np.int32)
         better = word[5:][::-1] ^ 1
         problem = Problem(CUBE, HOME, CUBE.play(HOME, better))
-        shop = Workshop(search(problem), layout(9))
-        mended = shop.mend([word[:5].copy()], [number], 0, 1, 4.0)[0]
+        inserter = Inserter(search(problem), layout(9))
+        mended = inserter.mend([word[:5].copy()], [number], 0, 1, 4.0)[0]
         assert problem.solved_by(mended)
         assert len(mended) == 3
 

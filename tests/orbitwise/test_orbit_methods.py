@@ -7,11 +7,11 @@ import pytest
 
 from cayleyd.engine import Engine, Request
 from cayleyd.events import Outcome, Progress, Solution
-from cayleyd.methods.orbitwise import mending
-from cayleyd.methods.orbitwise.cube import plan
-from cayleyd.methods.orbitwise.cube.layout import layout
+from cayleyd.families.cube import plan
+from cayleyd.families.cube.layout import layout
+from cayleyd.families.recognise import named
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.families import named
+from cayleyd.search.insertion import inserting as mending
 from helpers import events, in_enough_time, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"

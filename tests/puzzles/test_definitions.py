@@ -1,8 +1,8 @@
 import pytest
 
 from cayleyd.errors import BadInput
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.labels import pose, ranked
 from cayleyd.puzzles.ranking import natural_order
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cayleyd.errors import BadInput, PastLimit
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.pieces import orbits, pieces
 from helpers import shared_engine

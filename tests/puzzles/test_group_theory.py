@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from cayleyd.native.chain import Chain
+from cayleyd.families.recognise import named
+from cayleyd.native.schreier_sims import Chain
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.group import group_of, order
 from cayleyd.puzzles.labels import ranked
 from cayleyd.puzzles.pieces import pieces

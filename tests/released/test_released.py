@@ -16,7 +16,7 @@ import pytest
 from cayley import Client, Denied
 from cayleyd.compute import Devices
 from cayleyd.engine import Engine
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from cayleyd.tables.disk import Disk
 from cayleyd.tables.patterns.table import distances
 from cayleyd.tables.patterns.tokens import Tokens

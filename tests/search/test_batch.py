@@ -1,7 +1,7 @@
 import numpy as np
 
 from cayleyd.engine import Request, Row, RowResult
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
 from helpers import in_enough_time, scrambled, shared_engine, solve
 

@@ -4,8 +4,8 @@ import pytest
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Solution
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from helpers import events, in_enough_time, plain_distance, scrambled, small_problem, solve
 
 

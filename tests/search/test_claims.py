@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from cayleyd.methods.registry import METHODS
+from cayleyd.engine.methods import METHODS
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
 from helpers import plain_distance, scrambled, solve
 

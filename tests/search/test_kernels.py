@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from cayleyd.errors import OutOfMemory, OutOfTime
+from cayleyd.families.recognise import named
 from cayleyd.native.moves import MoveSet, replay
 from cayleyd.native.store import Store
-from cayleyd.puzzles.families import named
 from helpers import budget
 
 

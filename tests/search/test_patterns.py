@@ -5,9 +5,9 @@ import pytest
 
 from cayleyd.compute import Cpu
 from cayleyd.errors import Exhausted
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.symmetry import symmetries
 from cayleyd.tables import disk, patterns
 from cayleyd.tables.cache import Tables

@@ -7,10 +7,10 @@ import pytest
 
 from cayleyd.engine import Engine
 from cayleyd.events import Bound
-from cayleyd.methods import exact
-from cayleyd.methods.optimal.provers import Meeting
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
+from cayleyd.search.exact import bidirectional as exact
+from cayleyd.search.exact.provers import Meeting
 from helpers import (
     events,
     in_enough_time,
@@ -37,7 +37,7 @@ def only_ida(monkeypatch):
     """Small puzzles would otherwise be settled before IDA* has its turn."""
     monkeypatch.setattr(exact, "GLANCE_WORDS", 0)
     monkeypatch.setattr(Meeting, "seconds_to", lambda *_: 1e3)
-    monkeypatch.setattr("cayleyd.methods.auto.first_path", lambda _: ())
+    monkeypatch.setattr("cayleyd.engine.portfolio.first_path", lambda _: ())
     return Engine(memory=1 << 30)
 
 
@@ -81,7 +81,7 @@ def test_ida_agrees_with_bidirectional_search(name, goal, only_ida):
 
 
 def test_ida_finds_one_path_on_any_number_of_threads(only_ida, monkeypatch):
-    monkeypatch.setattr("cayleyd.methods.optimal.TABLE_SHARE", 0)
+    monkeypatch.setattr("cayleyd.search.exact.proof.TABLE_SHARE", 0)
     problem = scrambled(named("topspin_13/4"), 5, 5000)
     engines = [Engine(memory=1 << 30, threads=threads) for threads in (1, 2, 5)]
     paths = {tuple(solve(problem, "optimal", 60, engine=engine).path) for engine in engines}

@@ -3,12 +3,12 @@ import pytest
 
 from cayleyd.engine import Request
 from cayleyd.errors import BadInput
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
-from cayleyd.shorten.hops import hop
-from cayleyd.shorten.loops import remove_loops
-from cayleyd.shorten.reduce import reduce
-from cayleyd.shorten.windows import slide
+from cayleyd.search.reduce import reduce
+from cayleyd.search.shorten.hops import hop
+from cayleyd.search.shorten.loops import remove_loops
+from cayleyd.search.shorten.windows import slide
 from helpers import in_enough_time, plain_distance, shared_engine, small_problem, solve
 
 

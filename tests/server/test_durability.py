@@ -27,9 +27,9 @@ from cayley import (
 from cayley.decoding import EventReader
 from cayley.v1 import jobs_pb2, service_pb2_grpc
 from cayleyd import engine, events
+from cayleyd.families.recognise import named
 from cayleyd.jobs.feed import LONG_PATH, Feed
-from cayleyd.jobs.standing import Standing
-from cayleyd.puzzles.families import named
+from cayleyd.jobs.incumbents import Incumbents
 from cayleyd.wire import replies
 from daemons import HOPELESS, endless, eventually, rings, write_rows
 
@@ -206,13 +206,13 @@ def test_the_feed_drops_only_progress_and_replaced_long_paths():
 def test_the_standing_is_the_best_of_all_reports_in_any_order():
     draw = np.random.default_rng(1)
     for _ in range(200):
-        standing, last = Standing(), None
+        incumbents, last = Incumbents(), None
         told = [(draw.choice([None, 5, 6, 9]), draw.integers(6)) for _ in range(4)]
         for length, bound in told:
             outcome = "gave_up" if length is None else "optimal" if length == bound else "solved"
             path = None if length is None else np.zeros(length)
             result = events.Result(events.Outcome(outcome), path, bound, "", "", 0)
-            last = standing.news(engine.RowResult(0, result)) or last
+            last = incumbents.news(engine.RowResult(0, result)) or last
         best = min((length for length, _ in told if length), default=None)
         assert (None if last.result.path is None else len(last.result.path)) == best
         assert last.result.lower_bound == max(bound for _, bound in told)

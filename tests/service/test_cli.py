@@ -213,3 +213,15 @@ main()
     command = [sys.executable, "-c", program, "solve", "--help"]
     ended = subprocess.run(command, capture_output=True, text=True)
     assert (ended.returncode, ended.stdout, ended.stderr) == (130, "", "")
+
+
+@pytest.mark.parametrize("keywords", [{}, {"paired": True}, {"nearest": 3}])
+@pytest.mark.parametrize("metric", ["hamming", "manhattan"])
+def test_the_text_of_distances_agrees_with_their_lists(client, metric, keywords):
+    a, b = (client.scramble("lrx_30", count=300, seed=seed) for seed in (1, 2))
+    rows = client.distance("lrx_30", a, b, metric=metric, **keywords)
+    expected = [",".join(str(it.value) for it in row) for row in rows]
+    if "nearest" in keywords:
+        expected = [f"{at},{it.column},{it.value}" for at, row in enumerate(rows) for it in row]
+    text = "".join(client.distance_csv("lrx_30", a, b, metric=metric, **keywords))
+    assert text == "\n".join(expected) + "\n"

@@ -13,8 +13,8 @@ import pytest
 
 from cayley.cli.root import cayley as root
 from cayleyd import settings
-from cayleyd.methods import registry
-from cayleyd.puzzles import families
+from cayleyd.engine import methods as registry
+from cayleyd.families import recognise as families
 from helpers import scrambled, solve
 
 ROOT = Path(__file__).parents[2]

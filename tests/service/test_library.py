@@ -58,7 +58,7 @@ def test_many_distances_agree_with_a_plain_count(client):
 
 def test_a_definition_with_a_familys_moves_is_that_family():
     from cayley import encoding
-    from cayleyd.puzzles.families import named
+    from cayleyd.families.recognise import named
     from cayleyd.wire.definitions import given
 
     def family(generators, **more):

@@ -4,7 +4,7 @@ import pytest
 from cayleyd.engine import Engine, Request
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
 from helpers import scrambled, solve
 
 

@@ -6,14 +6,14 @@ import pytest
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
-from cayleyd.methods.commutator.prefix import Prefix
-from cayleyd.methods.portfolio import unheard
+from cayleyd.families.recognise import named
 from cayleyd.native.likeness import most_alike
 from cayleyd.puzzles.definition import define
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.task import unheard
+from cayleyd.search.insertion.greedy import Prefix
 from helpers import budget, events, plain_distance, scrambled, small_problem, solve
 
 QUICK = {"swaps": 20_000, "depth": 2, "rounds": 1}

@@ -3,9 +3,9 @@ import heapq
 import numpy as np
 import pytest
 
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.commutators import commutators

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from cayleyd.events import Outcome, Progress
-from cayleyd.methods.staged.mask import solve_masked
-from cayleyd.methods.staged.order import unmasking
-from cayleyd.puzzles.families import named
+from cayleyd.families.recognise import named
+from cayleyd.published.staged.mask import solve_masked
+from cayleyd.published.staged.order import unmasking
 from cayleyd.puzzles.problem import Problem
 from helpers import budget, events, plain_distance, plain_distances, scrambled, small_problem, solve
 

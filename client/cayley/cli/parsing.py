@@ -199,6 +199,13 @@ settings = _together(
         metavar="KEY=VALUE",
         help="Sets an option of the method.",
     ),
+    option(
+        "--work",
+        type=float,
+        metavar="UNITS",
+        help="Counted work to spend, a unit being about a second of one core, so that the result "
+        "repeats. With no --time there is then no deadline.",
+    ),
     option("--seed", default=0, metavar="N", help="Fixes the random choices."),
     device,
 )

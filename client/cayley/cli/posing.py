@@ -82,7 +82,7 @@ def pose(
         goal = next(iter(request["goals"]), None)
         request["state"] = _scrambled(client, puzzle, scramble, goal, deadline)
     if not detach:
-        request["time"] = deadline.left(SEARCH_SECONDS)
+        request["time"] = deadline.for_search(request["work"])
     return Style(puzzle, notation or ("cube" if cubing else "native"))
 
 

@@ -32,16 +32,10 @@ from cayley.notation.names import METRICS
 from cayley.notation.reading import layers_of
 from cayley.notation.states import read_states, write_state
 from cayley.puzzles import Definition
-from cayley.reports import DistanceKind, Distances
 
 Item = TypeVar("Item")
 
 MOVES_SHOWN = 40
-SPELLINGS = {
-    DistanceKind.EXACT.value: "{}",
-    DistanceKind.AT_LEAST.value: ">={}",
-    DistanceKind.UNREACHABLE.value: "unreachable",
-}
 
 
 @p.command(
@@ -101,12 +95,7 @@ def _in_time(items: Generator[Item], seconds: float | None) -> Iterator[Item]:
     p.server,
 )
 def distance(
-    file_a: Path,
-    file_b: Path,
-    paired: bool,
-    nearest: int | None,
-    server: str | None,
-    **request: Any,
+    file_a: Path, file_b: Path, nearest: int | None, server: str | None, **request: Any
 ) -> None:
     """Print the distances between two files of states, as CSV.
 
@@ -116,10 +105,7 @@ def distance(
     a, b = _states_in(file_a, puzzle), _states_in(file_b, puzzle)
     request["time"] = p.deadline(request["time"]).left()
     with p.connect(server) as client:
-        parts = client.distance_stream(a=a, b=b, paired=paired, nearest=nearest or 0, **request)
-        sys.stdout.writelines(
-            _listed(parts) if nearest else _matrix(parts, 1 if paired else len(b))
-        )
+        sys.stdout.writelines(client.distance_csv(a=a, b=b, nearest=nearest or 0, **request))
 
 
 def _states_in(path: Path, puzzle: str | Definition) -> list[list[str]]:
@@ -128,28 +114,6 @@ def _states_in(path: Path, puzzle: str | Definition) -> list[list[str]]:
         return read_states(puzzle, text)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
-
-
-def _spelled(part: Distances) -> list[str]:
-    if not any(part.kinds):
-        return list(map(str, part.values))
-    pairs = zip(part.kinds, part.values, strict=True)
-    return [SPELLINGS[kind].format(value) for kind, value in pairs]
-
-
-def _listed(parts: Iterable[Distances]) -> Iterator[str]:
-    for part in parts:
-        for row, column, value in zip(part.rows, part.columns, _spelled(part), strict=True):
-            yield f"{row},{column},{value}\n"
-
-
-def _matrix(parts: Iterable[Distances], width: int) -> Iterator[str]:
-    held: list[str] = []
-    for part in parts:
-        held += _spelled(part)
-        whole = len(held) - len(held) % width
-        yield "".join(",".join(held[at : at + width]) + "\n" for at in range(0, whole, width))
-        del held[:whole]
 
 
 @p.command(p.puzzle, p.goals, p.time("3600"), p.device, p.detach, p.json, p.server)

@@ -408,6 +408,7 @@ class Result(_message.Message):
     DEVICE_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
+    WORK_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     lower_bound: _builtins.int
     """No path is shorter than this."""
@@ -417,6 +418,8 @@ class Result(_message.Message):
     seconds: _builtins.float
     reason: _builtins.str
     """Why the state is unreachable, or which limit the search gave up at."""
+    work: _builtins.float
+    """The units of work that were spent on this problem."""
     @_builtins.property
     def path(self) -> _puzzle_pb2.Path:
         """Set just when the outcome is optimal or solved."""
@@ -431,10 +434,11 @@ class Result(_message.Message):
         device: _builtins.str = ...,
         seconds: _builtins.float = ...,
         reason: _builtins.str = ...,
+        work: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["path", b"path"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "lower_bound", b"lower_bound", "method", b"method", "outcome", b"outcome", "path", b"path", "reason", b"reason", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "lower_bound", b"lower_bound", "method", b"method", "outcome", b"outcome", "path", b"path", "reason", b"reason", "seconds", b"seconds", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -77,6 +77,7 @@ class Settings(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    WORK_FIELD_NUMBER: _builtins.int
     method: _builtins.str
     """One of those that `ListMethods` gives. Empty: `auto`."""
     seconds: _builtins.float
@@ -84,6 +85,10 @@ class Settings(_message.Message):
     seed: _builtins.int
     device: _builtins.str
     """`auto`, `cpu`, `vulkan`, or `vulkan:N` for one of several. Empty: `auto`."""
+    work: _builtins.float
+    """Units of counted work to spend, each about a second of one core. On the CPU, one release,
+    seed, work and memory budget then give one path. With `seconds` unset there is no deadline.
+    """
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The method's own options. One that it cannot honour is an error."""
@@ -96,14 +101,20 @@ class Settings(_message.Message):
         seed: _builtins.int = ...,
         device: _builtins.str = ...,
         options: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        work: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_work", b"_work", "seconds", b"seconds", "work", b"work"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "device", b"device", "method", b"method", "options", b"options", "seconds", b"seconds", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "_work", b"_work", "device", b"device", "method", b"method", "options", b"options", "seconds", b"seconds", "seed", b"seed", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__work: _TypeAlias = _typing.Literal["work"]  # noqa: Y015
+    _WhichOneofArgType__work: _TypeAlias = _typing.Literal["_work", b"_work"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__work) -> _WhichOneofReturnType__work | None: ...
 
 Global___Settings: _TypeAlias = Settings  # noqa: Y015
 
@@ -354,6 +365,7 @@ class MeasureRequest(_message.Message):
     NEAREST_FIELD_NUMBER: _builtins.int
     DEVICE_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    CSV_FIELD_NUMBER: _builtins.int
     metric: _builtins.str
     """`manhattan` (labels count by their natural rank), `breakpoints`, `hamming` or `exact`."""
     paired: _builtins.bool
@@ -364,6 +376,8 @@ class MeasureRequest(_message.Message):
     """As in `Settings`."""
     seconds: _builtins.float
     """Unset: 10 for `exact`, and otherwise 3,600."""
+    csv: _builtins.bool
+    """Asks for text in place of lists, which is far quicker for millions of distances."""
     @_builtins.property
     def puzzle(self) -> _puzzle_pb2.Puzzle: ...
     @_builtins.property
@@ -381,10 +395,11 @@ class MeasureRequest(_message.Message):
         nearest: _builtins.int = ...,
         device: _builtins.str = ...,
         seconds: _builtins.float | None = ...,
+        csv: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "a", b"a", "b", b"b", "device", b"device", "metric", b"metric", "nearest", b"nearest", "paired", b"paired", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "a", b"a", "b", b"b", "csv", b"csv", "device", b"device", "metric", b"metric", "nearest", b"nearest", "paired", b"paired", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
@@ -402,6 +417,9 @@ class MeasureResponse(_message.Message):
     COLUMNS_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
+    CSV_FIELD_NUMBER: _builtins.int
+    csv: _builtins.bytes
+    """In place of the lists, if it was asked for: the next bytes that `cayley distance` prints."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Indices into `a`."""
@@ -421,10 +439,11 @@ class MeasureResponse(_message.Message):
         columns: _abc.Iterable[_builtins.int] | None = ...,
         values: _abc.Iterable[_builtins.int] | None = ...,
         kinds: _abc.Iterable[Global___DistanceKind.ValueType] | None = ...,
+        csv: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "kinds", b"kinds", "rows", b"rows", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "csv", b"csv", "kinds", b"kinds", "rows", b"rows", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
-from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import Compute, Trial
@@ -38,12 +38,17 @@ class Automatic(Cpu):
         return Trial(gpu or Cpu(), record)
 
     def beam(
-        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+        self,
+        layout: TableLayout,
+        start: NDArray[np.uint8],
+        widths: Widths,
+        seed: int,
+        budget: Budget,
     ) -> Beam:
-        trial = self.trial(terrain.scoring.identity, USUAL_STEPS * widths.first, budget)
+        trial = self.trial(layout.scoring.identity, USUAL_STEPS * widths.first, budget)
         with suppress(OutOfMemory, PastLimit):
-            return _TimedBeam(trial.compute.beam(terrain, start, widths, seed, budget), trial)
-        return super().beam(terrain, start, widths, seed, budget)
+            return _TimedBeam(trial.compute.beam(layout, start, widths, seed, budget), trial)
+        return super().beam(layout, start, widths, seed, budget)
 
     def recover(self) -> tuple[Compute, str]:
         """The next request may try the GPU again."""

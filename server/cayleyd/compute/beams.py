@@ -13,7 +13,7 @@ from cayleyd.native.layers import Layers
 from cayleyd.native.scorer import PatternGuide
 
 MOST_CELLS = 256
-"""Of a terrain, as beam_score.comp has it."""
+"""Of a layout, as beam_score.comp has it."""
 
 
 class Beam(Protocol):
@@ -75,7 +75,7 @@ class Scoring:
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class TableLayout:
     """A pattern guide, with its parts laid open."""
 
     guide: PatternGuide

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.compute.interface import (
     Batch,
     Compute,
@@ -22,11 +22,11 @@ from cayleyd.compute.interface import (
     Stash,
 )
 from cayleyd.native import beam, metrics, patterns
+from cayleyd.native.bitset_bfs import BitsetBfs
+from cayleyd.native.bloom import BloomFilter
 from cayleyd.native.budget import Budget
-from cayleyd.native.census import Census
 from cayleyd.native.cycles import Cycles, cycle_states
 from cayleyd.native.layers import Layers
-from cayleyd.native.sieve import Sieve
 from cayleyd.native.store import Store
 
 _SLICE = 1 << 20  # key words written between looks at the clock
@@ -60,7 +60,7 @@ class _HostStash:
     """A sieve in front of the store spares most look-ups their cache miss."""
 
     def __init__(self, words: int, budget: Budget) -> None:
-        self._store, self._sieve = Store(words, budget.memory), Sieve(0, budget.memory)
+        self._store, self._sieve = Store(words, budget.memory), BloomFilter(0, budget.memory)
         self._rows: list[Indices] = []  # those that each addition stored
         self._firsts: list[int] = []  # and the number that the first of them got
         self._lease = budget.memory.lease()
@@ -76,7 +76,7 @@ class _HostStash:
         if len(store) <= self._sieve.capacity:
             self._sieve.add(keys, budget)
             return
-        self._sieve = Sieve(4 * len(store), budget.memory)
+        self._sieve = BloomFilter(4 * len(store), budget.memory)
         step = max(1, _COPIED_WORDS // keys.shape[1])
         for first in range(0, len(store), step):
             self._sieve.add(store.take(np.arange(first, min(first + step, len(store)))), budget)
@@ -94,7 +94,7 @@ class _HostStash:
 
 
 def _sift(keys: Keys, among: Keys, budget: Budget) -> Keys:
-    sieve = Sieve(len(among), budget.memory)
+    sieve = BloomFilter(len(among), budget.memory)
     sieve.add(among, budget)
     return keys[sieve.passed(keys, budget)]
 
@@ -103,9 +103,14 @@ class Cpu(Compute):
     name = "cpu"
 
     def beam(
-        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+        self,
+        layout: TableLayout,
+        start: NDArray[np.uint8],
+        widths: Widths,
+        seed: int,
+        budget: Budget,
     ) -> Beam:
-        return beam.Beam(terrain.guide, start, widths.first, seed, budget)
+        return beam.Beam(layout.guide, start, widths.first, seed, budget)
 
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
         """Counts in a hash store until a bit for every permutation would be smaller, then so."""
@@ -122,7 +127,7 @@ class Cpu(Compute):
             yield layers.sizes[-1]
         known = layers.depth
         del layers
-        census = Census(puzzle.generators, budget)
+        census = BitsetBfs(puzzle.generators, budget)
         while not census.exhausted:
             census.grow(budget)
             if len(census.sizes) > known + 1 and not census.exhausted:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
@@ -174,7 +174,12 @@ class Compute(ABC):
 
     @abstractmethod
     def beam(
-        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+        self,
+        layout: TableLayout,
+        start: NDArray[np.uint8],
+        widths: Widths,
+        seed: int,
+        budget: Budget,
     ) -> Beam: ...
 
     @abstractmethod

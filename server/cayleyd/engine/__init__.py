@@ -1,10 +1,10 @@
 """The protocol-free facade: solve, shorten, scramble, distances and growth."""
 
-from cayleyd.engine.attempt import Request
 from cayleyd.engine.batch import Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, Kind
 from cayleyd.engine.facade import Engine, Info, Status, TableStatus
 from cayleyd.engine.growth import Growth
+from cayleyd.engine.solver import Request
 
 __all__ = [
     "Comparison",

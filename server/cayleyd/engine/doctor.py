@@ -11,13 +11,15 @@ from cayleyd.compute import Compute, Cpu, Devices
 from cayleyd.compute.beams import Widths
 from cayleyd.compute.interface import METRICS, Metric, Space
 from cayleyd.errors import DeviceError, NoSuchDevice, OutOfMemory
+from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
-from cayleyd.methods.beam import patterns as pattern_guide
-from cayleyd.methods.method import Record, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import scramble
-from cayleyd.puzzles.families import named
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.search.beam import patterns as pattern_guide
+from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import patterns
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
@@ -132,12 +134,12 @@ class _Probes:
         """The best scores while no state is dropped, and then whether a path comes of it."""
         budget, problem = self._budget, self._problem
         held = self._catalogue.get(self._catalogue.designs[3], self._tables, budget)
-        search = Search(problem, budget, self._random, self._tables, compute, Record())
-        course = pattern_guide.course(search, problem, held, 0)
-        assert course.terrain is not None
-        beam, scores = compute.beam(course.terrain, course.start, Widths(500, 500), 0, budget), []
+        search = Search(problem, budget, self._random, self._tables, compute, Incumbent())
+        config = pattern_guide.config(search, problem, held, GoalBall(problem, search).filled(0))
+        assert config.layout is not None
+        beam, scores = compute.beam(config.layout, config.start, Widths(500, 500), 0, budget), []
         while not beam.over:
-            beam.advance(1, 1000, course.patience, budget)
+            beam.advance(1, 1000, config.patience, budget)
             scores.append(beam.best_score)
-        path = course.spell(beam)
+        path = config.spell(beam)
         return [scores[:7], path is not None and problem.solved_by(path)]

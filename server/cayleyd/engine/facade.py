@@ -10,21 +10,23 @@ from cayleyd import limits, machine
 from cayleyd.arrays import State, Word
 from cayleyd.compute import Devices
 from cayleyd.descriptions import Description
-from cayleyd.engine.attempt import Request, Solver, starting_from
+from cayleyd.engine import goals, methods, portfolio
 from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
 from cayleyd.engine.doctor import Check, examine
-from cayleyd.engine.goals import any_goal
 from cayleyd.engine.growth import Growth, growth
+from cayleyd.engine.methods import MethodInfo
+from cayleyd.engine.solver import Request, Solver
 from cayleyd.errors import BadInput
-from cayleyd.events import DeviceChange, Event, Progress, Result, Unreachable
+from cayleyd.events import DeviceChange, Event, Progress, Result, Solution
 from cayleyd.memory import Memory, ProcessMemory
-from cayleyd.methods import auto, registry
-from cayleyd.methods.method import GIVEN, Options, Record, Search
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import group, pieces, scramble
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.schedule.incumbent import GIVEN, Incumbent
+from cayleyd.schedule.solving import Solving
+from cayleyd.schedule.task import Search
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
 
@@ -33,6 +35,8 @@ MEMORY_SHARE = 0.45
 SCRAMBLE_CELLS = 1 << 20
 """Scrambles are made, and sent, this many cells or moves at a time."""
 WARMING_WALK = 10_000
+WARMING_WORK = 4
+"""For each thread. Larger tables are built by the searches that are long enough to gain by them."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +97,15 @@ class Engine:
             raise BadInput(f"the time must be positive, but is {seconds}")
         return Budget(seconds, self._threads, self._memory)
 
-    def check(self, request: Request, problems: Iterable[Problem]) -> None:
-        """Raises what `batch` would for a request that is wrong, ahead of that batch."""
-        solver = Solver.of(request, self._devices)
+    def _solver(self, request: Request, problems: Iterable[Problem]) -> Solver:
+        solver = Solver(request, self._devices, self._tables)
         for problem in problems:
             solver.admit(problem)
+        return solver
+
+    def check(self, request: Request, problems: Iterable[Problem]) -> None:
+        """Raises what a search would for a request that is wrong, ahead of that search."""
+        self._solver(request, problems)
 
     def solve(
         self,
@@ -111,12 +119,16 @@ class Engine:
 
         The search goes on from a `known` path, which must be valid.
         """
-        if request.method.lower() == "shorten":
+        if request.method.lower() == "shorten" and known is None:
             raise BadInput("method shorten needs a path to start from")
+        problems, solver = [problem, *others], self._solver(request, [problem, *others])
         if known is None:
-            return self._run([problem, *others], Record(), request, budget)
-        problems = sorted([problem, *others], key=lambda it: it.wrong_cells(known))
-        return self._run(problems, starting_from(problems[0], known), request, budget)
+            return goals.solve(solver, problems, Incumbent(), budget)
+        end = problem.puzzle.play(problem.start, known)
+        problems.sort(key=lambda it: np.count_nonzero(end != it.goal))
+        if (wrong := np.count_nonzero(end != problems[0].goal)) > problem.wildcards:
+            raise BadInput(f"the path does not solve the puzzle: {wrong} cells are left wrong")
+        return goals.solve(solver, problems, Incumbent(known, GIVEN), budget)
 
     def shorten(
         self,
@@ -128,41 +140,19 @@ class Engine:
     ) -> Iterator[Event | Result]:
         if request.method.lower() == "auto" and not others:
             request = replace(request, method="shorten")
-        problems = (
-            sorted([problem, *others], key=lambda it: it.wrong_cells(path)) if others else [problem]
-        )
-        return self._run(problems, starting_from(problems[0], path), request, budget)
+        return self.solve(problem, request, budget, others, path)
 
     def unfinished(self, request: Request, path: Word | None, reason: str) -> Result:
         """The result of a search that was cut off before it could give one."""
-        record = Record(path, GIVEN * (path is not None), limit=reason)
-        return Solver.of(request, self._devices).result(record, 0.0)
-
-    def _run(
-        self, problems: Sequence[Problem], record: Record, request: Request, budget: Budget
-    ) -> Iterator[Event | Result]:
-        """Refuses a wrong request at once. A path in the record solves the first problem."""
-        solver = Solver.of(request, self._devices)
-        for problem in problems:
-            solver.admit(problem)
-        return self._reports(solver, problems, record, budget)
-
-    def _reports(
-        self, solver: Solver, problems: Sequence[Problem], record: Record, budget: Budget
-    ) -> Iterator[Event | Result]:
-        problem, *others = problems
-        random = np.random.default_rng(solver.seed)
-        search = Search(problem, budget, random, self._tables, solver.compute, record)
-        events = any_goal(solver, search, others) if others else solver.attempt(search)
-        yield from (event for event in events if not isinstance(event, Unreachable))
-        yield solver.result(record, budget.elapsed)
+        incumbent = Incumbent(path, GIVEN * (path is not None), limit=reason)
+        return self._solver(request, ()).result(incumbent, 0.0, 0.0)
 
     def batch(
         self, rows: Sequence[Row], request: Request, budget: Budget
     ) -> Iterator[RowResult | Progress | DeviceChange]:
         """Reports a row whenever it improves. Each row is reported, and its last report stands."""
         limits.BATCH_ROWS.check(len(rows))
-        return Batch(rows, Solver.of(request, self._devices), self._tables, budget).run()
+        return Batch(rows, self._solver(request, ()), budget).run()
 
     def scramble(
         self,
@@ -193,15 +183,15 @@ class Engine:
         return distances(asked, self._devices.choose(device), self._prove, budget)
 
     def _prove(self, problem: Problem, budget: Budget) -> Result:
-        solver = Solver(auto.PROOF, Options(), self._devices.choose("cpu"), 0)
-        *_, result = self._reports(solver, [problem], Record(), budget)
+        solver = Solver(Request(device="cpu"), self._devices, self._tables, methods.PROOF)
+        *_, result = goals.solve(solver, [problem], Incumbent(), budget)
         assert isinstance(result, Result)
         return result
 
     def growth(
-        self, puzzle: Puzzle, goals: State, budget: Budget, device: str = "auto"
+        self, puzzle: Puzzle, origins: State, budget: Budget, device: str = "auto"
     ) -> Iterator[Progress | Growth]:
-        return growth(puzzle, goals, self._devices.choose(device), budget)
+        return growth(puzzle, origins, self._devices.choose(device), budget)
 
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
@@ -211,16 +201,20 @@ class Engine:
         """Builds the tables that `auto` would use for this goal."""
         random = np.random.default_rng(0)
         start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random, budget)[0]
-        solver = Solver.of(Request(), self._devices)
-        problem = Problem(puzzle, start, goal)
-        search = Search(problem, budget, random, self._tables, solver.compute, Record(), hurry=True)
-        yield from solver.method.warm(search)
+        problem, solver = Problem(puzzle, start, goal), self._solver(Request(), ())
+        search = Search(problem, budget, random, self._tables, solver.context.compute, Incumbent())
+        search.work.open(min(WARMING_WORK, budget.remaining) * budget.threads, 0, None)
+        yield from portfolio.warm(search)
         yield Progress("what a first path needs")
-        yield from (event for event in solver.attempt(search) if isinstance(event, Progress))
+        for _, event in solver.scheduler(budget).run([Solving(problem, Incumbent())]):
+            if isinstance(event, Progress):
+                yield event
+            elif isinstance(event, Solution):
+                break
         budget.check()
 
-    def methods(self) -> list[registry.MethodInfo]:
-        return [registry.describe(method) for method in registry.METHODS.values()]
+    def methods(self) -> list[MethodInfo]:
+        return [methods.describe(method) for method in methods.LISTED]
 
     def status(self, shown: Callable[[str], str] = str) -> Status:
         """`shown` gives what to call a puzzle of some name."""

@@ -1,8 +1,8 @@
 """The work in progress: its record, its users' shares of the machine, and its cluster."""
 
 from cayleyd.jobs.job import Job
-from cayleyd.jobs.roster import Roster
+from cayleyd.jobs.manager import JobManager
 from cayleyd.jobs.shares import Quota, Shares
 from cayleyd.jobs.store import Entry, Store
 
-__all__ = ["Entry", "Job", "Quota", "Roster", "Shares", "Store"]
+__all__ = ["Entry", "Job", "JobManager", "Quota", "Shares", "Store"]

@@ -14,8 +14,8 @@ from cayley.v1 import errors_pb2, jobs_pb2
 from cayleyd.engine import Growth, RowResult
 from cayleyd.events import Progress, Result, Solution
 from cayleyd.jobs.feed import Bundle, Feed, topic
+from cayleyd.jobs.incumbents import Incumbents
 from cayleyd.jobs.shares import Turn
-from cayleyd.jobs.standing import Standing
 from cayleyd.jobs.store import Entry, Store, Stored
 from cayleyd.jobs.tasks import Task
 from cayleyd.native.budget import Budget
@@ -55,7 +55,7 @@ class Job:
         self.tied = False
         self._store, self._keep_seconds = store, keep_seconds
         self._changed = threading.Condition()
-        self._feed, self._standing = Feed(), Standing()
+        self._feed, self._incumbents = Feed(), Incumbents()
         self._lengths: dict[int, int] = {}
         self._budget: Budget | None = None
         self._spent_before = entry.spent
@@ -70,8 +70,8 @@ class Job:
         self.turn.seconds = entry.seconds - entry.spent
         for page in self._store.pages(entry, 1):
             for report in filter(None, (replies.recalled(it.data, task.puzzles) for it in page)):
-                self._standing.news(report)
-        for index, result in self._standing.results.items():
+                self._incumbents.news(report)
+        for index, result in self._incumbents.results.items():
             if result.path is not None:
                 self._lengths[index] = len(result.path)
 
@@ -109,7 +109,7 @@ class Job:
                 self._budget = budget = budget_for(self.turn, max(1e-6, self.turn.seconds))
                 if self._cancelled:
                     budget.cancel()
-            for report in self._task.run(budget, self._standing):
+            for report in self._task.run(budget, self._incumbents):
                 with self._reporting:
                     if self._cut_off:
                         return
@@ -125,7 +125,7 @@ class Job:
                 self._feed.close()
 
     def _pass_on(self, report: Report) -> None:
-        if not (self._shelved and _final(report)) and (news := self._standing.news(report)):
+        if not (self._shelved and _final(report)) and (news := self._incumbents.news(report)):
             self._feed.put(news, self._spent)
 
     def _end_if_overdue(self) -> None:
@@ -138,7 +138,7 @@ class Job:
             if now >= self._overdue_at and not self._feed.closed:
                 self._cut_off = True
                 reason = "cancelled" if self._cancelled else "the time budget ran out"
-                for report in self._task.last_words(self._standing, reason):
+                for report in self._task.last_words(self._incumbents, reason):
                     self._pass_on(report)
                 self._feed.close()
 

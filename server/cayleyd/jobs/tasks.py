@@ -9,7 +9,7 @@ from cayley.v1 import puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
 from cayleyd.engine import Engine, Row, RowResult
 from cayleyd.events import Bound, Progress, Result, Solution
-from cayleyd.jobs.standing import Standing
+from cayleyd.jobs.incumbents import Incumbents
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.labels import ended_by
 from cayleyd.puzzles.puzzle import Puzzle
@@ -39,9 +39,9 @@ class Task:
     puzzles: Sequence[Puzzle]
     """Of each row, or the only one."""
     rows: int
-    run: Callable[[Budget, Standing], Iterable[Report]]
-    """Goes on from the standing, which the caller keeps up to date with each report."""
-    last_words: Callable[[Standing, str], Iterable[Report]] | None = None
+    run: Callable[[Budget, Incumbents], Iterable[Report]]
+    """Goes on from the incumbents, which the caller keeps up to date with each report."""
+    last_words: Callable[[Incumbents, str], Iterable[Report]] | None = None
     """The reports that it still owes if it is cut off, for the reason that is given."""
 
     @property
@@ -64,32 +64,33 @@ class Tasks:
         request = requests.request(message.settings)
         self._engine.solve(problem, request, self._engine.budget(1), others)  # judges it
 
-        def alone(budget: Budget, standing: Standing) -> Iterable[Report]:
-            return self._engine.solve(problem, request, budget, others, standing.path(0))
+        def alone(budget: Budget, incumbents: Incumbents) -> Iterable[Report]:
+            known = None if request.work else incumbents.path(0)  # counted work begins again
+            return self._engine.solve(problem, request, budget, others, known)
 
-        def helped(budget: Budget, standing: Standing) -> Iterator[Report]:
+        def helped(budget: Budget, incumbents: Incumbents) -> Iterator[Report]:
             cluster = self._cluster
             if not cluster or not cluster.workers or budget.remaining < 3 * LOCAL_SECONDS:
-                yield from alone(budget, standing)
+                yield from alone(budget, incumbents)
                 return
-            for report in alone(budget.share(LOCAL_SECONDS), standing):
+            for report in alone(budget.share(LOCAL_SECONDS), incumbents):
                 if isinstance(report, Result):
-                    standing.news(report)
+                    incumbents.news(report)
                 else:
                     yield report
             listed, rows = _as_rows(message.problem), [Row(problem)]
-            for report in cluster.spread(listed, rows, request, budget, standing):
+            for report in cluster.spread(listed, rows, request, budget, incumbents):
                 if isinstance(report, RowResult):
                     yield from _as_events(report.result)
-                    standing.news(report)
+                    incumbents.news(report)
                 elif isinstance(report, Progress):
                     yield Progress(report.phase)
-            if not standing.settled(0) and not budget.expired:
-                yield from alone(budget, standing)
+            if not incumbents.settled(0) and not budget.expired:
+                yield from alone(budget, incumbents)
             else:
-                yield standing.results[0]
+                yield incumbents.results[0]
 
-        restarts = request.method.lower() == "auto" and not others
+        restarts = request.method.lower() == "auto" and not (others or request.work)
         return Task(
             [problem.puzzle],
             1,
@@ -104,11 +105,11 @@ class Tasks:
         request = requests.request(message.settings)
         self._engine.shorten(problem, path, request, self._engine.budget(1), others)  # judges it
 
-        def run(budget: Budget, standing: Standing) -> Iterable[Report]:
-            best = path if (found := standing.path(0)) is None else found
+        def run(budget: Budget, incumbents: Incumbents) -> Iterable[Report]:
+            best = path if (found := incumbents.path(0)) is None or request.work else found
             return self._engine.shorten(problem, best, request, budget, others)
 
-        def last_words(_: Standing, reason: str) -> list[Report]:
+        def last_words(_: Incumbents, reason: str) -> list[Report]:
             return [self._engine.unfinished(request, path, reason)]
 
         return Task([problem.puzzle], 1, run, last_words)
@@ -119,20 +120,25 @@ class Tasks:
         self._engine.check(request, (row.problem for row in rows))
         listed = message.rows if self._cluster else puzzle_pb2.Rows()
 
-        def run(budget: Budget, standing: Standing) -> Iterator[Report]:
+        def run(budget: Budget, incumbents: Incumbents) -> Iterator[Report]:
+            if request.work:
+                yield from self._engine.batch(rows, request, budget)
+                return
             chosen: Iterable[int] = range(len(rows))
             if self._cluster:
-                chosen = yield from self._cluster.spread(listed, rows, request, budget, standing)
-            places = [index for index in chosen if not standing.settled(index)]
-            resumed = [standing.resumed(index, rows[index]) for index in places]
+                chosen = yield from self._cluster.spread(listed, rows, request, budget, incumbents)
+            places = [index for index in chosen if not incumbents.settled(index)]
+            resumed = [incumbents.resumed(index, rows[index]) for index in places]
             for report in self._engine.batch(resumed, request, budget):
                 if isinstance(report, RowResult):
                     report = RowResult(places[report.index], report.result)
                 yield report
 
-        def last_words(standing: Standing, reason: str) -> Iterator[Report]:
+        def last_words(incumbents: Incumbents, reason: str) -> Iterator[Report]:
             result = self._engine.unfinished(request, None, reason)
-            return (RowResult(it, result) for it in range(len(rows)) if it not in standing.results)
+            return (
+                RowResult(it, result) for it in range(len(rows)) if it not in incumbents.results
+            )
 
         return Task([row.problem.puzzle for row in rows], len(rows), run, last_words)
 

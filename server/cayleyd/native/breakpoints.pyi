@@ -23,5 +23,8 @@ class Signs:
     def __init__(self, row: NDArray[np.int16]) -> None: ...
     def ceiling(self) -> int:
         """No signs give more cycles than this."""
-    def reaching(self, cycles: int, budget: Budget) -> NDArray[np.int16] | None:
-        """The row under signs that give at least `cycles`, or None if there are none."""
+    @property
+    def allowance(self) -> int:
+        """What the last search left of it. Negative if it was cut short."""
+    def reaching(self, cycles: int, allowance: int, budget: Budget) -> NDArray[np.int16] | None:
+        """The row under signs that give at least `cycles`, or None if so many nodes show none."""

@@ -3,6 +3,9 @@ from cayleyd.memory import Memory
 class Budget:
     """The time, threads and memory of one piece of work. Its clock starts when it is made."""
 
+    width: int
+    """How many of its threads may work at once for now. Any thread may change this."""
+
     def __init__(self, seconds: float, threads: int, memory: Memory) -> None: ...
     @property
     def threads(self) -> int: ...

@@ -21,7 +21,8 @@ class Layers(Target):
     """
 
     def __init__(self, moves: MoveSet, back: MoveSet, sources: Keys, budget: Budget) -> None: ...
-    def __len__(self) -> int: ...
+    def __len__(self) -> int:
+        """The states in its complete layers."""
     @property
     def moves(self) -> MoveSet: ...
     @property
@@ -48,3 +49,6 @@ class Layers(Target):
     def trace(self, number: int) -> Word:
         """The moves that led from a source to this state, the last one first."""
     def copy(self, budget: Budget) -> Layers: ...
+    def upto(self, depth: int) -> Layers:
+        """These layers as they were after growing `depth` times. It shares their store, so
+        neither may grow while it is in use."""

@@ -1,12 +1,12 @@
 from cayleyd.arrays import Permutation, Word
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
-from cayleyd.native.phrases import Phrases
+from cayleyd.native.straight_line import StraightLinePrograms
 
 class ShortChain:
     """One thread at a time may improve it. When none does, any number may solve."""
 
-    def __init__(self, phrases: Phrases, memory: Memory) -> None: ...
+    def __init__(self, phrases: StraightLinePrograms, memory: Memory) -> None: ...
     @property
     def nbytes(self) -> int: ...
     @property

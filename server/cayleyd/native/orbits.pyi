@@ -3,7 +3,7 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.native.axes import Axes
-from cayleyd.native.triples import Triples
+from cayleyd.native.three_cycle_table import ThreeCycleTable
 
 class Orbits:
     """The orbits of one problem. Each array has one padded row an orbit; see `orbits.pxd`.
@@ -14,7 +14,7 @@ class Orbits:
     def __init__(
         self,
         axes: Axes,
-        tables: list[Triples],
+        tables: list[ThreeCycleTable],
         local: NDArray[np.int16],
         spelled: Word,
         stickers: Indices,

@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Indices, Permutation, State
 from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
-from cayleyd.native.chain import Chain
 from cayleyd.native.permutations import Mixer, cycle_lengths, parities
+from cayleyd.native.schreier_sims import Chain
 from cayleyd.puzzles.pieces import orbit_numbers, pieces, views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle, per_puzzle

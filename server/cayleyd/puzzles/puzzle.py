@@ -65,6 +65,10 @@ class Puzzle:
     @cached_property
     def inverses(self) -> Word:
         """For each move, a move that undoes it, or -1 where the puzzle has none."""
+        return self.moves_like(self.backward)
+
+    def moves_like(self, permutations: Permutation) -> Word:
+        """For each row, the first move that does the same, or -1."""
         generators, alike = self.generators, dict[int, list[int]]()
         for move, generator in enumerate(generators):
             alike.setdefault(xxh3_64_intdigest(generator.data), []).append(move)
@@ -75,7 +79,7 @@ class Puzzle:
                 (it for it in moves if generators[it].tobytes() == permutation.tobytes()), -1
             )
 
-        return np.array([first_move(undo) for undo in self.backward], np.int32)
+        return np.array([first_move(row) for row in permutations], np.int32)
 
     @cached_property
     def undirected(self) -> bool:

@@ -7,7 +7,7 @@ import prometheus_client as prometheus
 
 from cayley.v1 import jobs_pb2
 from cayleyd.engine import Engine
-from cayleyd.jobs import Entry, Roster
+from cayleyd.jobs import Entry, JobManager
 from cayleyd.rpc.gate import Gate
 from cayleyd.rpc.listening import CannotListen, host_and_port
 
@@ -16,18 +16,18 @@ CALL_BUCKETS = 0.002, 0.01, 0.05, 0.25, 1, 5, 30, 300, 3600
 
 @contextmanager
 def exported(
-    address: str, engine: Engine, roster: Roster, gate: Gate, workers: Callable[[], int]
+    address: str, engine: Engine, manager: JobManager, gate: Gate, workers: Callable[[], int]
 ) -> Iterator[str]:
     """Gives the address with its real port."""
     _count_calls(gate)
-    _count_jobs(roster)
+    _count_jobs(manager)
     memory = engine.budget(1).memory
     for name, meaning, read in (
-        ("jobs_running", "Jobs and other calls at work", lambda: roster.shares.counts()[0]),
-        ("jobs_queued", "Jobs that wait for their turn", lambda: roster.shares.counts()[1]),
+        ("jobs_running", "Jobs and other calls at work", lambda: manager.shares.counts()[0]),
+        ("jobs_queued", "Jobs that wait for their turn", lambda: manager.shares.counts()[1]),
         ("memory_used_bytes", "What searches and tables hold", lambda: memory.used),
         ("memory_limit_bytes", "The memory budget", lambda: memory.limit),
-        ("storage_failing", "1 while jobs cannot be stored", lambda: roster.store.failing),
+        ("storage_failing", "1 while jobs cannot be stored", lambda: manager.store.failing),
         ("cluster_workers", "Dask workers that are connected", workers),
     ):
         prometheus.Gauge(f"cayley_{name}", meaning).set_function(read)
@@ -54,7 +54,7 @@ def _count_calls(gate: Gate) -> None:
     gate.on_end = count
 
 
-def _count_jobs(roster: Roster) -> None:
+def _count_jobs(manager: JobManager) -> None:
     jobs = prometheus.Counter("cayley_jobs", "Jobs that have ended", ["kind", "state"])
     rows = prometheus.Counter("cayley_rows_solved", "Problems with a path, in ended jobs")
 
@@ -63,4 +63,4 @@ def _count_jobs(roster: Roster) -> None:
         jobs.labels(entry.kind, state).inc()
         rows.inc(entry.solved)
 
-    roster.on_end = count
+    manager.on_end = count

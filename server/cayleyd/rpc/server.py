@@ -16,7 +16,7 @@ from cayley.version import __version__
 from cayleyd import logs
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
-from cayleyd.jobs import Quota, Roster, Shares, Store
+from cayleyd.jobs import JobManager, Quota, Shares, Store
 from cayleyd.jobs.tasks import Tasks
 from cayleyd.rpc import listening, vitals
 from cayleyd.rpc.access import Access
@@ -70,37 +70,37 @@ def serve(settings: Settings, idle: float = math.inf) -> None:
         cluster = held.enter_context(closing(_cluster(settings))) if settings.cluster else None
         quota = Quota(settings.user_running, settings.user_queued, settings.user_seconds)
         shares = Shares(engine, quota, shared=lambda: access.guarded and not private)
-        roster = Roster(Tasks(engine, cluster), store, shares, settings.keep_days * DAY)
+        manager = JobManager(Tasks(engine, cluster), store, shares, settings.keep_days * DAY)
         memory = engine.budget(1).memory
         server = _server(largest_message(memory))
-        (gate := Gate(access, Intake(memory))).open_to(server, Servicer(engine, roster, cluster))
+        (gate := Gate(access, Intake(memory))).open_to(server, Servicer(engine, manager, cluster))
         crashed, facts = logs.watch_for_crashes(database.with_suffix(".crash")), {}
         if settings.metrics:
             from cayleyd.rpc.metrics import exported
 
             workers = (lambda: len(cluster.workers)) if cluster else int
             facts["metrics"] = held.enter_context(
-                exported(settings.metrics, engine, roster, gate, workers)
+                exported(settings.metrics, engine, manager, gate, workers)
             )
         health, signals = vitals.Vitals(server), _caught_signals()
         ports = held.enter_context(ExitStack())
         facts["address"] = ports.enter_context(listening.listen(server, address, credentials, host))
         if not at_home:
             _listen_for_owner(server, host, held)
-        roster.resume(crashed)
+        manager.resume(crashed)
         server.start()
         guards = {"tls": credentials is not None, "tokens": access.guarded}
         log.info("listening", extra={"version": __version__, **facts, **guards})
-        while not (roster.stopping.wait(WATCH_SECONDS) or signals):
-            roster.tidy()
+        while not (manager.stopping.wait(WATCH_SECONDS) or signals):
+            manager.tidy()
             engine.tidy()
             host_name = hosts.follow_renaming(host.path, host_name)
             health.report(not store.failing)
-            if private and (roster.idle_seconds > idle or not own_socket.exists()):
-                roster.stop(if_idle=own_socket.exists())
+            if private and (manager.idle_seconds > idle or not own_socket.exists()):
+                manager.stop(if_idle=own_socket.exists())
         log.info("draining")
         health.report(False)
-        roster.drain(settings.drain_seconds)
+        manager.drain(settings.drain_seconds)
         stopped = server.stop(GRACE_SECONDS)
         ports.close()  # anyone may listen there now
         stopped.wait()

@@ -1,6 +1,7 @@
 """The calls of `service.proto`."""
 
 import logging
+import math
 import os
 import secrets
 import time
@@ -17,7 +18,7 @@ from cayley.version import __version__
 from cayleyd.arrays import State
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput, PastLimit
-from cayleyd.jobs import Entry, Job, Roster
+from cayleyd.jobs import Entry, Job, JobManager
 from cayleyd.jobs.tasks import Submission
 from cayleyd.jobs.watching import ending, entry_of, watch
 from cayleyd.limits import Limit
@@ -25,7 +26,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.rpc.gate import Call
 from cayleyd.rpc.privacy import Privacy
-from cayleyd.wire import replies, requests
+from cayleyd.wire import distances, replies, requests
 from cayleyd.wire.definitions import described, given
 from cayleyd.wire.notation import played
 from cayleyd.wire.refusals import Refusal
@@ -48,12 +49,13 @@ log = logging.getLogger(__name__)
 
 
 class Servicer:
-    def __init__(self, engine: Engine, roster: Roster, cluster: "Cluster | None") -> None:
-        self._engine, self._roster, self._cluster = engine, roster, cluster
+    def __init__(self, engine: Engine, manager: JobManager, cluster: "Cluster | None") -> None:
+        self._engine, self._manager, self._cluster = engine, manager, cluster
         self._started, self._privacy = time.monotonic(), Privacy()
 
     def _seconds(self, call: Call, timed: Timed, default: float, tied: bool = True) -> float:
-        most = self._roster.shares.quota.seconds
+        most = self._manager.shares.quota.seconds
+        default = math.inf if isinstance(timed, pb.Settings) and timed.HasField("work") else default
         seconds = timed.seconds if timed.HasField("seconds") else min(default, most)
         if not seconds > 0:
             raise BadInput(f"the time must be positive, but is {seconds}")
@@ -78,7 +80,7 @@ class Servicer:
         tied = tie == jobs_pb2.TIE_UNSPECIFIED
         seconds = self._seconds(call, timed, default, tied)
         self._privacy.note(call.user, _puzzles(message))
-        job = self._roster.submit(call.user.name, kind, message, seconds, call.wanted, spent)
+        job = self._manager.submit(call.user.name, kind, message, seconds, call.wanted, spent)
         if tie == jobs_pb2.TIE_DETACHED:
             # A retry may come before the job is stored, so this waits until it is.
             next(self._watch(call, job, 0, tied=False), None)
@@ -90,18 +92,18 @@ class Servicer:
             job.tied = True
             if not call.context.add_callback(job.cancel):
                 job.cancel()
-        return watch(self._roster.store, job, after, call.wanted)
+        return watch(self._manager.store, job, after, call.wanted)
 
     def _visible(self, call: Call, id: str) -> Job | Entry:
         """Another user's job is refused just as one that never was."""
-        if (job := self._roster.find(id)) and call.user.may_see(entry_of(job).user):
+        if (job := self._manager.find(id)) and call.user.may_see(entry_of(job).user):
             return job
         raise Refusal(errors_pb2.REASON_NO_SUCH_JOB, f"{call.user.name} has no job {id[:64]!r}")
 
     @contextmanager
     def _errand(self, call: Call, timed: Timed, default: float) -> Iterator[Budget]:
         """Work that ends with its call."""
-        with self._roster.errand(call.user.name, self._seconds(call, timed, default)) as budget:
+        with self._manager.errand(call.user.name, self._seconds(call, timed, default)) as budget:
             if not call.context.add_callback(budget.cancel):
                 budget.cancel()
             yield budget
@@ -144,10 +146,14 @@ class Servicer:
 
     def GetJob(self, call: Call) -> Iterator[jobs_pb2.JobInfo]:
         entry = entry_of(self._visible(call, call.request(jobs_pb2.GetJobRequest).id))
-        yield _info(entry, self._roster.store.note(entry))
+        yield _info(entry, self._manager.store.note(entry))
 
     def ListJobs(self, call: Call) -> Iterator[jobs_pb2.ListJobsResponse]:
-        request, store, user = call.request(jobs_pb2.ListJobsRequest), self._roster.store, call.user
+        request, store, user = (
+            call.request(jobs_pb2.ListJobsRequest),
+            self._manager.store,
+            call.user,
+        )
         LISTED_JOBS.check(count := request.ended if request.HasField("ended") else USUALLY_LISTED)
         unfinished = [entry for entry in store.unfinished() if user.may_see(entry.user)]
         ended = store.latest(None if user.admin else user.name, count)
@@ -192,12 +198,7 @@ class Servicer:
             self._privacy.note(call.user, [request.puzzle])
             asked = requests.comparison(request)
             for block in self._engine.distances(asked, request.device or "auto", budget):
-                yield pb.MeasureResponse(
-                    rows=block.rows.tolist(),
-                    columns=block.columns.tolist(),
-                    values=block.values.tolist(),
-                    kinds=block.kinds.tolist(),
-                )
+                yield distances.as_csv(block, asked) if request.csv else distances.listed(block)
 
     def Describe(self, call: Call) -> Iterator[pb.DescribeResponse]:
         request = call.request(pb.DescribeRequest)
@@ -233,7 +234,7 @@ class Servicer:
             version=__version__,
             pid=os.getpid(),
             uptime_seconds=time.monotonic() - self._started,
-            jobs=sum(self._roster.shares.counts()),
+            jobs=sum(self._manager.shares.counts()),
             threads=status.threads,
             memory_used=status.memory_used,
             memory_limit=status.memory_limit,
@@ -260,7 +261,7 @@ class Servicer:
     def Stop(self, call: Call) -> Iterator[daemon_pb2.StopResponse]:
         if not call.user.admin:
             raise Refusal(errors_pb2.REASON_FORBIDDEN, "only an admin may stop the daemon")
-        if stopping := self._roster.stop(if_idle=call.request(daemon_pb2.StopRequest).if_idle):
+        if stopping := self._manager.stop(if_idle=call.request(daemon_pb2.StopRequest).if_idle):
             log.info("asked to stop", extra={"user": call.user.name})
         yield daemon_pb2.StopResponse(stopping=stopping)
 

@@ -16,8 +16,8 @@ from cayley.notation.permutations import check_size
 from cayley.v1 import puzzle_pb2, requests_pb2
 from cayleyd import limits, memo
 from cayleyd.errors import BadInput, OutOfMemory
+from cayleyd.families import recognise as families
 from cayleyd.memory import allocating
-from cayleyd.puzzles import families
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.wire.notation import cube_moves

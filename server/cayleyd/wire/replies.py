@@ -73,7 +73,14 @@ def recalled(record: bytes, puzzles: Sequence[Puzzle]) -> Report | None:
             outcome = events.Outcome[events_pb2.Outcome.Name(told.outcome).removeprefix("OUTCOME_")]
             path = word(puzzles[index], told.path) if told.HasField("path") else None
             result = events.Result(
-                outcome, path, told.lower_bound, told.method, told.device, told.seconds, told.reason
+                outcome,
+                path,
+                told.lower_bound,
+                told.method,
+                told.device,
+                told.seconds,
+                told.reason,
+                told.work,
             )
             return RowResult(index, result)
     return None
@@ -133,6 +140,7 @@ def _intersection(met: events.Intersection) -> events_pb2.Intersection:
 def _fill(message: events_pb2.Result, puzzle: Puzzle, result: events.Result) -> list[bytes]:
     message.outcome = OUTCOMES[result.outcome]
     message.lower_bound, message.seconds = result.lower_bound, result.seconds
+    message.work = result.work
     message.method, message.device, message.reason = result.method, result.device, result.reason
     return [] if result.path is None else _spell(message.path, puzzle, result.path)
 

@@ -25,7 +25,8 @@ MEASURED_ROWS, ROW_BYTES = 1024, 2048
 
 def request(settings: requests_pb2.Settings) -> Request:
     method, device = settings.method or "auto", settings.device or "auto"
-    return Request(method, settings.seed, device, dict(settings.options))
+    work = settings.work if settings.HasField("work") else None
+    return Request(method, settings.seed, device, dict(settings.options), work)
 
 
 def problems(message: puzzle_pb2.Problem) -> list[Problem]:

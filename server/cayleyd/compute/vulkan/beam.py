@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
-from cayleyd.compute.beams import Terrain, Widths
+from cayleyd.compute.beams import TableLayout, Widths
 from cayleyd.compute.vulkan import guide
+from cayleyd.compute.vulkan.beam_batch import BeamBatch, Order, Rooms, new_run, widest
 from cayleyd.compute.vulkan.device import NONE, Device
-from cayleyd.compute.vulkan.flock import Flock, Order, Rooms, new_run, widest
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.descriptions import Description
 from cayleyd.errors import OutOfMemory, PastLimit
@@ -32,7 +32,7 @@ class ResidentBeam:
     def __init__(
         self,
         device: Device,
-        terrain: Terrain,
+        terrain: TableLayout,
         start: NDArray[np.uint8],
         widths: Widths,
         seed: int,
@@ -46,7 +46,7 @@ class ResidentBeam:
             raise PastLimit(f"the puzzle's tables do not fit: {limit}") from None
         self._run = new_run(seed, min(terrain.ball_score, NONE))
         self._actions: Word = np.empty(0, np.int32)
-        self._shared: Resident[Flock] | None = None
+        self._shared: Resident[BeamBatch] | None = None
         self.cost = self.expanded = 0
         self.remaining, self.over = -1, False
 
@@ -102,7 +102,7 @@ class ResidentBeam:
         self._arrival, self.over = number, True
         self.remaining = int(np.cumsum(self._terrain.ball.sizes).searchsorted(number, "right"))
 
-    def _shared_seat(self, budget: Budget) -> tuple[Flock, int] | None:
+    def _shared_seat(self, budget: Budget) -> tuple[BeamBatch, int] | None:
         device, scoring = self._device, self._terrain.scoring
         if self._most > device.limits.seat_width:
             return None
@@ -115,13 +115,13 @@ class ResidentBeam:
             return shared.value, seat
         return None
 
-    def _gather(self, budget: Budget) -> Resident[Flock]:
+    def _gather(self, budget: Budget) -> Resident[BeamBatch]:
         device, width = self._device, self._device.limits.seat_width
-        flock = Flock(device, self._tables, self._ball, SEATS, width, budget)
+        flock = BeamBatch(device, self._tables, self._ball, SEATS, width, budget)
         room = f"room for {SEATS} beams of {width:,} on {{}}"
         return Resident(flock, Description(room, self._terrain.scoring.name), flock.nbytes)
 
-    def _own_seat(self, widths: Widths, budget: Budget) -> tuple[Flock, int]:
+    def _own_seat(self, widths: Widths, budget: Budget) -> tuple[BeamBatch, int]:
         device, tables = self._device, self._tables.value
         limit = widest(device, tables)
         if widths.exact and widths.first > limit:
@@ -134,7 +134,7 @@ class ResidentBeam:
             self._most = max(1, min(self._most, limit, room // a_state))
         while True:
             try:
-                return Flock(device, self._tables, self._ball, 1, self._most, budget), 0
+                return BeamBatch(device, self._tables, self._ball, 1, self._most, budget), 0
             except OutOfMemory:
                 if widths.exact or self._most == 1:
                     raise

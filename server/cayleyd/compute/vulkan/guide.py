@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.compute.beams import Scoring, Terrain, View
+from cayleyd.compute.beams import Scoring, TableLayout, View
 from cayleyd.compute.vulkan.batch import Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import NONE, Device
@@ -59,7 +59,7 @@ def tables(device: Device, scoring: Scoring, budget: Budget) -> Resident[Tables]
     return device.residents.get(("tables", scoring.identity), upload, budget)
 
 
-def ball(device: Device, terrain: Terrain, budget: Budget) -> Resident[Ball]:
+def ball(device: Device, terrain: TableLayout, budget: Budget) -> Resident[Ball]:
     layers = terrain.ball
     room = min(device.limits.ball_states, Store(device, 2 * layers.moves.words).shelf_room)
     depth = max(0, int(np.cumsum(layers.sizes).searchsorted(room, "right")) - 1)

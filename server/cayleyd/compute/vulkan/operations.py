@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.beams import Beam, Terrain, Widths
+from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import (
     Batch,
@@ -57,7 +57,12 @@ class Vulkan(Compute):
             raise DeviceError(f"the Vulkan device was lost, and did not reopen: {error}") from None
 
     def beam(
-        self, terrain: Terrain, start: NDArray[np.uint8], widths: Widths, seed: int, budget: Budget
+        self,
+        terrain: TableLayout,
+        start: NDArray[np.uint8],
+        widths: Widths,
+        seed: int,
+        budget: Budget,
     ) -> Beam:
         return ResidentBeam(self.device, terrain, start, widths, seed, budget)
 

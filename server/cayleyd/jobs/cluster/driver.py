@@ -26,10 +26,10 @@ import distributed
 
 from cayley.v1 import puzzle_pb2
 from cayleyd.engine import Request, Row, RowResult
+from cayleyd.engine import methods as registry
 from cayleyd.events import Progress, Result
 from cayleyd.jobs.cluster import parcels, worker
-from cayleyd.jobs.standing import Standing
-from cayleyd.methods import registry
+from cayleyd.jobs.incumbents import Incumbents
 from cayleyd.native.budget import Budget
 from cayleyd.wire.replies import Report
 
@@ -116,13 +116,13 @@ class Cluster:
         rows: Sequence[Row],
         request: Request,
         budget: Budget,
-        standing: Standing,
+        incumbents: Incumbents,
     ) -> Generator[Report, None, list[int]]:
         """Returns the rows that the daemon must see to: all open ones if no worker is left.
 
-        The caller keeps the standing up to date with each report.
+        The caller keeps the incumbents up to date with each report.
         """
-        return _Spread(self, listed, rows, request, budget, standing).run()
+        return _Spread(self, listed, rows, request, budget, incumbents).run()
 
 
 @dataclass
@@ -145,10 +145,10 @@ class _Spread:
         rows: Sequence[Row],
         request: Request,
         budget: Budget,
-        standing: Standing,
+        incumbents: Incumbents,
     ) -> None:
         self._cluster, self._listed, self._rows = cluster, listed, rows
-        self._request, self._budget, self._standing = request, budget, standing
+        self._request, self._budget, self._incumbents = request, budget, incumbents
         self._digests = [row.problem.puzzle.digest for row in rows]
         self._anytime = registry.named(request.method).anytime
         self._restarts = request.method.lower() == "auto"
@@ -181,14 +181,14 @@ class _Spread:
             self._flights.clear()
         if self._budget.remaining > SHORTEST_ROUND:
             return self._open()
-        return [index for index in self._open() if index not in self._standing.results]
+        return [index for index in self._open() if index not in self._incumbents.results]
 
     def _open(self) -> list[int]:
         indices = range(len(self._rows))
-        return [it for it in indices if not (it in self._done or self._standing.settled(it))]
+        return [it for it in indices if not (it in self._done or self._incumbents.settled(it))]
 
     def _lacks_path(self, index: int) -> bool:
-        return self._standing.path(index) is None and not self._standing.settled(index)
+        return self._incumbents.path(index) is None and not self._incumbents.settled(index)
 
     def _round(
         self, indices: list[int], clock: Budget, measured: bool, hurry: bool
@@ -207,13 +207,13 @@ class _Spread:
                     self._send(address, taken, min(1, part) * clock.remaining)
                 elif restarts:
                     self._send(address, [restarts.pop()], clock.remaining)
-            if not self._flights or (spare > 0 and all(map(self._standing.settled, indices))):
+            if not self._flights or (spare > 0 and all(map(self._incumbents.settled, indices))):
                 break
             if hurry and self._anytime and not any(map(self._lacks_path, indices)):
                 break
             yield from self._listen(cancel=False)
             phase = f"on {len(self._workers)} workers"
-            yield Progress(phase, len(self._standing.results), len(self._rows))
+            yield Progress(phase, len(self._incumbents.results), len(self._rows))
         grace = min(LAST_WORDS_SECONDS, max(0.0, self._budget.remaining) + OVERTIME_SECONDS)
         deadline, self._collect_due = time.monotonic() + grace, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
@@ -221,7 +221,7 @@ class _Spread:
         self._flights.clear()  # a worker gives up a parcel that nobody asks about
 
     def _weight(self, index: int, measured: bool) -> float:
-        path = self._standing.path(index)
+        path = self._incumbents.path(index)
         cells = self._rows[index].problem.puzzle.cells
         return parcels.weight(cells, None if path is None else len(path), measured)
 
@@ -238,7 +238,7 @@ class _Spread:
             message.rows.append(row)
             message.rows[-1].puzzle = places[row.puzzle]
             message.rows[-1].ClearField("path")
-        known = [self._standing.resumed(index, self._rows[index]).known for index in indices]
+        known = [self._incumbents.resumed(index, self._rows[index]).known for index in indices]
         seed = self._request.seed + (self._visits[indices[0]] if self._anytime else 0)
         for index in indices:
             self._visits[index] += 1
@@ -276,7 +276,7 @@ class _Spread:
         yield from self._replayed(flight, receipt.results)
         for index in flight.indices:
             had_its_time = not (self._anytime or self._cut_short)
-            if not receipt.timed_out or (had_its_time and self._standing.path(index) is not None):
+            if not receipt.timed_out or (had_its_time and self._incumbents.path(index) is not None):
                 self._done.add(index)
 
     def _ask(self, cancel: bool) -> None:
@@ -319,7 +319,7 @@ class _Spread:
         """A worker may run another release, so its paths are replayed here too."""
         for place, result in results.items():
             index = flight.indices[place]
-            best = self._standing.path(index)
+            best = self._incumbents.path(index)
             path, problem = result.path, self._rows[index].problem
             counts = path is not None and (best is None or len(path) < len(best))
             if path is not None and counts and not problem.solved_by(path):

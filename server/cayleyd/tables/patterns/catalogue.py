@@ -7,7 +7,6 @@ import numpy as np
 
 from cayleyd.compute import Compute, Cpu
 from cayleyd.descriptions import Description
-from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.scorer import MOST_TOKENS
 from cayleyd.puzzles import pieces
@@ -18,13 +17,11 @@ from cayleyd.tables.patterns.design import Design, PatternTables
 from cayleyd.tables.patterns.tokens import Tokens
 
 MOST_CELLS, MOST_ORBIT_CELLS, MOST_MOVES = 1024, 256, 256
-MOST_BYTES, MEMORY_SHARE = 600 << 20, 0.25
-"""The tables of one goal stay within both."""
+MEMORY_SHARE = 0.25
+"""Of the budget, the most for the tables of one goal."""
 AT_ONCE = 0.02
-"""Tables that take no more seconds than this are built even in a hurry."""
+"""Tables that take no more work than this are built even for a first path."""
 CPU = Cpu()
-OVERRUN = 2.5
-"""On a busy machine, a build is given up once it has taken this many times its allowance."""
 
 
 def refined(problem: Problem) -> Problem | None:
@@ -62,25 +59,18 @@ class Catalogue:
     ) -> PatternTables:
         return tables.get(self._key(design), partial(design.build, tables.disk, compute), budget)
 
-    def best(
-        self, seconds: float, tables: Tables, budget: Budget, compute: Compute = CPU
-    ) -> PatternTables:
-        """The largest tables that are warm, or can be built in about that time."""
-        for design in reversed(self.designs[1:]):
-            if held := tables.peek(self._key(design)):
-                return held
-            if design.seconds(budget.threads) <= max(seconds, AT_ONCE):
-                try:
-                    share = budget.share(OVERRUN * max(seconds, AT_ONCE))
-                    return self.get(design, tables, share, compute)
-                except Exhausted:
-                    budget.check()
-                    seconds = 0
-        return self.get(self.designs[0], tables, budget, compute)
+    def within(self, work: float) -> Design:
+        """The largest that so much work builds."""
+        fitting = (it for it in reversed(self.designs) if it.work <= max(work, AT_ONCE))
+        return next(fitting, self.designs[0])
 
-    def finish_later(self, tables: Tables, threads: int) -> None:
-        """Has the largest tables built at idle priority."""
-        design = self.designs[-1]
+    def warmest(self, tables: Tables) -> PatternTables | None:
+        held = (tables.peek(self._key(design)) for design in reversed(self.designs))
+        return next(filter(None, held), None)
+
+    def finish_later(self, work: float, tables: Tables, threads: int) -> None:
+        """Has the largest tables within that work built at idle priority."""
+        design = self.within(work)
         tables.finish_later(self._key(design), partial(design.build, tables.disk, CPU), threads)
 
     def _key(self, design: Design) -> Key[PatternTables]:
@@ -96,7 +86,7 @@ def catalogue(problem: Problem, tables: Tables, budget: Budget) -> Catalogue:
 
 def _draw_up(problem: Problem, budget: Budget) -> Catalogue:
     tokens = Tokens(problem.puzzle, problem.goal)
-    room = min(MOST_BYTES, MEMORY_SHARE * budget.memory.limit)
+    room = MEMORY_SHARE * budget.memory.limit
     designs: list[Design] = []
     for size in range(1, min(MOST_TOKENS, len(tokens.tracked)) + 1):
         design = Design(tokens, size, choose(tokens, size, budget))

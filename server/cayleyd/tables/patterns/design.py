@@ -19,8 +19,7 @@ from cayleyd.tables.patterns import table
 from cayleyd.tables.patterns.choice import Pattern
 from cayleyd.tables.patterns.tokens import Tokens
 
-SECONDS_A_BYTE = 5e-9
-"""About what one core takes to build a table."""
+WORK_A_BYTE = 5e-9
 FAR = 255
 MOST_SCORE = 65_535
 
@@ -58,8 +57,9 @@ class Design:
         placements = sum(math.prod(table.radices(self.tokens, p.homes)) for p in self.patterns)
         return placements * table.entry_bytes(len(self.tokens.moves))
 
-    def seconds(self, threads: int) -> float:
-        return self.nbytes * SECONDS_A_BYTE / threads
+    @property
+    def work(self) -> float:
+        return self.nbytes * WORK_A_BYTE
 
     def build(self, disk: Disk, compute: Compute, budget: Budget) -> PatternTables:
         tokens = self.tokens

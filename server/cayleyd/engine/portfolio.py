@@ -1,0 +1,129 @@
+"""Which tasks a problem gets when no method is named."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from cayleyd.events import Event, Progress, Solution, Unreachable
+from cayleyd.families.cube import CUBES
+from cayleyd.families.globe import GLOBES
+from cayleyd.families.recognise import UNKNOWN, family_of
+from cayleyd.families.wreath import WREATHS
+from cayleyd.families.wreath import fallback as wreath_fallback
+from cayleyd.families.wreath import method as wreath
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.reachability import obstacle
+from cayleyd.schedule.task import Role, Search, Task, retrying
+from cayleyd.search import beam, insertion, shorten, stabiliser
+from cayleyd.search.beam import patterns
+from cayleyd.search.exact.bidirectional import glance
+from cayleyd.search.insertion.general import has_plain_orbit
+from cayleyd.search.insertion.rounds import Round, first_round, rounds
+from cayleyd.tables.cache import Tables
+
+RULE = "constructive"
+BEAM_CELLS = {CUBES: 54, GLOBES: 18, WREATHS: 24, UNKNOWN: 30}
+"""Up to these, the beam does better than annealing."""
+CONTESTED_CELLS = {GLOBES: 36, WREATHS: 64}
+"""Up to these, with repeated labels, it often does."""
+POLISH_ODDS, PROOF_ODDS = 0.25, 0.04
+OBSTACLE_SECONDS = 2.0
+"""The most that goes into ruling a problem out, which a search may also do."""
+
+
+def auto(problem: Problem, proof_odds: float = PROOF_ODDS) -> list[Task]:
+    proof = Task("proof", family_of(problem.puzzle).proof, Role.PROVE, proof_odds)
+    return [GLANCE, *first_paths(problem), *improvers(problem), proof]
+
+
+def first_paths(problem: Problem) -> Iterator[Task]:
+    """In the order in which they are tried."""
+    family = family_of(problem.puzzle)
+    yield first("rule", by_rule)
+    yield OBSTACLE
+    if family is WREATHS:
+        yield first("commutators", partial(wreath_fallback.first_path, name=RULE))
+    elif family is not UNKNOWN and _anneals(problem):
+        yield first("insertion", partial(first_round, prepare=_insertion(problem)))
+    yield first("beam", partial(beam.first_path, guide=family.guide))
+    yield CHAIN
+
+
+def improvers(problem: Problem) -> Iterator[Task]:
+    family = family_of(problem.puzzle)
+    if _beams(problem):
+        yield Task("beam", partial(beam.improve, guide=family.guide))
+        yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
+    if _anneals(problem) and family is WREATHS:
+        yield Task("wreath", partial(rounds, prepare=wreath.Rings))
+    elif _anneals(problem):
+        yield Task("insertion", partial(rounds, prepare=_insertion(problem)))
+
+
+def shorteners(problem: Problem) -> Iterator[Task]:
+    """What a path from elsewhere gets, beside the improvers."""
+    family = family_of(problem.puzzle)
+    yield Task("cancel", shorten.cancel, Role.ONCE)
+    if not _beams(problem):
+        yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
+    if _anneals(problem) and family is not WREATHS:
+        yield Task("reinsertion", partial(insertion.reinsertion, plan=family.plan), odds=0.5)
+
+
+def cheapest(problem: Problem, tables: Tables, budget: Budget, pressed: bool) -> Solution | None:
+    """By rule or, where there is no time for a search, from a stabiliser chain."""
+    family = family_of(problem.puzzle)
+    if (path := family.by_rule(problem, tables, budget)) is not None:
+        return Solution(path, RULE)
+    if pressed and (family is UNKNOWN or not _anneals(problem)):
+        return stabiliser.at_once(problem, tables, budget)
+    return None
+
+
+def warm(search: Search) -> Iterator[Progress]:
+    """Builds the tables that the improvers use."""
+    problem, family = search.problem, family_of(search.problem.puzzle)
+    if _anneals(problem) and family not in (WREATHS, UNKNOWN):
+        yield Progress("word tables")
+        _insertion(problem)(search)
+    if _beams(problem) and next(family.guide(search), None) is None:
+        yield from patterns.warm(search)
+
+
+def first(name: str, step: Callable[[Search], Iterable[Event]]) -> Task:
+    return Task(f"first {name}", retrying(step), Role.FIRST)
+
+
+def by_rule(search: Search) -> Iterator[Event]:
+    if found := cheapest(search.problem, search.tables, search.budget, pressed=False):
+        yield found
+
+
+def _rule_out(search: Search) -> Iterator[Event]:
+    seconds = min(OBSTACLE_SECONDS, search.work.slice.seconds_left / 3)
+    if reason := obstacle(search.problem, search.budget.share(seconds)):
+        yield Unreachable(reason)
+
+
+def _insertion(problem: Problem) -> Callable[[Search], Round]:
+    return partial(insertion.Insertion, plan=family_of(problem.puzzle).plan)
+
+
+def _anneals(problem: Problem) -> bool:
+    puzzle, family = problem.puzzle, family_of(problem.puzzle)
+    if puzzle.cells <= BEAM_CELLS.get(family, puzzle.cells):
+        return False
+    if family is WREATHS:
+        return not wreath.objection(problem)
+    return not family.plan.objection(puzzle) and (family is not UNKNOWN or has_plain_orbit(puzzle))
+
+
+def _beams(problem: Problem) -> bool:
+    family = family_of(problem.puzzle)
+    contested = not problem.distinct and problem.puzzle.cells <= CONTESTED_CELLS.get(family, 0)
+    return contested or family is UNKNOWN or not _anneals(problem)
+
+
+GLANCE = Task("glance", glance, Role.ONCE)
+OBSTACLE = Task("obstacle", _rule_out, Role.FIRST)
+CHAIN = first("chain", partial(stabiliser.solve, options=stabiliser.ChainOptions()))

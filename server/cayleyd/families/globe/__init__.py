@@ -1,0 +1,7 @@
+"""Globes. Rows `i` and `r - i` form one orbit, and orbits share only the flips."""
+
+from cayleyd.families.family import Family
+from cayleyd.families.globe.moves import GLOBE
+from cayleyd.families.globe.plan import GlobePlan
+
+GLOBES = Family((GLOBE,), plan=GlobePlan)

@@ -1,0 +1,6 @@
+"""Wreaths and Hungarian rings: two rings that cross."""
+
+from cayleyd.families.family import Family
+from cayleyd.families.wreath.moves import RINGS, WREATH
+
+WREATHS = Family((WREATH, RINGS))

@@ -1,0 +1,33 @@
+"""The moves of wreaths and Hungarian rings."""
+
+import numpy as np
+
+from cayleyd.families.members import Form, Moves, require
+
+
+def rings(a: int, i: int, b: int, j: int) -> Moves:
+    once = i == j == 0
+    require(
+        min(a, b) >= 2 and (once or (0 < i < a and 0 < j < b)),
+        "rings_a/i/b/j needs a, b >= 2, and either 0 < i < a and 0 < j < b or i = j = 0",
+    )
+    cells = a + b - (1 if once else 2)
+    moves = Moves(4, cells)
+    right = np.r_[0, a:cells]
+    moves.add_cycle("l", np.arange(a))
+    moves.add_cycle("r", right if once else np.insert(right, b - j, i))
+    return moves
+
+
+def wreath(n: int, other: int) -> Moves:
+    require(n >= 3 and other == n, "wreath_n/n needs two equal sizes of at least 3")
+    crossing = (n + 3) // 4
+    moves = rings(n, crossing, n, crossing + 1)
+    colours = ["A"] * n + ["B"] * (n - 2)
+    colours[0] = colours[crossing] = "C"
+    moves.goal = tuple(colours)
+    return moves
+
+
+RINGS = Form(rings, "a/i/b/j")
+WREATH = Form(wreath, "n/n")

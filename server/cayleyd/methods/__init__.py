@@ -1,1 +1,0 @@
-"""The solving methods, each behind the interface in `method.py`."""

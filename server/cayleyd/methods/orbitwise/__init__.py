@@ -1,1 +1,0 @@
-"""What `orbits` and `insertion` share: puzzles whose orbits 3-cycles can solve one at a time."""

@@ -1,1 +1,0 @@
-"""The plan for cubes of any size."""

@@ -1,0 +1,1 @@
+"""Methods from the literature, each as its authors describe it."""

@@ -1,0 +1,1 @@
+"""Tasks, which are searches that can pause, and the one scheduler that gives them work."""

@@ -1,0 +1,56 @@
+"""Measures where work saves moves.
+
+Lengths fall about evenly with each doubling of work, so the total is shortest when work is shared
+in proportion to that fall. One problem's luck says little, so like problems are pooled.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from cayleyd.schedule.task import Role, Task
+
+LEAST_FALL, MOST_FALL = 0.005, 0.08
+"""The part of a path that the next epoch is taken to save, whatever the last one did."""
+LEAST_LEAD = 0.12
+"""A task that finds nothing keeps this much of its odds, since more work may change that."""
+MEMORY = 0.4
+"""The weight of all earlier epochs against the last."""
+
+
+@dataclass(eq=False)
+class Gains:
+    """What the problems of one puzzle and goal have gained."""
+
+    fall: float = MOST_FALL
+    leads: dict[str, float] = field(default_factory=dict)
+    """For each task, the part of the shorter paths that it found."""
+    open: int = 0
+    _length: int = 0
+    _saved: int = 0
+    _finders: Counter[str] = field(default_factory=Counter)
+
+    def odds(self, task: Task) -> float:
+        if task.role is not Role.IMPROVE:
+            return task.odds
+        lead = self.leads.get(task.name, 0.0) / max(self.leads.values()) if self.leads else 1.0
+        return task.odds * max(LEAST_LEAD, lead)
+
+    def note(self, before: int, after: int, finder: str) -> None:
+        """Counts one problem's slice, by its path's lengths."""
+        self._length += before
+        if after < before:
+            self._saved += before - after
+            self._finders[finder] += 1
+
+    def conclude(self) -> None:
+        """Ends an epoch."""
+        if self._length:
+            fall = min(MOST_FALL, LEAST_FALL + self._saved / self._length)
+            self.fall = MEMORY * self.fall + (1 - MEMORY) * fall
+        if found := self._finders.total():
+            self.leads = {
+                name: MEMORY * self.leads.get(name, 0.0)
+                + (1 - MEMORY) * self._finders[name] / found
+                for name in (*self.leads, *self._finders)
+            }
+        self._length, self._saved, self._finders = 0, 0, Counter()

@@ -1,0 +1,1 @@
+"""Searches that work on any generators. Nothing here knows a family."""

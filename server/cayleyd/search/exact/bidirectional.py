@@ -1,0 +1,163 @@
+"""Breadth-first and bidirectional search. Both prove what they find."""
+
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Protocol, TypeAlias
+
+import numpy as np
+
+from cayleyd.arrays import Word
+from cayleyd.errors import OutOfMemory
+from cayleyd.events import Bound, Event, Progress, Solution, Unreachable
+from cayleyd.native.budget import Budget
+from cayleyd.native.layers import Layers, Near
+from cayleyd.schedule.task import PAUSE, Pause, Search, Steps
+from cayleyd.schedule.work import Work
+from cayleyd.search.exact.goal_ball import GoalBall
+from cayleyd.tables import balls
+
+BALL_BIAS = 2
+"""The goal side is grown at up to this many times the start side's cost, as it serves again."""
+GLANCE = 0.0015
+"""The work of a glance. On a large puzzle it looks two moves deep, if the slice can spare that."""
+GLANCE_PART = 0.1
+
+
+class GoalSide(Protocol):
+    @property
+    def layers(self) -> Layers: ...
+
+    def grow(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a search is about to do, so that it can be paused or given up first."""
+
+    work: float
+    states: int
+    """Those that it generates."""
+    shared: bool = False
+    """Whether it grows the goal side, which counts its own work."""
+
+
+Exact: TypeAlias = Generator[Bound | Progress | Step, None, Word | None]
+"""Returns a shortest path, or None if none exists."""
+
+
+def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
+    """Grows the cheaper side a layer at a time.
+
+    While the complete layers share no state, no path is as short as their depths together. So a
+    single move from one side to the other lies on a shortest path. Looking for that move first
+    saves storing the largest layer.
+    """
+    if (behind := ball.layers.number(ahead.key(0))) is not None:
+        return ball.layers.trace(behind)
+    yield Bound(ahead.depth + ball.layers.depth + 1)
+    while not (ahead.exhausted or ball.layers.exhausted):
+        yield Step(balls.expansion_work(ahead, ahead.waiting) / 2, 0)
+        if step := ahead.probe(ball.layers, budget):
+            return _through(*step, ahead, ball.layers)
+        yield Bound(ahead.depth + ball.layers.depth + 2)
+        yield Progress("bidirectional search", len(ahead) + len(ball.layers))
+        forward = BALL_BIAS * ahead.waiting < ball.layers.waiting
+        states = (ahead if forward else ball.layers).waiting
+        yield Step(balls.expansion_work(ahead, states), states * ahead.moves.count, not forward)
+        if forward:
+            ahead.grow(budget)
+        else:
+            ball.grow()
+    return None
+
+
+def _through(number: int, move: int, ahead: Layers, behind: Layers) -> Word:
+    arrival = behind.number(ahead.moves.children(ahead.key(number)[None])[move])
+    assert arrival is not None
+    return np.concatenate(
+        [ahead.trace(number)[::-1], [move], behind.trace(arrival)], dtype=np.int32
+    )
+
+
+def sweep(search: Search) -> Exact:
+    """Like `meet`, but from the start alone, so it serves any number of wildcards."""
+    problem, budget = search.problem, search.budget
+    if problem.solved_by(nothing := np.empty(0, np.int32)):
+        return nothing
+    ahead = balls.around_start(problem, budget)
+    goal = Near(ahead.moves, problem.goal, problem.wildcards)
+    while not ahead.exhausted:
+        yield Bound(ahead.depth + 1)
+        yield Progress("breadth-first search", len(ahead))
+        yield Step(
+            2 * balls.expansion_work(ahead, ahead.waiting), ahead.waiting * ahead.moves.count
+        )
+        if (met := ahead.grow(budget, goal)) is not None:
+            return np.ascontiguousarray(ahead.trace(met)[::-1])
+    return None
+
+
+def conclude(path: Word | None, method: str) -> Iterator[Event]:
+    """The events for what an exhaustive search returned."""
+    if path is None:
+        yield Unreachable("an exhaustive search found no path")
+    else:
+        yield Solution(path, method)
+        yield Bound(len(path))
+
+
+def breadth_first(search: Search, method: str = "bfs") -> Steps:
+    return _paced(search, sweep(search), method)
+
+
+def bidirectional(search: Search, most_goal_words: float = balls.MOST_GOAL_WORDS) -> Steps:
+    problem = search.problem.canonical
+    warm = not search.repeatable and search.tables.peek(balls.key(problem))
+    if balls.goal_work(problem) > most_goal_words and not warm:
+        yield from breadth_first(search, "bidirectional")
+        return
+    ball = GoalBall(problem, search)
+    try:
+        steps = meet(balls.around_start(problem, search.budget), ball, search.budget)
+        for event in _paced(search, steps, "bidirectional"):
+            if event is PAUSE:
+                ball.release()
+            yield event
+    finally:
+        ball.release()
+
+
+def _paced(search: Search, steps: Exact, method: str) -> Steps:
+    """Pauses before each step that the slice cannot hold."""
+    try:
+        while True:
+            if not isinstance(event := next(steps), Step):
+                yield event
+                continue
+            while not search.work.affords(event.work):
+                yield PAUSE
+            search.work.spend(0 if event.shared else event.work)
+    except StopIteration as end:
+        yield from conclude(end.value, method)
+
+
+def glance(search: Search) -> Iterator[Event]:
+    """Settles the problem if it is only a little work from the goal, or from its warm ball."""
+    problem = search.problem
+    words = 1 + problem.puzzle.cells * (problem.labels - 1).bit_length() // 64
+    a_state = problem.puzzle.moves * (balls.WORK_A_CHILD + balls.WORK_A_WORD * words)
+    allowed = max(GLANCE, min(2.1 * a_state, GLANCE_PART * search.work.slice.left))
+    if a_state / 2 > allowed:
+        return
+    work = Work()
+    work.open(allowed, allowed, None)
+    steps = bidirectional(replace(search, work=work), 8 * allowed / balls.WORK_A_WORD)
+    try:
+        with suppress(OutOfMemory):
+            for event in steps:
+                if isinstance(event, Pause):
+                    return
+                yield event
+    finally:
+        search.work.spend(work.spent)

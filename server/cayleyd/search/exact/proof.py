@@ -1,0 +1,133 @@
+"""The method `optimal`: the cheapest proof among bidirectional search, the goal ball and IDA*."""
+
+import math
+
+import numpy as np
+
+from cayleyd.errors import OutOfMemory
+from cayleyd.events import Bound
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.group import is_odd, order
+from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import PAUSE, Search, Steps
+from cayleyd.search.exact.bidirectional import breadth_first
+from cayleyd.search.exact.goal_ball import GoalBall
+from cayleyd.search.exact.provers import NAME, Iterations, Meeting, Prover
+from cayleyd.search.exact.purchase import Purchase
+from cayleyd.tables import balls, patterns
+
+TABLE_PART = 0.3
+"""Of the work that the proof can expect, the most that goes into pattern tables."""
+SIDE_STEP = 0.05
+"""Early layers forecast too much. So bidirectional search also takes any step that costs less
+than this part of its rival's."""
+SURPRISE = 12
+"""A forecast of the distance is dropped once the bound has passed it by this much."""
+FARTHEST = 10**7
+ORDER_SECONDS, ORDER_CELLS = 0.5, 256
+"""The group's order sharpens the forecast. On more cells it only says that there is no hope."""
+
+
+def prove(search: Search) -> Steps:
+    """Raises the lower bound until it meets a path."""
+    problem = search.problem
+    if problem.wildcards > 1 and balls.goal_work(problem) > balls.MOST_GOAL_WORDS:
+        yield from breadth_first(search, NAME)
+        return
+    refined = patterns.refined(problem) if problem.wildcards <= 1 else None
+    parity = _parity(refined or problem)
+    ball = GoalBall(refined or problem.canonical, search)
+    try:
+        for event in _race(search, refined, ball, parity is not None):
+            if event is PAUSE:
+                ball.release()
+            elif parity is not None and isinstance(event, Bound):
+                event = Bound(event.length + (event.length - parity) % 2)
+            yield event
+    finally:
+        ball.release()
+
+
+def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool) -> Steps:
+    """Takes each step with the prover that is forecast to finish first."""
+    problem, work, incumbent = refined or search.problem.canonical, search.work, search.incumbent
+    while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
+        yield PAUSE
+    meeting, rival = Meeting(search, problem, ball), _Rival(search, refined, ball)
+    yield from meeting.step()
+    states = _states(problem, search.budget.share(math.inf if search.repeatable else ORDER_SECONDS))
+    while not incumbent.settled:
+        target = _target(incumbent, by_twos, meeting.likely_bound(states))
+        provers: list[Prover] = [meeting, *rival.suiting(meeting.work_to(target))]
+        prover = min(provers, key=lambda it: it.work_to(target))
+        if (rest := prover.work_to(target)) > work.reach.left:
+            prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
+        if _step_work(meeting) < SIDE_STEP * _step_work(prover):
+            prover = meeting
+        if math.isinf(step := _step_work(prover)):
+            raise OutOfMemory("the memory budget cannot hold the next layer of the search")
+        if not work.affords(step, rest):
+            yield PAUSE
+            continue
+        try:
+            yield from prover.step()
+        except OutOfMemory:
+            if prover is not meeting:  # which IDA* may yet stand in for
+                raise
+
+
+class _Rival:
+    """IDA*, on tables whose cost suits both the slice and the forecast without them."""
+
+    def __init__(self, search: Search, problem: Problem | None, ball: GoalBall) -> None:
+        self._search, self._problem, self._ball = search, problem, ball
+        self._purchase: Purchase | None = None
+        self._iterations: list[Iterations] = []
+        self._chosen_in: object = None
+
+    def suiting(self, forecast: float) -> list[Iterations]:
+        search, problem, work = self._search, self._problem, self._search.work
+        if not problem or self._chosen_in is work.slice or forecast < patterns.AT_ONCE / 10:
+            return self._iterations
+        self._chosen_in = work.slice
+        if not (catalogue := patterns.catalogue(problem, search.tables, search.budget)).designs:
+            return []
+        self._purchase = self._purchase or Purchase(search, catalogue)
+        allowed = TABLE_PART * work.sharers * min(work.outlook, 4 * (work.spent + work.slice.left))
+        held = self._purchase.tables(min(4 * forecast * work.sharers, allowed))
+        if not self._iterations or held.design.size > self._iterations[0].tokens:
+            self._iterations = [Iterations(search, problem, held, self._ball)]
+        return self._iterations
+
+
+def _step_work(prover: Prover) -> float:
+    return prover.work_to(prover.next_bound)
+
+
+def _target(incumbent: Incumbent, by_twos: bool, likely: float) -> int:
+    """The bound at which the proof is expected to end."""
+    known = FARTHEST if incumbent.path is None else len(incumbent.path) - by_twos
+    trusted = incumbent.lower_bound <= likely + SURPRISE
+    return max(incumbent.lower_bound + 1, int(min(known, likely if trusted else known)))
+
+
+def _states(problem: Problem, budget: Budget) -> int:
+    """No more states than this can be reached."""
+    counts = np.bincount(problem.goal).tolist()
+    arrangements = math.factorial(problem.puzzle.cells) // math.prod(map(math.factorial, counts))
+    known = order(problem.puzzle, budget) if problem.puzzle.cells <= ORDER_CELLS else None
+    return min(arrangements, known or arrangements)
+
+
+def _parity(problem: Problem) -> int | None:
+    """That of every path's length, where each move is odd and the goal is one arrangement."""
+    if not problem.distinct or problem.wildcards > 1 or not _all_odd(problem.puzzle):
+        return None
+    return int(is_odd(problem.start) != is_odd(problem.goal))
+
+
+@per_puzzle
+def _all_odd(puzzle: Puzzle) -> bool:
+    return all(map(is_odd, puzzle.generators))

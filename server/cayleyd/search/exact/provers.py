@@ -1,0 +1,166 @@
+"""The searches that prove a distance, a step at a time, each with a forecast of its cost."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Permutation
+from cayleyd.errors import OutOfMemory
+from cayleyd.events import Bound, Event, Progress
+from cayleyd.native.ida_star import IdaStar
+from cayleyd.native.layers import Layers
+from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.task import Search
+from cayleyd.search.exact import bidirectional as exact
+from cayleyd.search.exact.goal_ball import GoalBall
+from cayleyd.tables import balls
+from cayleyd.tables.patterns import PatternTables
+
+NAME = "optimal"
+LEAST_RATE = 1.2
+"""Forecasts assume that each step costs at least this much more than the last."""
+HOPELESS_STATES = 10**15
+STATE_WORK, VIEW_WORK = 40e-9, 4e-9
+TELLING_STATES = 5000
+"""A smaller iteration of IDA* says little about the cost of later ones."""
+
+
+class Prover(Protocol):
+    @property
+    def next_bound(self) -> int:
+        """What its next step would prove. That may be known already."""
+
+    def work_to(self, bound: int) -> float:
+        """About what it would take to prove that no path is shorter."""
+
+    def step(self) -> Iterator[Event]:
+        """Works toward its next bound."""
+
+
+class Meeting:
+    """Bidirectional search, between the start's layers and the goal ball."""
+
+    def __init__(self, search: Search, problem: Problem, ball: GoalBall) -> None:
+        self._budget, self._work, self._ball = search.budget, search.work, ball
+        self._ahead = balls.around_start(problem, search.budget)
+        self._steps = exact.meet(self._ahead, ball, search.budget)
+        self._full = False
+
+    @property
+    def next_bound(self) -> int:
+        return self._ahead.depth + self._ball.layers.depth + 3
+
+    def work_to(self, bound: int) -> float:
+        expanded = stored = 0.0
+        for reached, expanded, stored, _ in self._forecast():  # noqa: B007
+            if reached >= bound or stored > HOPELESS_STATES:
+                break
+        if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
+            return math.inf
+        return balls.expansion_work(self._ahead, expanded)
+
+    def likely_bound(self, states: int) -> float:
+        """Where the two sides hold as many pairs as there are states, they are likely to meet."""
+        needed = states * self._ball.layers.sizes[0]
+        if needed > HOPELESS_STATES**2:
+            return math.inf
+        return next(reached for reached, _, _, pairs in self._forecast() if pairs >= needed)
+
+    def _forecast(self) -> Iterator[tuple[int, float, float, float]]:
+        """After each further step: the bound, the states expanded and stored, and the pairs."""
+        sides = self._ahead, self._ball.layers
+        waiting = [float(side.sizes[-1]) for side in sides]
+        rates = [_growth_rate(side) for side in sides]
+        expanded = stored = 0.0
+        for reached in itertools.count(sides[0].depth + sides[1].depth + 2):
+            yield reached, expanded, stored, waiting[0] * rates[0] * waiting[1]
+            side = 0 if exact.BALL_BIAS * waiting[0] < waiting[1] else 1
+            expanded += waiting[side] + waiting[0] / 2  # the probe stores nothing
+            waiting[side] *= rates[side]
+            stored += waiting[side]
+
+    def step(self) -> Iterator[Event]:
+        try:
+            while not isinstance(event := next(self._steps), Progress):
+                if isinstance(event, exact.Step):
+                    self._work.spend(0 if event.shared else event.work)
+                else:
+                    yield event
+            yield event
+        except StopIteration as end:
+            yield from exact.conclude(end.value, NAME)
+        except OutOfMemory:
+            self._full = True
+            raise
+
+
+class Iterations:
+    """IDA* on the largest of the pattern tables' entries."""
+
+    def __init__(
+        self, search: Search, problem: Problem, held: PatternTables, ball: GoalBall
+    ) -> None:
+        self._search, self._ball, self._moves = search, ball, held.design.tokens.moves
+        start = held.scorer.moves.pack(problem.start[None])[0]
+        follows = _follows(held.design.tokens.generators)
+        self._search_tree = IdaStar(held.scorer, held.values, follows, start)
+        self._refuted: list[tuple[int, int]] = []
+        """Each length that has no path, and the states that it took to show that."""
+        self.tokens = held.design.size
+        self._a_state = STATE_WORK + VIEW_WORK * len(held.scoring.views)
+
+    @property
+    def next_bound(self) -> int:
+        """While it is behind the record's bound, its steps serve only to measure its cost."""
+        bound = self._search.incumbent.lower_bound
+        length = 1 + max(self._ball.layers.depth, self._refuted[-1][0] if self._refuted else 0)
+        return 1 + (bound if length + 1 >= bound else length)
+
+    def work_to(self, bound: int) -> float:
+        if self._search.incumbent.lower_bound <= self._ball.layers.depth:
+            return math.inf
+        if len(self._refuted) < 3 or self._refuted[-1][1] < TELLING_STATES:
+            return 0.0
+        (earlier, fewer), (length, states) = self._refuted[-3], self._refuted[-1]
+        rate = max(LEAST_RATE, (states / fewer) ** (1 / (length - earlier)))
+        return float(
+            states * self._a_state * rate ** min(100, bound - 1 - length) * rate / (rate - 1)
+        )
+
+    def step(self) -> Iterator[Event]:
+        budget, ball, length = self._search.budget, self._ball.layers, self.next_bound - 1
+        yield Progress(f"IDA* to depth {length}")
+        forecast = self.work_to(self.next_bound)
+        if found := self._search_tree.within(length, ball, budget):
+            word, number = found
+            self._search.work.spend(forecast / 4)  # how far each thread got does not repeat
+            path = np.concatenate([self._moves[word], ball.trace(number)])
+            yield from exact.conclude(path, NAME)
+        else:
+            self._refuted.append((length, int(self._search_tree.sizes.sum())))
+            self._search.work.spend(self._refuted[-1][1] * self._a_state)
+            yield Bound(length + 1)
+
+
+def _growth_rate(layers: Layers) -> float:
+    """By how much each further layer is likely to be larger than the last."""
+    rates = [later / size for size, later in itertools.pairwise(layers.sizes[-3:])]
+    rate = math.prod(rates) ** (1 / len(rates)) if rates else layers.moves.count
+    return max(LEAST_RATE, rate)
+
+
+def _follows(generators: Permutation) -> NDArray[np.uint8]:
+    """Which move may follow which. A pair may not if a shorter or an earlier word does the same,
+    since the earliest of the shortest paths holds no such pair."""
+    count, cells = generators.shape
+    seen = {row.tobytes() for row in (np.arange(cells, dtype=np.uint16), *generators)}
+    follows = np.ones((count + 1, count), np.uint8)
+    for first, generator in enumerate(generators):
+        for second, product in enumerate(generator[generators]):
+            follows[first, second] = product.tobytes() not in seen
+            seen.add(product.tobytes())
+    return follows

@@ -1,0 +1,57 @@
+"""Insertion: a skeleton, and then 3-cycles wherever in the path they come cheapest.
+
+A wanted 3-cycle has another spelling at each place in the path. Somewhere it is short, and
+cancels against its neighbours.
+"""
+
+from collections.abc import Iterator
+
+from cayleyd.errors import Exhausted
+from cayleyd.events import Event, Progress, Solution
+from cayleyd.schedule.task import PAUSE, Search, Steps
+from cayleyd.schedule.work import Allowance
+from cayleyd.search.insertion.inserter import Inserter
+from cayleyd.search.insertion.inserting import greedy_work, mended, reinserted
+from cayleyd.search.insertion.plan import Plan
+
+NAME = "insertion"
+PRICE = 4.3
+"""About how many moves an inserted 3-cycle costs."""
+SKELETON_PART, INSERTION_PART = 0.78, 0.55
+"""Of what is then left of a round. Reinsertion takes the rest."""
+LEAST_ROUND = 3
+"""Times the work of inserting greedily. A smaller slice all goes to reinsertion."""
+
+
+class Insertion:
+    """One problem's plan and word tables. Calling it plays a round."""
+
+    def __init__(self, search: Search, plan: type[Plan]) -> None:
+        self._incumbent, self._plan = search.incumbent, plan(search)
+        self._inserter = Inserter(search, self._plan.layout)
+
+    def __call__(self, allowance: Allowance) -> Iterator[Event]:
+        inserter, length = self._inserter, self._incumbent.length
+        if not length or allowance.left >= LEAST_ROUND * greedy_work(inserter, length, PRICE):
+            yield Progress("skeleton")
+            skeletons = self._plan.skeletons(allowance.part(SKELETON_PART), PRICE)
+            yield Progress("insertion")
+            effort = INSERTION_PART * allowance.left
+            for path in mended(inserter, inserter.ranked(skeletons, PRICE), effort, PRICE):
+                yield Solution(path, NAME)
+        yield from self.reinsert(allowance)
+
+    def reinsert(self, allowance: Allowance) -> Iterator[Event]:
+        if self._incumbent.path is None:
+            raise Exhausted("the wildcards do not cover what 3-cycles leave wrong")
+        yield Progress("reinsertion")
+        for path in reinserted(self._inserter, self._incumbent.path, allowance, PRICE):
+            yield Solution(path, NAME)
+
+
+def reinsertion(search: Search, plan: type[Plan]) -> Steps:
+    """Reinserts the 3-cycles of a path that came from elsewhere."""
+    insertion = Insertion(search, plan)
+    while True:
+        yield from insertion.reinsert(search.work.slice)
+        yield PAUSE

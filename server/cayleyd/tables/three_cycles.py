@@ -1,0 +1,180 @@
+"""Word tables: how to cycle any three pieces of an orbit, and how to do it beside given moves.
+
+If a path holds a stretch `u` with which a seed `u v` begins, then writing `v` backward in its
+place cycles three pieces, and costs only the difference of their lengths. So beside a word for
+every 3-cycle, a table holds a trie of all such stretches.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, product
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Indices, Word
+from cayleyd.descriptions import Description
+from cayleyd.native.budget import Budget
+from cayleyd.native.three_cycle_table import ThreeCycleTable
+
+Turn: TypeAlias = tuple[int, int]
+"""The number of a layer, and how often to turn it. A negative amount turns it back."""
+Letters: TypeAlias = tuple[int, ...]
+"""Local moves: 2k turns layer k, and 2k + 1 turns it back."""
+
+LONGEST_SEED, NO_WORD = 127, 255
+REWRITE = np.dtype([("cycle", np.uint8, 3), ("cost", np.int8), ("rotation", np.int32)])
+
+
+@dataclass(frozen=True)
+class Layers:
+    """How one kind of orbit moves. Each array has one row a layer."""
+
+    permutations: Indices
+    axes: Word
+    orders: Word
+
+    def moves(self) -> Indices:
+        """One row a local move."""
+        both = np.stack([self.permutations, np.argsort(self.permutations)], axis=1)
+        return both.reshape(-1, self.permutations.shape[1])
+
+
+class WordTable:
+    """Where a seed makes several `cycles` of three cells, it is entered once for each."""
+
+    def __init__(
+        self, layers: Layers, seeds: Iterable[Sequence[Turn]], budget: Budget, cycles: int = 1
+    ) -> None:
+        moves = layers.moves()
+        rotations = Rotations(_rings(seeds, layers.orders.tolist(), budget), moves, budget, cycles)
+        self.pieces = moves.shape[1]
+        self.triples = ThreeCycleTable(moves, rotations.letters, rotations.following, budget.memory)
+        self.triples.conjugate(rotations.cycles, rotations.sizes, budget)
+        self.triples_known = int(np.count_nonzero(self.triples.lengths != NO_WORD))
+        trie = _trie(rotations, layers, self.triples.lengths, budget)
+        self._lease = budget.memory.lease(sum(array.nbytes for array in trie))
+        self.triples.index(*trie)
+
+    @property
+    def nbytes(self) -> int:
+        return self.triples.nbytes
+
+    @property
+    def description(self) -> Description:
+        return Description(f"words for the 3-cycles of {self.pieces} pieces")
+
+
+def _rings(seeds: Iterable[Sequence[Turn]], orders: list[int], budget: Budget) -> list[Letters]:
+    """Every spelling of the seeds and their inverses, once however it is rotated."""
+    rings: list[Letters] = []
+    seen: set[Letters] = set()
+    for seed in seeds:
+        budget.check()
+        for turns in seed, [(layer, -amount) for layer, amount in reversed(seed)]:
+            for parts in product(*[_spellings(*turn, orders[turn[0]]) for turn in turns]):
+                ring: Letters = sum(parts, ())
+                if ring not in seen and len(ring) <= LONGEST_SEED:
+                    seen.update([ring[i:] + ring[:i] for i in range(len(ring))])
+                    rings.append(ring)
+    return rings
+
+
+@lru_cache(maxsize=4096)
+def _spellings(layer: int, amount: int, order: int) -> list[Letters]:
+    """The shortest way round, or both for a half turn."""
+    amount %= order
+    forward = [(2 * layer,) * amount] if 2 * amount <= order else []
+    backward = [(2 * layer + 1,) * (order - amount)] if 2 * amount >= order > 2 else []
+    return forward + backward
+
+
+class Rotations:
+    """The seeds' letters end to end. Each letter stands for the word once round from it."""
+
+    def __init__(self, rings: list[Letters], moves: Indices, budget: Budget, cycles: int) -> None:
+        rings = [ring for ring in rings for _ in range(cycles)]
+        lengths = np.array([len(ring) for ring in rings], np.int64)
+        firsts = np.cumsum(lengths) - lengths
+        self.letters = np.fromiter(chain.from_iterable(rings), np.int64)
+        self.sizes = np.repeat(lengths, lengths)
+        self.following = np.arange(1, len(self.letters) + 1)
+        self.following[firsts + lengths - 1] = firsts
+
+        targets = np.argsort(moves).astype(np.uint8)
+        steps = [np.flatnonzero(lengths > step) for step in range(lengths.max(initial=0))]
+        home = np.arange(moves.shape[1], dtype=np.uint8)
+        ends = np.tile(home, (len(rings), 1))
+        for step, live in enumerate(steps):
+            budget.check()
+            ends[live] = targets[self.letters[firsts[live] + step, None], ends[live]]
+        twice = np.take_along_axis(ends, ends, axis=1)
+        leaders = (home < ends) & (home < twice)
+        if ((ends != home).sum(axis=1) != 3 * cycles).any() or (leaders.sum(1) != cycles).any():
+            raise ValueError("a seed is not a 3-cycle")
+
+        rows = np.arange(len(rings))
+        a = np.nonzero(leaders)[1][rows * cycles + rows % cycles]
+        self.cycles = np.empty((len(self.letters), 3), np.uint8)
+        """The cells a, b, c of each rotation, which carries the piece at a to b, and b to c."""
+        self.cycles[firsts] = np.stack([a, ends[rows, a], ends[rows, ends[rows, a]]], axis=1)
+        for step, live in enumerate(steps[1:]):
+            at = firsts[live] + step
+            self.cycles[at + 1] = targets[self.letters[at, None], self.cycles[at]]
+
+
+def _trie(
+    rotations: Rotations, layers: Layers, lengths: NDArray[np.uint8], budget: Budget
+) -> tuple[NDArray[np.uint64], Indices, Indices, NDArray[np.void]]:
+    """The arrays of `ThreeCycleTable.index`, built a depth at a time.
+
+    A rewrite goes in where the first group of its stretch ends, since the moves of the path that
+    share that group but not the stretch can all go before it.
+    """
+    moves = 2 * len(layers.axes)
+    axes = layers.axes[rotations.letters // 2]
+    start = np.arange(len(rotations.letters))
+    cursor, joint, node = start, start, np.zeros_like(start)
+    edges, owners, rewrites = [start[:0]], [start[:0]], [np.empty(0, REWRITE)]
+    nodes, depth = 1, 0
+    while len(start):
+        budget.check()
+        depth += 1
+        new_edges, node = np.unique(node * moves + rotations.letters[cursor], return_inverse=True)
+        node += nodes
+        nodes += len(new_edges)
+        in_first_group = (joint == cursor) & (axes[cursor] == axes[start])
+        cursor = rotations.following[cursor]
+        joint = np.where(in_first_group, cursor, joint)
+
+        level = np.empty(len(start), REWRITE)
+        level["cycle"] = rotations.cycles[joint, ::-1]
+        level["cost"] = rotations.sizes[start] - 2 * depth
+        level["rotation"] = joint
+        kept = _worth_keeping(level, node, lengths)
+        edges.append(new_edges)
+        owners.append(node[kept])
+        rewrites.append(level[kept])
+        longer = rotations.sizes[start] > depth
+        start, cursor, joint, node = start[longer], cursor[longer], joint[longer], node[longer]
+
+    parents, letters = np.divmod(np.concatenate(edges), moves)
+    masks = np.zeros((nodes, -(-moves // 64)), np.uint64)
+    np.bitwise_or.at(masks, (parents, letters // 64), 1 << (letters % 64).astype(np.uint64))
+    first_child = 1 + np.searchsorted(parents, np.arange(nodes))
+    first_rewrite = np.searchsorted(np.concatenate(owners), np.arange(nodes + 1))
+    return masks, first_child, first_rewrite, np.concatenate(rewrites)
+
+
+def _worth_keeping(level: NDArray[np.void], node: Indices, lengths: NDArray[np.uint8]) -> Indices:
+    """Each node's cheapest rewrite for each cycle, if it beats the plain word, by node and cost."""
+    a, b, c = level["cycle"].astype(np.int64).T
+    cycle = np.minimum.reduce(
+        [x << 16 | y << 8 | z for x, y, z in ((a, b, c), (b, c, a), (c, a, b))]
+    )
+    useful = np.flatnonzero(level["cost"] < lengths[a, b, c])
+    ranked = useful[np.argsort(node[useful] * 256 + level["cost"][useful], kind="stable")]
+    _, firsts = np.unique(node[ranked] << 24 | cycle[ranked], return_index=True)
+    return ranked[np.sort(firsts)]

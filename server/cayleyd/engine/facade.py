@@ -36,7 +36,7 @@ SCRAMBLE_CELLS = 1 << 20
 """Scrambles are made, and sent, this many cells or moves at a time."""
 WARMING_WALK = 10_000
 WARMING_WORK = 4
-"""For each thread. Larger tables are built by the searches that are long enough to gain by them."""
+"""For each thread."""
 
 
 @dataclass(frozen=True)
@@ -197,13 +197,19 @@ class Engine:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
         return Info(puzzle.cells, puzzle.moves, orbits, group.order(puzzle, budget))
 
-    def warm(self, puzzle: Puzzle, goal: State, budget: Budget) -> Iterator[Progress]:
-        """Builds the tables that `auto` would use for this goal."""
+    def warm(
+        self, puzzle: Puzzle, goal: State, budget: Budget, thorough: bool = False
+    ) -> Iterator[Progress]:
+        """Builds the tables that `auto` would use for this goal, in a search of some seconds.
+
+        If `thorough`, they are the largest that the time and the memory allow.
+        """
         random = np.random.default_rng(0)
         start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random, budget)[0]
         problem, solver = Problem(puzzle, start, goal), self._solver(Request(), ())
         search = Search(problem, budget, random, self._tables, solver.context.compute, Incumbent())
-        search.work.open(min(WARMING_WORK, budget.remaining) * budget.threads, 0, None)
+        seconds = budget.remaining if thorough else min(WARMING_WORK, budget.remaining)
+        search.work.open(seconds * budget.threads, 0, None)
         yield from portfolio.warm(search)
         yield Progress("what a first path needs")
         for _, event in solver.scheduler(budget).run([Solving(problem, Incumbent())]):

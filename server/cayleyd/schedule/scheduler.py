@@ -1,6 +1,6 @@
 """The one scheduler. A batch is many problems under it, and a solve is a batch of one.
 
-Every problem first gets some path. The rest of the budget goes in *epochs*, each four times the
+Every problem first gets some path. The rest of the budget goes in *epochs*, each five times the
 last and the last ending with the budget, so whoever stops early has lost little. An epoch is cut
 into a slice for each open problem, by the moves that it is likely to save.
 
@@ -15,14 +15,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
 from cayleyd.errors import DeviceError, OutOfTime
-from cayleyd.events import DeviceChange, Event, Solution
+from cayleyd.events import DeviceChange, Event, Progress, Solution
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.gains import Gains
 from cayleyd.schedule.slices import SHORTEST_SLICE, Dealer, Epoch
 from cayleyd.schedule.solving import Context, Solving
 
-GROWTH = 4
+GROWTH = 5
 """From one epoch to the next. More wastes less on rounds that the next outdoes, and loses more of
 the work if the user stops early."""
 FIRST_SLICE = 0.02
@@ -46,10 +46,18 @@ class Scheduler:
         self._lanes = self._cores if side_by_side else 1
         self._gains: dict[tuple[Puzzle, bytes], Gains] = {}
         self._problems: Sequence[Solving] = ()
+        self._dealer: Dealer | None = None
 
     @property
     def spent(self) -> float:
         return sum(it.work for it in self._problems)
+
+    @property
+    def progress(self) -> Progress:
+        """How far the epoch has come."""
+        dealer = self._dealer
+        phase = "shorter paths" if dealer and not dealer.epoch.first_only else "first paths"
+        return Progress(phase, dealer.dealt, dealer.count) if dealer else Progress(phase)
 
     @property
     def _left(self) -> float:
@@ -105,7 +113,7 @@ class Scheduler:
             crowded = epoch.size < FIRST_SLICE * len(problems) and epoch.last
             shares.sort(key=lambda pair: pair[1], reverse=not crowded)
         timed = self._work is None
-        dealer = Dealer(shares, epoch, self._cores, self._lanes, timed)
+        dealer = self._dealer = Dealer(shares, epoch, self._cores, self._lanes, timed)
         if dealer.lanes == 1:
             yield from self._serve(dealer)
         else:
@@ -176,7 +184,7 @@ class Scheduler:
 def _claims(problems: list[Solving]) -> list[float]:
     """The moves that each is likely to save. Those with no path share as much as all the others."""
     claims = [
-        it.priority * it.gains.fall * it.incumbent.length if it.gains else 0 for it in problems
+        it.priority * it.gains.claim(it.incumbent.length) if it.gains else 0 for it in problems
     ]
     unsolved = claims.count(0)
     claim = sum(claims) / max(1, unsolved) or 1.0

@@ -50,11 +50,16 @@ class Dealer:
             shares = shares[:within] if epoch.last else shares
         still = list(accumulate(share for _, share in reversed(shares)))[::-1]
         self._waiting = deque(zip(shares, still, strict=True))
+        self.count = len(shares)
         helpers = 0 if epoch.first_only else sum(max(0, int(cores * it) - 1) for _, it in shares)
         self.lanes = max(1, min(lanes, len(shares), cores - helpers))
         self._end = monotonic() + epoch.size / cores
         self._running: dict[Budget, tuple[float, float]] = {}
         self._lock = threading.Lock()
+
+    @property
+    def dealt(self) -> int:
+        return self.count - len(self._waiting)
 
     def deal(self) -> tuple[Solving, Grant] | None:
         with self._lock:

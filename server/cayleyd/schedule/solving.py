@@ -117,7 +117,7 @@ class Solving:
                 elif self.open:
                     part = grant._replace(size=FIRST_PATH_PART * max(0, left()), last=False)
                     yield from self._resume(run, context, part, run.task.role is Role.FIRST)
-            if not (first_only and (self.incumbent.path is not None or self.seeks_first_path)):
+            if not first_only or self.incumbent.path is None:
                 yield from self._improve(context, grant, left, first_only)
         finally:
             self.seconds += monotonic() - began

@@ -19,7 +19,7 @@ PATIENCE = 24
 """Moves without progress after which a run is given up. A hard spot takes a handful."""
 FIRST_SWEEPS, MOST_SWEEPS = 64, 1 << 15
 """Annealing doubles its length between these. Past the last, fresh starts find more."""
-FLIP_WORK, REVERSAL_WORK, SWEEP_WORK = 15e-9, 150e-9, 100e-9
+FLIP_WORK, REVERSAL_WORK, SWEEP_WORK = 9e-9, 90e-9, 60e-9
 """For each piece: of a state of either guide, and of a sweep of the signs."""
 
 

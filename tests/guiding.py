@@ -5,19 +5,10 @@ from functools import cache
 import numpy as np
 
 from cayleyd.families.recognise import named
-from cayleyd.memory import Memory
 from cayleyd.native.beam import Beam
-from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.incumbent import Incumbent
-from cayleyd.schedule.task import Search
 from helpers import plain_distances
-
-
-def search_of(problem, seed=0, threads=1, seconds=20):
-    budget = Budget(seconds, threads, Memory(1 << 30))
-    return Search(problem, budget, np.random.default_rng(seed), None, None, Incumbent())
 
 
 def finished(search, config, width, cost_limit=2**40):
@@ -31,7 +22,7 @@ def path_of(search, config, width):
 
 
 @cache
-def census(name):
+def every_state(name):
     """Every state of a small puzzle whose moves have inverses, with its distance from solved."""
     puzzle = named(name)
     goal = np.arange(puzzle.cells, dtype=np.uint16)
@@ -43,7 +34,7 @@ def census(name):
 
 def sample(name, count):
     """The furthest states, and some of the rest."""
-    states = census(name)
+    states = every_state(name)
     picks = np.random.default_rng(0).permutation(len(states))[:count]
     return states[-5:] + [states[pick] for pick in picks]
 

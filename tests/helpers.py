@@ -1,14 +1,25 @@
 """What tests of the engine share, and the slow, obvious searches that fast ones are held to."""
 
+import math
 from functools import cache
 
 import numpy as np
 
+from cayleyd.compute import Cpu
 from cayleyd.engine import Engine, Request
+from cayleyd.families.recognise import family_of
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.tables.cache import Tables
+from cayleyd.tables.disk import Disk
+
+AMPLE_WORK = 30
+"""For a search that ends by itself."""
+TABLES = Tables(Memory(1 << 30), Disk(None))
 
 
 @cache
@@ -17,7 +28,7 @@ def shared_engine():
 
 
 def budget(threads=2, memory=1 << 30):
-    return Budget(60, threads, Memory(memory))
+    return Budget(math.inf, threads, Memory(memory))
 
 
 def effect(puzzle, word):
@@ -25,21 +36,29 @@ def effect(puzzle, word):
     return puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), np.asarray(word, np.int32))
 
 
-def events(
-    problem, method="auto", seconds=10, *, engine=None, seed=0, device="auto", work=None, **options
-):
-    engine, texts = engine or shared_engine(), {name: str(it) for name, it in options.items()}
-    request, seconds = Request(method, seed, device, texts, work), seconds if work is None else 100
-    return list(engine.solve(problem, request, engine.budget(seconds)))
+def search_of(problem, seed=0, threads=1):
+    """For driving one search by hand, in one slice that is ample."""
+    random, own = np.random.default_rng(seed), budget(threads)
+    search = Search(problem, own, random, TABLES, Cpu(), Incumbent(), repeatable=True)
+    search.work.open(AMPLE_WORK, AMPLE_WORK, None)
+    return search
 
 
-def solve(problem, method="auto", seconds=10, **settings):
+def events(problem, method="auto", seconds=None, *, work=None, engine=None, known=None, **settings):
+    """Work is counted, unless `seconds` are given. `settings` are seed, device and options."""
+    seed, device = settings.pop("seed", 0), settings.pop("device", "auto")
+    work = work or (None if seconds else AMPLE_WORK)
+    request = Request(method, seed, device, {name: str(it) for name, it in settings.items()}, work)
+    engine = engine or shared_engine()
+    return list(engine.solve(problem, request, engine.budget(seconds or math.inf), known=known))
+
+
+def solve(problem, method="auto", seconds=None, **settings):
     return events(problem, method, seconds, **settings)[-1]
 
 
-def in_enough_time(seconds, reaches):
-    """Whether `reaches(seconds)` holds or, as on a slow or busy machine, does with more time."""
-    return any(reaches(seconds * scale) for scale in (1, 4, 16))
+def by_rule(problem):
+    return family_of(problem.puzzle).by_rule(problem, TABLES, budget())
 
 
 def scrambled(puzzle, seed, length=1000, goal=None, wildcards=0):

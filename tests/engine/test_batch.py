@@ -1,30 +1,26 @@
+import math
+
 import numpy as np
 
 from cayleyd.engine import Request, Row, RowResult
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
-from helpers import in_enough_time, scrambled, shared_engine, solve
+from helpers import scrambled, shared_engine, solve
 
 
-def reports(rows, seconds, method="auto"):
+def reports(rows, work, method="auto"):
     engine = shared_engine()
-    heard = engine.batch(rows, Request(method), engine.budget(seconds))
+    heard = engine.batch(rows, Request(method, work=work), engine.budget(math.inf))
     return [report for report in heard if isinstance(report, RowResult)]
 
 
 def test_every_row_is_solved_before_any_is_polished():
     names = ["topspin_24/4", "cube_3", "pancake_40", "lrx_30"] * 5
     rows = [Row(scrambled(named(name), seed, 3000)) for seed, name in enumerate(names)]
-
-    def polishes(seconds):
-        heard = [report for report in reports(rows, seconds) if report.result.path is not None]
-        assert len({report.index for report in heard[: len(rows)]}) == len(heard[: len(rows)])
-        first, last = (
-            {it.index: len(it.result.path) for it in order} for order in (heard[::-1], heard)
-        )
-        return sum(last.values()) < sum(first.values())
-
-    assert in_enough_time(4, polishes)
+    heard = [report for report in reports(rows, 2) if report.result.path is not None]
+    assert {report.index for report in heard[: len(rows)]} == set(range(len(rows)))
+    first, last = ({it.index: len(it.result.path) for it in way} for way in (heard[::-1], heard))
+    assert sum(last.values()) < sum(first.values())
 
 
 def test_each_row_has_its_own_outcome():
@@ -36,12 +32,8 @@ def test_each_row_has_its_own_outcome():
 
 def test_a_known_path_is_never_made_longer_and_a_wrong_one_is_ignored():
     problem = scrambled(named("cube_3"), 1)
-    good = solve(problem, "beam", 60, width=20_000, tokens=4).path
-
-    def solves(seconds):
-        heard = reports([Row(problem, good), Row(problem, good[1:])], seconds)
-        last = {it.index: it.result.path for it in heard}
-        assert len(last[0]) <= len(good)
-        return last[1] is not None and problem.solved_by(last[1])
-
-    assert in_enough_time(2, solves)
+    good = solve(problem, "beam", width=20_000, tokens=4).path
+    heard = reports([Row(problem, good), Row(problem, good[1:])], 0.2)
+    last = {it.index: it.result.path for it in heard}
+    assert len(last[0]) <= len(good)
+    assert problem.solved_by(last[1])

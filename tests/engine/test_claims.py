@@ -43,7 +43,7 @@ def test_bounds_and_verdicts_are_true(seed):
     for name, method in METHODS.items():
         if name == "shorten" or method.objection(problem):
             continue
-        result = solve(problem, name, 60 if name in PROVERS else 0.01)
+        result = solve(problem, name, work=30 if name in PROVERS else 0.01)
         if distance is not None:
             assert result.outcome != "unreachable" and result.lower_bound <= distance, name
         if name in PROVERS:

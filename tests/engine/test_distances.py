@@ -1,13 +1,15 @@
 """Distances between lists of states, through the engine."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 
-from cayleyd.engine import Comparison, Kind
+from cayleyd.engine import Comparison, Engine, Kind
 from cayleyd.errors import BadInput
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from helpers import in_enough_time, plain_distances, shared_engine
+from helpers import plain_distances, shared_engine
 
 LABELS = [str(label) for label in range(100)]
 
@@ -76,14 +78,20 @@ def test_exact_ends_with_lower_bounds_when_time_runs_out():
     assert (entries[:, 2] >= 1).all()
 
 
-def test_more_pairs_than_there_is_time_for_still_get_some_proofs():
-    def proves(seconds):
-        found = compare(
-            named("lrx_6"), shuffles(6, 1000, 1), shuffles(6, 1000, 2), "exact", seconds
-        )
-        return ((found[:, 3] == Kind.EXACT) & (found[:, 2] > 5)).any()
+def test_more_pairs_than_there_is_time_for_still_get_some_proofs(monkeypatch):
+    """The budget ends where the fiftieth proof begins."""
+    prove, calls = Engine._prove, count(1)
 
-    assert in_enough_time(0.5, proves)
+    def counted(self, problem, budget):
+        if next(calls) == 50:
+            whole.cancel()
+        return prove(self, problem, budget)
+
+    monkeypatch.setattr(Engine, "_prove", counted)
+    engine, (a, b) = shared_engine(), (shuffles(6, 1000, it).astype(np.uint16) for it in (1, 2))
+    whole, asked = engine.budget(60), Comparison(named("lrx_6"), a, b, LABELS[:6], "exact")
+    blocks = list(engine.distances(asked, "cpu", whole))
+    assert any(((it.kinds == Kind.EXACT) & (it.values > 5)).any() for it in blocks)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from cayleyd.methods.constructive import construct
 
 from cayleyd import limits
 from cayleyd.errors import BadInput
@@ -9,7 +8,7 @@ from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
-from helpers import budget, scrambled, solve
+from helpers import budget, by_rule, scrambled, solve
 
 
 def shuffled(puzzle, random, labels=None, wildcards=0):
@@ -27,7 +26,7 @@ def test_a_ring_is_sorted_exactly_when_it_can_be(cells):
         for seed, labels in enumerate([None, None, 2, 3, cells - 1, cells - 2]):
             problem = shuffled(puzzle, random, labels)
             for posed in problem, scrambled(puzzle, seed, 300 + seed, problem.goal):
-                path = construct(posed, budget())
+                path = by_rule(posed)
                 assert (path is None) == bool(obstacle(posed, budget())), (width, labels)
                 assert path is None or posed.solved_by(path)
 
@@ -39,7 +38,7 @@ def test_a_stack_is_sorted_in_few_moves(family):
         puzzle = named(f"{family}_{size}")
         for labels in None, 3:
             problem = scrambled(puzzle, size, 400, shuffled(puzzle, random, labels).goal)
-            path = construct(problem, budget())
+            path = by_rule(problem)
             assert problem.solved_by(path)
             assert len(path) <= {"pancake": 2, "burnt_pancake": 3, "reversals": 1}[family] * size
 
@@ -50,7 +49,7 @@ def test_a_large_ring(name):
     goal = np.arange(puzzle.cells, dtype=np.uint16)
     laps = random.integers(puzzle.cells, size=3000)
     word = np.concatenate([[0] * lap + [2] for lap in laps], dtype=np.int32)
-    result = solve(Problem(puzzle, puzzle.play(goal, word), goal), "constructive", 30)
+    result = solve(Problem(puzzle, puzzle.play(goal, word), goal), "constructive")
     assert result.outcome == Outcome.SOLVED
     assert len(result.path) < puzzle.cells**2
 
@@ -61,7 +60,7 @@ def test_a_nearly_solved_ring_gets_a_short_path(cells):
     start = goal.copy()
     start[[3, 4, 6]] = 4, 6, 3
     problem = Problem(puzzle, np.roll(start, 2), goal)
-    path = construct(problem, budget())
+    path = by_rule(problem)
     assert problem.solved_by(path)
     assert len(path) < 120
 
@@ -76,7 +75,7 @@ def test_a_nearly_solved_ring_gets_a_short_path(cells):
 def test_crossing_rings_and_small_groups(name):
     puzzle = named(name)
     for goal in np.arange(puzzle.cells), np.arange(puzzle.cells) % 3:
-        result = solve(scrambled(puzzle, 1, 3001, goal), "constructive", 30)
+        result = solve(scrambled(puzzle, 1, 3001, goal), "constructive")
         assert result.path is not None
         assert result.method == "constructive"
 
@@ -108,7 +107,7 @@ def test_wildcards_excuse_what_no_rule_can_sort():
 def test_a_family_is_recognised_by_its_generators(name):
     rows = np.random.default_rng(0).permutation(named(name).generators)
     problem = scrambled(define("mine", {f"m{i}": row for i, row in enumerate(rows)}), 0)
-    assert problem.solved_by(construct(problem, budget()))
+    assert problem.solved_by(by_rule(problem))
 
 
 def test_other_puzzles_are_refused():

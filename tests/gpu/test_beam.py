@@ -11,7 +11,7 @@ from cayleyd.compute.cpu import Cpu
 from cayleyd.errors import BadInput, OutOfMemory, PastLimit
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from configs import course_for, finish, started
+from configs import config_for, finish, started
 from helpers import scrambled, small_problem, solve
 
 LIMITS = {
@@ -43,7 +43,7 @@ def scores(beam, parents):
 
 
 def check_steps(compute, problem, tokens, width, steps, budget):
-    config, held = course_for(problem, tokens, budget)
+    config, held = config_for(problem, tokens, budget)
     beam, seen = started(compute, config, width, budget), set()
     while not beam.over and beam.cost < steps:
         parents = layer(beam)
@@ -107,14 +107,14 @@ def test_one_table_may_span_bindings(vulkan, budget):
 def test_a_path_is_traced_through_every_buffer_of_the_trail(vulkan, budget, monkeypatch, limits):
     monkeypatch.setattr("cayleyd.compute.vulkan.beam_batch.TRAIL_STEPS", 4)
     problem = scrambled(named("topspin_12/4"), 3)
-    config, _ = course_for(problem, 4, budget)
+    config, _ = config_for(problem, 4, budget)
     beam = started(vulkan(**{**LIMITS[limits], "trips": 1000}), config, 100, budget)
     assert problem.solved_by(finish(beam, config, budget))
     assert beam.cost > 8
 
 
 def test_a_part_of_the_ball_serves_within_the_same_length_limit(vulkan, budget):
-    config, _ = course_for(scrambled(named("topspin_12/4"), 5, 41), 4, budget)
+    config, _ = config_for(scrambled(named("topspin_12/4"), 5, 41), 4, budget)
     shortest = len(finish(started(Cpu(), config, 3000, budget), config, budget))
     beam = started(vulkan(ball_states=100), config, 3000, budget)
     beam.advance(10**9, shortest - config.reach, 1000, budget)
@@ -123,7 +123,7 @@ def test_a_part_of_the_ball_serves_within_the_same_length_limit(vulkan, budget):
 
 
 def test_a_beam_that_drops_nothing_matches_the_cpu(vulkan, budget):
-    config, _ = course_for(scrambled(named("topspin_20/4"), 4), 3, budget)
+    config, _ = config_for(scrambled(named("topspin_20/4"), 4), 3, budget)
     ours, theirs = (started(c, config, 20_000, budget) for c in (vulkan(), Cpu()))
     for _ in range(12):
         for beam in ours, theirs:
@@ -132,7 +132,7 @@ def test_a_beam_that_drops_nothing_matches_the_cpu(vulkan, budget):
 
 
 def test_old_states_are_forgotten_before_the_table_fills(vulkan, budget):
-    config, _ = course_for(scrambled(named("topspin_30/4"), 1), 1, budget)
+    config, _ = config_for(scrambled(named("topspin_30/4"), 1), 1, budget)
     beam = started(vulkan(), config, 1000, budget)
     beam.advance(10**9, 100, 1000, budget)
     assert beam.cost == 100
@@ -161,7 +161,7 @@ def test_small_problems_end_as_on_the_cpu(engine, seed):
 @pytest.mark.parametrize("staged", [False, True])
 def test_the_traffic_of_a_step_does_not_grow_with_the_width(vulkan, budget, staged):
     compute = vulkan(staged=staged)
-    config, _ = course_for(scrambled(named("topspin_20/4"), 1), 3, budget)
+    config, _ = config_for(scrambled(named("topspin_20/4"), 1), 3, budget)
     traffic = []
     for width in 10, 300, 10_000:
         beam = started(compute, config, width, budget)
@@ -175,7 +175,7 @@ def test_the_traffic_of_a_step_does_not_grow_with_the_width(vulkan, budget, stag
 
 def test_narrow_beams_share_dispatches_and_find_the_paths_they_would_alone(vulkan, budget):
     compute, puzzle = vulkan(), named("topspin_12/4")
-    configs = [course_for(scrambled(puzzle, seed), 4, budget)[0] for seed in range(5)]
+    configs = [config_for(scrambled(puzzle, seed), 4, budget)[0] for seed in range(5)]
 
     def beams():
         return [started(compute, c, 60 + 30 * i, budget) for i, c in enumerate(configs)]
@@ -201,7 +201,7 @@ def test_narrow_beams_share_dispatches_and_find_the_paths_they_would_alone(vulka
 
 def test_a_width_that_cannot_be_had_narrows_unless_it_was_named(vulkan, budget, monkeypatch):
     compute, problem = vulkan(), scrambled(named("topspin_12/4"), 3)
-    config, _ = course_for(problem, 4, budget)
+    config, _ = config_for(problem, 4, budget)
     monkeypatch.setattr(compute.device.memory, "limit", 4 << 20)
     beam = compute.beam(config.layout, config.start, Widths(10**6, 10**6), 0, budget)
     assert 100 < beam.width < 10**4

@@ -15,8 +15,8 @@ from cayleyd.engine import Comparison, Request, Row
 from cayleyd.errors import BadInput, DeviceError, PastLimit
 from cayleyd.events import DeviceChange, Solution
 from cayleyd.families.recognise import named
-from configs import course_for, finish, started
-from helpers import events, in_enough_time, scrambled, solve
+from configs import config_for, finish, started
+from helpers import events, scrambled, solve
 
 PROBLEM = scrambled(named("topspin_12/4"), 3)
 NARROW = {"width": 100, "tokens": 4}
@@ -40,7 +40,10 @@ def lose(monkeypatch, when):
 
 @pytest.fixture
 def favoured(engine, monkeypatch):
-    """An engine whose automatic choice takes lavapipe for a GPU that always wins."""
+    """An engine whose automatic choice takes lavapipe for a GPU that always wins.
+
+    Only timed requests choose automatically.
+    """
     gpu = engine._devices.vulkan(0)
     gpu.device.adapter = replace(gpu.device.adapter, kind="discrete GPU")
     monkeypatch.setattr(Costs, "favour_gpu", lambda *_: True)
@@ -61,7 +64,7 @@ def test_cold_residents_make_room(vulkan, budget, monkeypatch):
     compute = vulkan(seat_width=0)
     monkeypatch.setattr(compute.device.memory, "limit", 6 << 20)
     for cells in 12, 13, 14, 16, 12:
-        config, _ = course_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
+        config, _ = config_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
         started(compute, config, 10, budget).advance(1, 9, 9, budget)
     held = " ".join(resident.description for resident in compute.device.residents.held())
     assert "tables of topspin_12/4" in held
@@ -77,7 +80,7 @@ def test_a_driver_out_of_memory_narrows_the_beam(vulkan, budget, monkeypatch):
         return real(device, request, allocator)
 
     monkeypatch.setattr(vk, "vkAllocateMemory", stingy)
-    config, _ = course_for(PROBLEM, 4, budget)
+    config, _ = config_for(PROBLEM, 4, budget)
     beam = compute.beam(config.layout, config.start, Widths(50_000, 50_000), 0, budget)
     assert beam.width < 2000
     assert PROBLEM.solved_by(finish(beam, config, budget))
@@ -98,7 +101,7 @@ def test_a_named_device_without_room_for_the_tables_is_an_error(engine, monkeypa
 def test_an_automatic_device_without_room_leaves_the_work_to_the_cpu(favoured, monkeypatch):
     fail(monkeypatch, "vkAllocateMemory", vk.VkErrorOutOfDeviceMemory, range(10**9))
     for method, options in ("beam", NARROW), ("ici", {}):
-        result = solve(PROBLEM, method, engine=favoured, **options)
+        result = solve(PROBLEM, method, engine=favoured, seconds=60, **options)
         assert (result.device, result.path is not None) == ("cpu", True)
 
 
@@ -134,9 +137,9 @@ def test_a_batch_reports_a_loss_and_ends_if_it_keeps_coming(engine, monkeypatch)
 
 
 def test_an_automatic_device_that_is_lost_gives_way_to_the_cpu(favoured, monkeypatch):
-    assert solve(PROBLEM, "beam", engine=favoured, **NARROW).device == "vulkan"
+    assert solve(PROBLEM, "beam", engine=favoured, seconds=60, **NARROW).device == "vulkan"
     lose(monkeypatch, [1])
-    *stream, result = events(PROBLEM, "beam", engine=favoured, **NARROW)
+    *stream, result = events(PROBLEM, "beam", engine=favoured, seconds=60, **NARROW)
     assert [event.device for event in stream if isinstance(event, DeviceChange)] == ["cpu"]
     assert (result.device, PROBLEM.solved_by(result.path)) == ("cpu", True)
 
@@ -151,12 +154,9 @@ def test_automatic_distances_outlive_a_loss(favoured, monkeypatch):
 
 
 def test_auto_on_a_named_device_runs_the_resident_beam(engine):
-    def runs_it(seconds):
-        problem = scrambled(named("topspin_20/4"), 1)
-        path = solve(problem, "auto", seconds, engine=engine, device="vulkan").path
-        return path is not None and "beam_score" in engine._devices.vulkan(0).device.shaders_run
-
-    assert in_enough_time(2, runs_it)
+    problem = scrambled(named("topspin_20/4"), 1)
+    assert solve(problem, work=0.05, engine=engine, device="vulkan").path is not None
+    assert "beam_score" in engine._devices.vulkan(0).device.shaders_run
 
 
 def test_the_automatic_choice_follows_the_measured_costs(budget):

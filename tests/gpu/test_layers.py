@@ -110,7 +110,7 @@ def test_ici_streams_the_same_rounds_on_both_devices(engine, options):
 def test_the_states_of_ici_stay_on_the_device(engine):
     problem, device = scrambled(named("topspin_30/4"), 2), engine._devices.vulkan(0).device
     options = {"samples": 40, "rounds": 3, "ranking": "longest", "cycle_limit": 5000}
-    *_, last, _ = events(problem, "ici", 60, engine=engine, device="vulkan", **options)
+    *_, last, _ = events(problem, "ici", engine=engine, device="vulkan", **options)
     assert device.traffic < last.start.states + last.goal.states  # under a byte for each
 
 

@@ -15,7 +15,7 @@ from helpers import scrambled, solve
 def test_a_seed_repeats_on_any_number_of_threads(method, name, options):
     problem = scrambled(named(name), 0)
     one, three = (
-        solve(problem, method, 100, engine=Engine(threads=threads), seed=5, rounds=2, **options)
+        solve(problem, method, engine=Engine(threads=threads), seed=5, rounds=2, **options)
         for threads in (1, 3)
     )
     assert problem.solved_by(one.path)

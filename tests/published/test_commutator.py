@@ -14,7 +14,7 @@ from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import unheard
 from cayleyd.search.insertion.greedy import Prefix
-from helpers import budget, events, plain_distance, scrambled, small_problem, solve
+from helpers import budget, events, plain_distance, scrambled, search_of, small_problem, solve
 
 QUICK = {"swaps": 20_000, "depth": 2, "rounds": 1}
 
@@ -32,7 +32,7 @@ def disguised(name, forward_only=False):
 
 
 def assert_solved(problem, **options):
-    result = solve(problem, "commutator", 60, **QUICK | options)
+    result = solve(problem, "commutator", **QUICK | options)
     assert result.path is not None, result.reason
     assert problem.solved_by(result.path)
     return result.path
@@ -80,13 +80,13 @@ def test_two_like_pieces_take_up_an_odd_swap():
 
 
 @pytest.mark.parametrize("method", ["commutator", "staged"])
-def test_wildcards_cover_what_no_move_can_mend(method):
+def test_wildcards_cover_what_no_move_can_solve(method):
     puzzle = named("topspin_11/4")
     goal = np.arange(11, dtype=np.uint16)
     start = scrambled(puzzle, 0).start[[1, 0, *range(2, 11)]]
     assert solve(Problem(puzzle, start, goal), method).outcome == Outcome.UNREACHABLE
     problem = Problem(puzzle, start, goal, 2)
-    assert problem.wrong_cells(solve(problem, method, 60, rounds=1).path) == 2
+    assert problem.wrong_cells(solve(problem, method, rounds=1).path) == 2
 
 
 def test_wildcards_save_moves():
@@ -119,7 +119,7 @@ def test_hemispheres_need_a_globe():
 
 
 def test_phases_are_streamed():
-    stream = events(scrambled(named("globe_3/5"), 0), "commutator", 60, hemispheres=True, **QUICK)
+    stream = events(scrambled(named("globe_3/5"), 0), "commutator", hemispheres=True, **QUICK)
     phases = dict.fromkeys(event.phase for event in stream if isinstance(event, Progress))
     assert list(phases)[:2] == ["database", "parity"]
     assert {"hemispheres: prefix", "hemispheres: commutators", "pieces: commutators"} <= set(phases)
@@ -148,7 +148,7 @@ def test_the_most_alike_rows_are_those_of_a_plain_count(cells):
 def test_the_prefix_ends_where_no_word_of_its_depth_solves_more(depth):
     puzzle = named("globe_1/3")
     problem = scrambled(puzzle, depth)
-    word = unheard(Prefix(problem, np.empty(0, np.int64), depth, budget()).run(""))
+    word = unheard(Prefix(problem, np.empty(0, np.int64), depth, search_of(problem)).run(""))
     states = puzzle.play(problem.start, word)[None]
     right = np.sum(states == problem.goal)
     assert right > np.sum(problem.start == problem.goal)

@@ -13,7 +13,7 @@ from cayleyd.native.hubs import SparseTree
 from cayleyd.published.ici.ranking import RANKINGS, best_cycles
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
-from helpers import events, plain_distance, scrambled, small_problem, solve
+from helpers import budget, events, plain_distance, scrambled, small_problem, solve
 
 both = pytest.mark.parametrize("method", ["ici", "hub"])
 TOPSPIN = named("topspin_12/4")
@@ -98,9 +98,9 @@ def test_opd_keeps_fewer_states():
 
 @pytest.mark.parametrize("first", RANKINGS)
 @pytest.mark.parametrize("second", ["", *RANKINGS])
-def test_rankings_combine_in_order(budget, first, second):
+def test_rankings_combine_in_order(first, second):
     words = np.random.default_rng(0).integers(3, size=(300, 8), dtype=np.int32)
-    cycles = Cycles(TOPSPIN.move_set, np.arange(12, dtype=np.uint16), 10_000, budget)
+    cycles = Cycles(TOPSPIN.move_set, np.arange(12, dtype=np.uint16), 10_000, budget())
     names = [first, second] if second else [first]
 
     def merits(some):
@@ -123,7 +123,7 @@ def test_a_seed_gives_one_path_on_any_device_and_any_threads(method):
     paths = []
     for threads, device in (1, "cpu"), (4, "cpu"), (2, "vulkan"):
         engine = Engine(memory=1 << 30, threads=threads)
-        result = solve(problem, method, 60, engine=engine, device=device, **options)
+        result = solve(problem, method, engine=engine, device=device, **options)
         engine.close()
         assert result.device == device
         paths.append(result.path.tolist())
@@ -143,6 +143,7 @@ def test_limits_end_in_an_outcome(method):
         ("2 rounds", {"rounds": 2}),
         ("memory", {"engine": cramped}),
         ("time", {"seconds": 0.1}),
+        ("work", {"work": 0.05}),
     ]:
         result = solve(problem, method, **settings)
         assert result.outcome is Outcome.GAVE_UP
@@ -165,9 +166,9 @@ def test_bad_options_name_their_cause(options, cause):
         solve(scrambled(TOPSPIN, 1), "ici", **options)
 
 
-def test_a_sparse_tree_keeps_a_few_states_a_level_and_knows_the_way_to_each(budget):
+def test_a_sparse_tree_keeps_a_few_states_a_level_and_knows_the_way_to_each():
     moves, root = TOPSPIN.move_set, np.arange(12, dtype=np.uint16)
-    tree = SparseTree(moves, root, 1, budget)
+    tree = SparseTree(moves, root, 1, budget())
     tree.grow(30, 4, 2)
     words = [tree.word_to(number) for number in range(len(tree.states))]
     states = moves.unpack(tree.states.take(np.arange(len(words))))
@@ -176,10 +177,10 @@ def test_a_sparse_tree_keeps_a_few_states_a_level_and_knows_the_way_to_each(budg
 
 
 @pytest.mark.parametrize("words", [1, 3])
-def test_a_sieve_passes_all_that_it_saw_and_few_others(budget, words):
+def test_a_bloom_filter_passes_all_that_it_saw_and_few_others(words):
     keys = np.random.default_rng(0).integers(2**56, size=(20_000, words), dtype=np.uint64)
-    sieve = BloomFilter(10_000, budget.memory)
-    sieve.add(keys[:10_000], budget)
-    passed = sieve.passed(keys, budget)
+    bloom = BloomFilter(10_000, budget().memory)
+    bloom.add(keys[:10_000], budget())
+    passed = bloom.passed(keys, budget())
     assert np.array_equal(passed[:10_000], np.arange(10_000))
     assert len(passed) < 10_500

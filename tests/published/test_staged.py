@@ -6,7 +6,16 @@ from cayleyd.families.recognise import named
 from cayleyd.published.staged.mask import solve_masked
 from cayleyd.published.staged.order import unmasking
 from cayleyd.puzzles.problem import Problem
-from helpers import budget, events, plain_distance, plain_distances, scrambled, small_problem, solve
+from helpers import (
+    budget,
+    events,
+    plain_distance,
+    plain_distances,
+    scrambled,
+    search_of,
+    small_problem,
+    solve,
+)
 
 
 @pytest.mark.parametrize("states", [1, 1000])
@@ -28,7 +37,9 @@ def test_a_stage_is_a_shortest_way_to_put_its_cells_right(seed):
     start = scrambled(puzzle, seed, 20).start
     goal = np.arange(puzzle.cells, dtype=np.uint16)
     moves = np.arange(puzzle.moves, dtype=np.int32)
-    found = solve_masked(Problem(puzzle, start, goal), shown, moves, moves[:0], 1e6, budget())
+    found = solve_masked(
+        Problem(puzzle, start, goal), shown, moves, moves[:0], 1e6, search_of(problem)
+    )
     distances = plain_distances(puzzle, start)
     assert len(found.word) == min(far for state, far in distances.items() if state[:2] == (0, 1))
     assert puzzle.play(start, found.word)[:2].tolist() == [0, 1]
@@ -38,7 +49,7 @@ def test_a_stage_may_replace_recent_moves():
     puzzle = named("lrx_8")
     goal, recent = np.arange(8, dtype=np.uint16), puzzle.word("XLLL")
     problem = Problem(puzzle, puzzle.play(goal, recent), goal)
-    found = solve_masked(problem, np.arange(8), np.arange(3), recent[1:], 1e6, budget())
+    found = solve_masked(problem, np.arange(8), np.arange(3), recent[1:], 1e6, search_of(problem))
     assert (puzzle.spell(found.word), found.back) == (["X"], 3)
 
 
@@ -57,7 +68,7 @@ def test_far_states_of_either_parity_are_solved(name, like):
     puzzle = named(name)
     for length in 1000, 1001:
         problem = scrambled(puzzle, 1, length, goal=np.arange(puzzle.cells) // like)
-        path = solve(problem, "staged", 60, states=10_000, rounds=1).path
+        path = solve(problem, "staged", states=10_000, rounds=1).path
         assert problem.solved_by(path)
         assert len(path) < 12 * puzzle.cells
 
@@ -65,7 +76,7 @@ def test_far_states_of_either_parity_are_solved(name, like):
 def test_wildcards_leave_the_last_cells_unsolved():
     puzzle = named("globe_1/6")
     strict, wild = (
-        solve(scrambled(puzzle, 2, wildcards=wildcards), "staged", 60, states=10_000, rounds=1)
+        solve(scrambled(puzzle, 2, wildcards=wildcards), "staged", states=10_000, rounds=1)
         for wildcards in (0, 10)
     )
     assert len(wild.path) < len(strict.path)
@@ -75,7 +86,7 @@ def test_phases_are_streamed_and_stages_shrink_with_their_states():
     problem = scrambled(named("globe_1/4"), 3)
 
     def stages(states):
-        stream = events(problem, "staged", 60, states=states, rounds=1)
+        stream = events(problem, "staged", states=states, rounds=1)
         assert stream[-1].outcome == Outcome.SOLVED
         return [event.done for event in stream if isinstance(event, Progress)]
 

@@ -6,7 +6,7 @@ from cayleyd.errors import BadInput
 from cayleyd.events import Solution
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from helpers import events, in_enough_time, plain_distance, scrambled, small_problem, solve
+from helpers import events, plain_distance, scrambled, small_problem, solve
 
 
 def test_a_beam_wider_than_the_puzzle_finds_a_shortest_path():
@@ -27,10 +27,8 @@ def test_a_beam_wider_than_the_puzzle_finds_a_shortest_path():
 def test_one_short_path_on_any_number_of_threads(name, goal, tokens, longest):
     problem = scrambled(named(name), 3, 3000, goal)
     engines = [Engine(memory=1 << 30, threads=threads) for threads in (1, 2, 5)]
-    for engine in engines:  # the same ball for all
-        solve(scrambled(named(name), 0, 9, goal), "bidirectional", engine=engine)
     paths = {
-        tuple(solve(problem, "beam", 60, engine=engine, width=5000, tokens=tokens).path)
+        tuple(solve(problem, "beam", engine=engine, width=5000, tokens=tokens).path)
         for engine in engines
     }
     assert len(paths) == 1 and len(paths.pop()) <= longest
@@ -39,23 +37,20 @@ def test_one_short_path_on_any_number_of_threads(name, goal, tokens, longest):
 def test_it_needs_no_inverses():
     ring = list(range(12))
     puzzle = define("lx", {"L": [*ring[1:], 0], "X": [1, 0, *ring[2:]]})
-    assert solve(scrambled(puzzle, 1), "beam", 60, width=3000, tokens=4).outcome == "solved"
+    assert solve(scrambled(puzzle, 1), "beam", width=3000, tokens=4).outcome == "solved"
 
 
 def test_it_ends_where_the_wildcards_allow():
     exact, wild = (scrambled(named("topspin_14/4"), 2, 3000, wildcards=n) for n in (0, 8))
-    lengths = [len(solve(it, "beam", 60, width=2000, tokens=4).path) for it in (exact, wild)]
+    lengths = [len(solve(it, "beam", width=2000, tokens=4).path) for it in (exact, wild)]
     assert lengths[1] < lengths[0]
 
 
 def test_paths_get_shorter_as_it_widens():
-    def improves(seconds):
-        heard = events(scrambled(named("topspin_20/4"), 4, 9000), "beam", seconds)
-        lengths = [len(event.path) for event in heard if isinstance(event, Solution)]
-        assert lengths == sorted(set(lengths), reverse=True)
-        return len(lengths) > 1
-
-    assert in_enough_time(1.5, improves)
+    heard = events(scrambled(named("topspin_20/4"), 4, 9000), "beam", work=0.4)
+    lengths = [len(event.path) for event in heard if isinstance(event, Solution)]
+    assert lengths == sorted(set(lengths), reverse=True)
+    assert len(lengths) > 1
 
 
 def test_tables_that_cannot_be_had_are_refused():
@@ -64,11 +59,9 @@ def test_tables_that_cannot_be_had_are_refused():
 
 
 def test_a_cold_solve_answers_and_warm_tables_are_counted():
-    engine = Engine(memory=256 << 20)
+    engine = Engine(memory=256 << 20, threads=1)
     problem = scrambled(named("topspin_18/4"), 0, 9000)
-    assert in_enough_time(
-        0.5, lambda it: solve(problem, "beam", it, engine=engine).path is not None
-    )
+    assert solve(problem, "beam", work=0.1, engine=engine).path is not None
     list(engine.warm(problem.puzzle, problem.goal, engine.budget(60)))
     status = engine.status()
     engine.close()

@@ -13,7 +13,6 @@ from cayleyd.search.exact import bidirectional as exact
 from cayleyd.search.exact.provers import Meeting
 from helpers import (
     events,
-    in_enough_time,
     plain_distance,
     plain_distances,
     scrambled,
@@ -35,9 +34,11 @@ def check_against(distance, heard):
 @pytest.fixture
 def only_ida(monkeypatch):
     """Small puzzles would otherwise be settled before IDA* has its turn."""
-    monkeypatch.setattr(exact, "GLANCE_WORDS", 0)
-    monkeypatch.setattr(Meeting, "seconds_to", lambda *_: 1e3)
-    monkeypatch.setattr("cayleyd.engine.portfolio.first_path", lambda _: ())
+    monkeypatch.setattr(exact, "GLANCE", 0)
+    monkeypatch.setattr(exact, "GLANCE_PART", 0)
+    monkeypatch.setattr(Meeting, "work_to", lambda *_: 5.0)
+    monkeypatch.setattr("cayleyd.engine.portfolio.first_paths", lambda _: ())
+    monkeypatch.setattr("cayleyd.engine.portfolio.improvers", lambda _: ())
     return Engine(memory=1 << 30)
 
 
@@ -81,10 +82,10 @@ def test_ida_agrees_with_bidirectional_search(name, goal, only_ida):
 
 
 def test_ida_finds_one_path_on_any_number_of_threads(only_ida, monkeypatch):
-    monkeypatch.setattr("cayleyd.search.exact.proof.TABLE_SHARE", 0)
+    monkeypatch.setattr("cayleyd.search.exact.proof.TABLE_PART", 0)
     problem = scrambled(named("topspin_13/4"), 5, 5000)
     engines = [Engine(memory=1 << 30, threads=threads) for threads in (1, 2, 5)]
-    paths = {tuple(solve(problem, "optimal", 60, engine=engine).path) for engine in engines}
+    paths = {tuple(solve(problem, "optimal", engine=engine).path) for engine in engines}
     assert len(paths) == 1
 
 
@@ -97,11 +98,9 @@ def test_wildcards_shorten_the_proved_path(wildcards):
 
 
 def test_a_proof_out_of_reach_still_gives_a_path_and_a_bound():
-    def bounded(seconds):
-        result = solve(scrambled(named("cube_3"), 1), "optimal", seconds)
-        return result.outcome == "solved" and 6 < result.lower_bound < len(result.path)
-
-    assert in_enough_time(1.5, bounded)
+    result = solve(scrambled(named("cube_3"), 1), "optimal", work=0.6)
+    assert result.outcome == "solved"
+    assert 6 < result.lower_bound < len(result.path)
 
 
 def test_a_search_that_fills_the_memory_budget_ends_with_an_outcome():
@@ -110,10 +109,7 @@ def test_a_search_that_fills_the_memory_budget_ends_with_an_outcome():
         result = solve(problem, method, engine=Engine(memory=16 << 20))
         assert result.outcome == "gave_up" and "memory budget" in result.reason
         assert result.lower_bound > 10
-    small = Engine(memory=16 << 20)
-    assert in_enough_time(
-        1, lambda it: solve(problem, "auto", it, engine=small).outcome == "solved"
-    )
+    assert solve(problem, work=0.3, engine=Engine(memory=16 << 20)).outcome == "solved"
 
 
 def test_growth_agrees_with_plain_search():

@@ -1,3 +1,5 @@
+from math import inf
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from cayleyd.search.reduce import reduce
 from cayleyd.search.shorten.hops import hop
 from cayleyd.search.shorten.loops import remove_loops
 from cayleyd.search.shorten.windows import slide
-from helpers import in_enough_time, plain_distance, shared_engine, small_problem, solve
+from helpers import plain_distance, search_of, shared_engine, small_problem, solve
 
 
 def wandering(puzzle, seed, length, goal=None, wildcards=0):
@@ -20,9 +22,11 @@ def wandering(puzzle, seed, length, goal=None, wildcards=0):
     return Problem(puzzle, goal[puzzle.play(identity, word).argsort()], goal, wildcards), word
 
 
-def shortened(problem, path, seconds=30, **options):
+def shortened(problem, path, work=30, **options):
     engine = shared_engine()
-    *_, result = engine.shorten(problem, path, Request(options=options), engine.budget(seconds))
+    *_, result = engine.shorten(
+        problem, path, Request(options=options, work=work), engine.budget(inf)
+    )
     return result
 
 
@@ -47,7 +51,7 @@ def test_every_shortener_keeps_the_path_valid():
         small = small_problem(seed)
         problem, word = wandering(small.puzzle, seed, 60, small.goal, small.wildcards)
         paths = [reduce(problem.puzzle, word), remove_loops(problem, word, budget)]
-        paths += hop(problem, word, 2, budget)
+        paths += hop(search_of(problem), word, 2)
         assert all(problem.solved_by(path) and len(path) <= len(word) for path in paths)
         assert len(shortened(problem, word).path) == plain_distance(problem)
 
@@ -65,7 +69,7 @@ def test_windows_save_more_than_cancelling():
 
 def test_a_long_path_is_solved_again():
     problem, word = wandering(named("topspin_20/4"), 3, 5000)
-    assert in_enough_time(1, lambda it: len(shortened(problem, word, it).path) < 120)
+    assert len(shortened(problem, word, work=0.3).path) < 120
 
 
 @pytest.mark.parametrize("method", ["auto", "beam", "bfs", "chain", "ici", "optimal"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cayleyd.engine import Engine, attempt
+from cayleyd.engine import Engine, portfolio
 from cayleyd.events import Outcome, Progress
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
@@ -47,7 +47,7 @@ def test_groups_of_every_kind(kind, directed):
         puzzle = define(kind, SETS["draw"](kind, cells, directed, random))
         for labels in 2, cells // 2, 1000:
             goal = random.permutation(puzzle.cells) % labels
-            result = solve(uniform_problem(puzzle, goal), "chain", 30)
+            result = solve(uniform_problem(puzzle, goal), "chain")
             assert result.path is not None, result.reason
             assert len(result.path) < 100_000
 
@@ -56,19 +56,19 @@ def test_groups_of_every_kind(kind, directed):
 def test_words_are_short_on_twisty_puzzles(name, most):
     puzzle = named(name)
     for goal in np.arange(puzzle.cells), np.arange(puzzle.cells) * 6 // puzzle.cells:
-        assert len(solve(uniform_problem(puzzle, goal), "chain", 30).path) < most
+        assert len(solve(uniform_problem(puzzle, goal), "chain").path) < most
 
 
 def test_an_inverse_that_is_a_high_power_is_spelled_in_full():
     puzzle = define("clock", {"tick": rotations([3, 4, 5, 7, 11, 13])})
     goal = np.arange(puzzle.cells, dtype=np.uint16)
-    assert len(solve(Problem(puzzle, puzzle.generators[0], goal), "chain", 30).path) == 60_059
+    assert len(solve(Problem(puzzle, puzzle.generators[0], goal), "chain").path) == 60_059
 
 
 def test_a_path_past_the_limit_is_given_up():
     puzzle = define("clock", {"tick": rotations([3, 5, 7, 11, 13, 17, 19, 23])})
     goal = np.arange(puzzle.cells, dtype=np.uint16)
-    result = solve(Problem(puzzle, puzzle.generators[0], goal), "chain", 60)
+    result = solve(Problem(puzzle, puzzle.generators[0], goal), "chain")
     assert result.outcome == Outcome.GAVE_UP
     assert "limit of 10,000,000 moves" in result.reason
 
@@ -80,12 +80,12 @@ def test_wildcards_are_spent_on_a_twisted_corner():
     twisted = goal.copy()
     twisted[corner] = np.roll(goal[corner], 1)
     start = scrambled(puzzle, 0, goal=twisted).start
-    assert solve(Problem(puzzle, start, goal, 3), "chain", 30).outcome == Outcome.SOLVED
+    assert solve(Problem(puzzle, start, goal, 3), "chain").outcome == Outcome.SOLVED
 
 
 def test_a_state_outside_the_group_is_not_taken_for_one_inside(monkeypatch):
     """The engine's own check may run out of time, so the method must not rely on it."""
-    monkeypatch.setattr(attempt, "obstacle", lambda problem, budget: None)
+    monkeypatch.setattr(portfolio, "obstacle", lambda problem, budget: None)
     puzzle = define("even", {"a": rotations([15, 1, 1]), "b": np.r_[1, 2, 0, 3:17]})
     goal = np.arange(17, dtype=np.uint16)
     for swap in [0, 1], [0, 16], [15, 16]:
@@ -97,7 +97,7 @@ def test_a_state_outside_the_group_is_not_taken_for_one_inside(monkeypatch):
 
 
 def test_a_broken_piece_is_not_taken_for_a_whole_one(monkeypatch):
-    monkeypatch.setattr(attempt, "obstacle", lambda problem, budget: None)
+    monkeypatch.setattr(portfolio, "obstacle", lambda problem, budget: None)
     puzzle = named("cube_4")
     goal = np.arange(puzzle.cells, dtype=np.uint16)
     for kind in pieces(puzzle):
@@ -110,7 +110,7 @@ def test_a_broken_piece_is_not_taken_for_a_whole_one(monkeypatch):
 def test_an_orbit_too_large_for_a_table_of_triples(labels):
     random = np.random.default_rng(0)
     puzzle = define("large", SETS["draw"]("uniform", 300, False, random))
-    assert solve(uniform_problem(puzzle, np.arange(300) % labels), "chain", 60).path is not None
+    assert solve(uniform_problem(puzzle, np.arange(300) % labels), "chain").path is not None
 
 
 def test_the_table_stays_warm_and_is_counted():

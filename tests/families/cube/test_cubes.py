@@ -12,7 +12,7 @@ from cayleyd.families.cube.layout import layout
 from cayleyd.families.recognise import named
 from cayleyd.native.budget import Budget
 from cayleyd.search.insertion import inserting as mending
-from helpers import events, in_enough_time, scrambled, shared_engine, solve
+from helpers import events, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"
 
@@ -31,7 +31,7 @@ def cube(size, goal="plain", wildcards=0, seed=0):
 
 
 def length(problem, method, effort=0.01, **options):
-    result = solve(problem, method, 60, effort=effort, **options)
+    result = solve(problem, method, effort=effort, **options)
     assert result.path is not None, result.reason
     assert problem.solved_by(result.path)
     return len(result.path)
@@ -121,7 +121,7 @@ def test_runs_may_start_from_rotated_cores(monkeypatch, size, goal):
 
 
 def test_a_long_path_is_mended_in_parts(monkeypatch):
-    monkeypatch.setattr(mending, "QUICK_SECONDS", 1e-4)
+    monkeypatch.setattr(mending, "QUICK_WORK", 1e-4)
     assert length(cube(9, wildcards=9), "insertion", 0.001) > 0
 
 
@@ -143,29 +143,25 @@ def test_a_seed_repeats_on_cold_and_warm_engines_with_any_threads(size):
     warm = shared_engine()
     solve(cube(size - 2), "beam", 0.5)
     paths = [
-        solve(cube(size), "insertion", 60, engine=engine, effort=0.02).path.tolist()
+        solve(cube(size), "insertion", engine=engine, effort=0.02).path.tolist()
         for engine in (Engine(threads=1), Engine(threads=8), warm)
     ]
     assert paths[0] == paths[1] == paths[2]
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_phases_and_ever_shorter_paths_stream_until_the_deadline(method):
-    length(cube(6), method)
-
-    def streams(seconds):
-        stream = events(cube(6), method, seconds)
-        lengths = [len(event.path) for event in stream if isinstance(event, Solution)]
-        assert lengths == sorted(set(lengths), reverse=True)
-        phases = {event.phase for event in stream if isinstance(event, Progress)}
-        return len(lengths) > 1 and len(phases) >= 3 and stream[-1].outcome == Outcome.SOLVED
-
-    assert in_enough_time(1, streams)
+def test_phases_and_ever_shorter_paths_stream_until_the_work_is_spent(method):
+    stream = events(cube(6), method, work=0.3)
+    lengths = [len(event.path) for event in stream if isinstance(event, Solution)]
+    assert lengths == sorted(set(lengths), reverse=True)
+    assert len(lengths) > 1
+    assert len({event.phase for event in stream if isinstance(event, Progress)}) >= 3
+    assert stream[-1].outcome == Outcome.SOLVED
 
 
 def test_insertion_shortens_a_path_that_appends():
     problem, engine = cube(8), shared_engine()
-    path = solve(problem, "orbits", 60, effort=0.2).path
+    path = solve(problem, "orbits", effort=0.2).path
     request = Request("insertion", options={"effort": "0.2"})
     *_, result = engine.shorten(problem, path, request, engine.budget(60))
     assert len(result.path) < len(path)

@@ -111,7 +111,7 @@ def test_annealed_words_are_as_long_and_as_wrong_as_they_say(rows, half):
 def test_globes_of_any_size_are_solved(size, run, wildcards):
     puzzle = named(f"globe_{size}")
     problem = scrambled(puzzle, 1, goal=run and colours(puzzle, run), wildcards=wildcards)
-    assert problem.solved_by(solve(problem, "insertion", 60, effort=0.02).path)
+    assert problem.solved_by(solve(problem, "insertion", effort=0.02).path)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -119,7 +119,7 @@ def test_any_colouring_is_solved(seed):
     puzzle = named(f"globe_{2 + seed % 3}/{5 + seed}")
     goal = np.random.default_rng(seed).integers(2 + 10 * seed, size=puzzle.cells)
     problem = scrambled(puzzle, seed, goal=goal)
-    assert problem.solved_by(solve(problem, "insertion", 60, effort=0.02).path)
+    assert problem.solved_by(solve(problem, "insertion", effort=0.02).path)
 
 
 @pytest.mark.parametrize("cells", [(0, 9), (17, 18), (3, 20)])
@@ -129,14 +129,14 @@ def test_wildcards_pay_for_pieces_that_no_move_can_place(cells):
     goal = problem.goal.copy()
     goal[list(cells)] = goal[list(cells[::-1])]
     problem = Problem(puzzle, problem.start, goal, 2)
-    assert problem.solved_by(solve(problem, "insertion", 60, effort=0.05).path)
+    assert problem.solved_by(solve(problem, "insertion", effort=0.05).path)
 
 
 @pytest.mark.parametrize(("size", "most"), [("1/8", 85), ("5/5", 125), ("3/20", 600)])
 def test_openings_shorten_paths_alike_on_any_number_of_threads(size, most):
     problem = scrambled(named(f"globe_{size}"), 0)
     one, two = (
-        solve(problem, "insertion", 60, engine=Engine(memory=1 << 30, threads=n), effort=0.3).path
+        solve(problem, "insertion", engine=Engine(memory=1 << 30, threads=n), effort=0.3).path
         for n in (1, 2)
     )
     assert np.array_equal(one, two)

@@ -3,18 +3,17 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from cayleyd.methods.constructive import construct
 
 from cayleyd.families.recognise import named
 from cayleyd.families.ring import debts
 from cayleyd.families.ring import guide as window
-from cayleyd.families.shape import shape_of
+from cayleyd.families.ring.moves import shape_of
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.reachability import obstacle
-from guiding import disguised, finished, path_of, sample, search_of
-from helpers import plain_distances, scrambled, solve
+from guiding import disguised, finished, path_of, sample
+from helpers import by_rule, plain_distances, scrambled, search_of, solve
 
 RINGS = [f"topspin_{n}/{k}" for n in (24, 25, 26) for k in (2, 3, 4, 5, 6, 7, 9)]
 
@@ -165,4 +164,4 @@ def test_nothing_is_yielded_off_large_rings():
 def test_the_method_beats_the_rule_on_a_file_of_the_same_moves():
     problem = scrambled(disguised("topspin_50/4"), 1, length=50_000)
     result = solve(problem, "beam", width=300)
-    assert len(result.path) < 0.8 * len(construct(problem, search_of(problem).budget))
+    assert len(result.path) < 0.8 * len(by_rule(problem))

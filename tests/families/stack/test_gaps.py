@@ -8,22 +8,30 @@ from cayleyd.errors import OutOfTime
 from cayleyd.events import Bound, Outcome, Solution
 from cayleyd.families.recognise import named
 from cayleyd.families.stack import guide as gaps
+from cayleyd.families.stack.proof import prove
 from cayleyd.native.breakpoints import Signs, anneal_signs
-from guiding import census, disguised, path_of, sample, search_of
-from helpers import plain_distance, scrambled, solve
+from cayleyd.schedule.task import PAUSE
+from guiding import disguised, every_state, path_of, sample
+from helpers import plain_distance, scrambled, search_of, solve
 
 SMALL = ["pancake_2", "pancake_7", "burnt_pancake_1", "burnt_pancake_5", "reversals_3"]
 LARGE = ["pancake_300", "burnt_pancake_130", "reversals_70"]
 
 
+@pytest.fixture(autouse=True)
+def no_general_proof(monkeypatch):
+    """It would cover for the proof by gaps."""
+    monkeypatch.setattr("cayleyd.search.exact.proof.prove", lambda _: ())
+
+
 def proof(problem):
-    events = list(gaps.prove(search_of(problem)))
+    events = list(prove(search_of(problem)))
     bounds = [event.length for event in events if isinstance(event, Bound)]
     return bounds, [event.path for event in events if isinstance(event, Solution)]
 
 
 @pytest.mark.parametrize("name", [*SMALL, "reversals_7"])
-def test_courses_solve_and_never_bound_too_high(name):
+def test_beams_solve_and_never_bound_too_high(name):
     for problem, distance in sample(name, 150):
         search = search_of(problem)
         for config in islice(gaps.configs(search), 2):
@@ -42,13 +50,13 @@ def test_proofs_agree_with_breadth_first_search(name):
 
 def test_only_rare_hurdles_keep_a_reversal_proof_open():
     proved = 0
-    for problem, distance in census("reversals_7"):
+    for problem, distance in every_state("reversals_7"):
         bounds, paths = proof(problem)
         assert all(problem.solved_by(path) for path in paths)
         path = min(paths, key=len)
         assert bounds[-1] <= distance <= len(path) <= distance + 1
         proved += bounds[-1] == len(path)
-    assert proved > 0.98 * len(census("reversals_7"))
+    assert proved > 0.98 * len(every_state("reversals_7"))
 
 
 def plain_cycles(signed):
@@ -77,8 +85,8 @@ def test_signs_against_trying_them_all(seed):
     row, budget = np.r_[0, tokens, len(tokens) + 1].astype(np.int16), search_of(None).budget
     signs = Signs(row)
     assert signs.ceiling() >= most
-    assert signs.reaching(most + 1, budget) is None
-    assert plain_cycles(signs.reaching(most, budget)[1:-1]) == most
+    assert signs.reaching(most + 1, 2**60, budget) is None
+    assert plain_cycles(signs.reaching(most, 2**60, budget)[1:-1]) == most
     annealed, cycles = anneal_signs(row, 500, seed, budget)
     assert plain_cycles(annealed[1:-1]) == cycles == most
 
@@ -121,9 +129,8 @@ def test_no_bound_where_a_path_could_beat_the_gaps():
 def test_nothing_is_yielded_where_gaps_do_not_apply():
     burnt = scrambled(named("burnt_pancake_3"), 0, length=0)
     mismatched = replace(burnt, start=np.array([1, 0, 2, 3, 4, 5], np.uint16))
-    for problem in mismatched, scrambled(named("lrx_6"), 1):
-        assert list(gaps.configs(search_of(problem))) == []
-        assert proof(problem) == ([], [])
+    assert list(gaps.configs(search_of(mismatched))) == []
+    assert proof(mismatched) == ([], [])
 
 
 def test_a_run_keeps_only_what_could_beat_the_known_path():
@@ -137,15 +144,20 @@ def test_a_run_keeps_only_what_could_beat_the_known_path():
 
 @pytest.mark.parametrize("name", ["pancake_200", "reversals_200"])
 def test_a_proof_that_is_cut_off_claims_nothing(name):
-    events = gaps.prove(search_of(scrambled(named(name), 1, length=3000), seconds=0.3))
+    search = search_of(scrambled(named(name), 1, length=3000))
+    search.work.last = True
+    steps = prove(search)
+    assert isinstance(next(steps), Bound)
+    search.budget.cancel()
     with pytest.raises(OutOfTime):
-        assert all(isinstance(event, Bound) for event in events)
+        next(steps)
 
 
-def test_reach_goes_by_the_gaps_and_not_by_the_size():
-    stack = named("pancake_200")
-    assert gaps.in_reach(search_of(scrambled(stack, 1, length=20)))
-    assert not gaps.in_reach(search_of(scrambled(stack, 1, length=3000)))
+@pytest.mark.parametrize(("length", "in_reach"), [(20, True), (3000, False)])
+def test_reach_goes_by_the_gaps_and_not_by_the_size(length, in_reach):
+    search = search_of(scrambled(named("pancake_200"), 1, length))
+    search.work.open(0, 1, None)
+    assert any(isinstance(it, Solution) for it in iter(prove(search).__next__, PAUSE)) == in_reach
 
 
 @pytest.mark.parametrize("name", ["pancake_60", "burnt_pancake_40", "reversals_40"])
@@ -157,4 +169,4 @@ def test_threads_do_not_change_the_path(name):
 
 @pytest.mark.parametrize("name", ["pancake_35", "reversals_30"])
 def test_the_default_method_proves_random_rows(name):
-    assert solve(scrambled(named(name), 2), seconds=30).outcome is Outcome.OPTIMAL
+    assert solve(scrambled(named(name), 2)).outcome is Outcome.OPTIMAL

@@ -58,19 +58,19 @@ def test_rings_that_keep_opposite_pieces_together_have_none():
 @pytest.mark.parametrize(("coloured", "wildcards"), [(False, 0), (False, 3), (True, 0), (True, 2)])
 def test_rings_of_any_shape_are_solved(name, coloured, wildcards):
     problem = posed(name, coloured, wildcards)
-    assert problem.solved_by(solve(problem, "wreath", 60, effort=0.02).path)
+    assert problem.solved_by(solve(problem, "wreath", effort=0.02).path)
 
 
 def test_rings_too_large_for_a_word_table_are_solved():
     problem = posed("wreath_140", coloured=True)
-    assert problem.solved_by(solve(problem, "wreath", 60, effort=0.05).path)
+    assert problem.solved_by(solve(problem, "wreath", effort=0.05).path)
 
 
 @pytest.mark.parametrize(("coloured", "most"), [(True, 120), (False, 800)])
 def test_paths_are_short_and_alike_on_any_number_of_threads(coloured, most):
     problem = posed("wreath_30", coloured)
     one, two = (
-        solve(problem, "wreath", 60, engine=Engine(memory=1 << 30, threads=n), effort=1.1).path
+        solve(problem, "wreath", engine=Engine(memory=1 << 30, threads=n), effort=1.1).path
         for n in (1, 2)
     )
     assert np.array_equal(one, two)

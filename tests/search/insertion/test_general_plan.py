@@ -10,7 +10,7 @@ from cayleyd.errors import BadInput
 from cayleyd.events import Outcome
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.definition import define
-from helpers import in_enough_time, plain_distance, scrambled, shared_engine, small_problem, solve
+from helpers import plain_distance, scrambled, shared_engine, small_problem, solve
 
 
 def disguised(name):
@@ -33,7 +33,7 @@ def sparse(cells, seed):
 
 
 def length(problem, method="insertion", effort=0.02):
-    result = solve(problem, method, 60, effort=effort)
+    result = solve(problem, method, effort=effort)
     assert result.path is not None, result.reason
     assert problem.solved_by(result.path)
     return len(result.path)
@@ -91,13 +91,7 @@ def test_it_shortens_the_path_of_another_method():
 
 def test_auto_and_shorten_turn_to_it_where_it_wins():
     puzzle, old = disguised("cube_5")
-    problem, engine = scrambled(puzzle, 1, 1001, old // 25), shared_engine()
-    length(problem)
-    assert in_enough_time(2, lambda seconds: solve(problem, "auto", seconds).method == "insertion")
-    path = solve(problem, "chain", 60).path
-
-    def shortens(seconds):
-        *_, result = engine.shorten(problem, path, Request("shorten"), engine.budget(seconds))
-        return len(result.path) < 0.6 * len(path)
-
-    assert in_enough_time(2, shortens)
+    problem = scrambled(puzzle, 1, 1001, old // 25)
+    assert solve(problem, work=0.5).method == "insertion"
+    path = solve(problem, "chain").path
+    assert len(solve(problem, "shorten", work=0.5, known=path).path) < 0.6 * len(path)

@@ -12,11 +12,11 @@ from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
 from cayleyd.native.axes import Axes
 from cayleyd.native.budget import Budget
-from cayleyd.published.orbits.tour import saved, tour
 from cayleyd.puzzles.group import is_odd
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
+from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion import knapsack
 from cayleyd.search.insertion.inserter import Inserter, word_table
 from cayleyd.search.insertion.knapsack import Stop
@@ -166,7 +166,8 @@ def annealed(size, coloured):
     problem = scrambled(puzzle, size, goal=puzzle.goal if coloured else None)
     pieces, word = Pieces(problem, layout(size)), walk(np.random.default_rng(0), puzzle, 12)
     chain = prefix.annealer(pieces, word, np.arange(1, size // 2), 4.0, seed=1)
-    return pieces, word, chain, prefix.cool(chain, size, 4.0, 0.02, budget(), 60)
+    own = search(problem)
+    return pieces, word, chain, prefix.cool([chain], size, 4.0, Allowance(own.work, 0.02), own)[0]
 
 
 @pytest.mark.parametrize("size", [4, 5, 8])
@@ -214,14 +215,3 @@ def test_the_knapsack_takes_the_best_of_all_choices(seed):
 
 def moves(choice):
     return sum(len(stop.word) for stop in choice)
-
-
-@pytest.mark.parametrize("words", range(1, 10))
-def test_the_tour_is_the_best_of_all_orders(words):
-    random = np.random.default_rng(words)
-    savings = random.integers(1, 7, (words, words)) * (random.random((words, words)) < 0.3)
-    order = tour(savings, 5.0, budget())
-    assert order[0] == 0
-    assert sorted(order) == list(range(words))
-    best = max(saved(savings, [0, *rest]) for rest in permutations(range(1, words)))
-    assert saved(savings, order) == best

@@ -19,7 +19,7 @@ from cayleyd.events import DeviceChange, Event, Progress, Solution
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.gains import Gains
-from cayleyd.schedule.slices import SHORTEST_SLICE, Dealer, Epoch
+from cayleyd.schedule.slices import SHORTEST_SLICE, Epoch, Slices
 from cayleyd.schedule.solving import Context, Solving
 
 GROWTH = 5
@@ -29,6 +29,8 @@ FIRST_SLICE = 0.02
 """The mean slice of the first epoch is at least this."""
 FIRST_PATH_PASSES = 3
 """After these, problems that still have no path no longer hold up the others."""
+LONGEST = 1e7
+"""Seconds. A job with no deadline is planned this far ahead."""
 IDLE = 0.02
 """If a last epoch uses less than this part of itself, the tasks have no use for the rest."""
 
@@ -46,7 +48,7 @@ class Scheduler:
         self._lanes = self._cores if side_by_side else 1
         self._gains: dict[tuple[Puzzle, bytes], Gains] = {}
         self._problems: Sequence[Solving] = ()
-        self._dealer: Dealer | None = None
+        self._slices: Slices | None = None
 
     @property
     def spent(self) -> float:
@@ -55,15 +57,15 @@ class Scheduler:
     @property
     def progress(self) -> Progress:
         """How far the epoch has come."""
-        dealer = self._dealer
-        phase = "shorter paths" if dealer and not dealer.epoch.first_only else "first paths"
-        return Progress(phase, dealer.dealt, dealer.count) if dealer else Progress(phase)
+        slices = self._slices
+        phase = "shorter paths" if slices and not slices.epoch.first_only else "first paths"
+        return Progress(phase, slices.begun, slices.count) if slices else Progress(phase)
 
     @property
     def _left(self) -> float:
         """In units or, with no `work`, in core-seconds."""
         if self._work is None or self._budget.expired:
-            return self._budget.remaining * self._cores
+            return min(LONGEST, self._budget.remaining) * self._cores
         return self._work - self.spent
 
     def run(self, problems: Sequence[Solving], eager: int | None = None) -> Iterator[News]:
@@ -94,7 +96,7 @@ class Scheduler:
             if not (problems := [it for it in self._problems if it.open]):
                 return
             least = max(2 * size, FIRST_SLICE * len(problems))
-            size = least if math.isinf(left) else left
+            size = left
             while size / GROWTH >= least:
                 size /= GROWTH
             yield from self._epoch(problems, epoch := Epoch(size, left))
@@ -107,17 +109,19 @@ class Scheduler:
         claims = [1.0] * len(problems) if epoch.first_only else _claims(problems)
         whole = sum(claims)
         shares = [(it, claim / whole) for it, claim in zip(problems, claims, strict=True)]
-        if not epoch.first_only:
+        if epoch.first_only:
+            shares.sort(key=lambda pair: pair[0].problem.puzzle.cells)
+        else:
             # Long slices go first, so that no core waits for one at the end. But where not all
             # can have one, short paths do, which are soonest proved.
             crowded = epoch.size < FIRST_SLICE * len(problems) and epoch.last
             shares.sort(key=lambda pair: pair[1], reverse=not crowded)
         timed = self._work is None
-        dealer = self._dealer = Dealer(shares, epoch, self._cores, self._lanes, timed)
-        if dealer.lanes == 1:
-            yield from self._serve(dealer)
+        slices = self._slices = Slices(shares, epoch, self._cores, self._lanes, timed)
+        if slices.lanes == 1:
+            yield from self._serve(slices)
         else:
-            yield from self._serve_side_by_side(dealer)
+            yield from self._serve_side_by_side(slices)
         for problem, before in zip(problems, lengths, strict=True):
             assert problem.gains is not None
             problem.gains.note(before, problem.incumbent.length, problem.finder)
@@ -134,15 +138,15 @@ class Scheduler:
             it.gains.open += 1
         return {gains for gains in self._gains.values() if gains.open}
 
-    def _serve(self, dealer: Dealer) -> Iterator[News]:
+    def _serve(self, slices: Slices) -> Iterator[News]:
         """The work of one lane."""
-        while not self._budget.expired and (dealt := dealer.deal()):
-            problem, grant = dealt
+        while not self._budget.expired and (taken := slices.take()):
+            problem, grant = taken
             problem.budget = problem.budget or self._budget.share(math.inf)
-            dealer.begin(problem.budget, grant)
+            slices.begin(problem.budget, grant)
             try:
                 if problem.open:
-                    for event in problem.advance(self._context, grant, dealer.epoch.first_only):
+                    for event in problem.advance(self._context, grant, slices.epoch.first_only):
                         yield problem, event
             except OutOfTime:
                 pass
@@ -151,16 +155,16 @@ class Scheduler:
             except Exception as fault:  # one problem's fault must not cost the others their paths
                 problem.fault = fault
             finally:
-                dealer.end(problem.budget)
+                slices.end(problem.budget)
             yield problem, None
 
-    def _serve_side_by_side(self, dealer: Dealer) -> Iterator[News]:
+    def _serve_side_by_side(self, slices: Slices) -> Iterator[News]:
         """Passes on only paths, changes of device, and the ends of slices."""
         news: queue.SimpleQueue[News | None] = queue.SimpleQueue()
 
         def serve() -> None:
             try:
-                for item in self._serve(dealer):
+                for item in self._serve(slices):
                     if isinstance(item[1], Solution | DeviceChange | None):
                         news.put(item)
             except BaseException:
@@ -169,8 +173,8 @@ class Scheduler:
             finally:
                 news.put(None)
 
-        with ThreadPoolExecutor(dealer.lanes, "lane") as threads:
-            lanes = [threads.submit(serve) for _ in range(dealer.lanes)]
+        with ThreadPoolExecutor(slices.lanes, "lane") as threads:
+            lanes = [threads.submit(serve) for _ in range(slices.lanes)]
             try:
                 for _ in lanes:
                     yield from iter(news.get, None)

@@ -30,11 +30,11 @@ class Epoch(NamedTuple):
         return self.size >= self.left and not self.first_only
 
 
-class Dealer:
-    """Deals out one epoch's slices to the lanes that run them.
+class Slices:
+    """One epoch's slices, which the lanes take one at a time. A lane is a thread that runs tasks.
 
     A problem whose share is several cores has them all through the epoch. Under the clock, what a
-    slice leaves unused goes to those that are dealt later.
+    slice leaves unused goes to those that begin later.
     """
 
     def __init__(
@@ -58,10 +58,10 @@ class Dealer:
         self._lock = threading.Lock()
 
     @property
-    def dealt(self) -> int:
+    def begun(self) -> int:
         return self.count - len(self._waiting)
 
-    def deal(self) -> tuple[Solving, Grant] | None:
+    def take(self) -> tuple[Solving, Grant] | None:
         with self._lock:
             if not self._waiting:
                 for budget in self._running:  # a lane that has nothing to do lends them its core
@@ -75,7 +75,7 @@ class Dealer:
         cores = self._cores / self.lanes if epoch.first_only else max(1, self._cores * share)
         cores = self._cores if self._alone else cores
         size, last = share * epoch.size, False
-        if self._timed and not math.isinf(epoch.size):
+        if self._timed:
             now = monotonic()
             span = max(0, self._end - now)
             taken = sum(width * max(0, end - now) for end, width in self._running.values())

@@ -78,11 +78,8 @@ class Solving:
 
     @property
     def open(self) -> bool:
-        if (
-            self.best
-            and self.best.path is not None
-            and self.incumbent.lower_bound >= self.best.length
-        ):
+        best = self.best
+        if best and best.path is not None and self.incumbent.lower_bound >= best.length:
             return False
         return not (self.incumbent.settled or self.fault or self._runs == [])
 
@@ -103,12 +100,9 @@ class Solving:
         began, work_before = monotonic(), self.work
 
         def left() -> float:
-            used = (
-                self.work - work_before
-                if context.repeatable
-                else (monotonic() - began) * grant.cores
-            )
-            return grant.size - used
+            if context.repeatable:
+                return grant.size - (self.work - work_before)
+            return grant.size - (monotonic() - began) * grant.cores
 
         try:
             for run in [it for it in self._runs if it.task.role in (Role.ONCE, Role.FIRST)]:

@@ -16,7 +16,7 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
 from cayleyd.search.beam.config import BeamConfig
 from cayleyd.search.exact.goal_ball import GoalBall
-from cayleyd.search.exact.purchase import Purchase
+from cayleyd.search.exact.table_choice import TableChoice
 from cayleyd.tables import patterns
 from cayleyd.tables.patterns import PatternTables
 
@@ -36,11 +36,11 @@ def configs(search: Search, allowed: Callable[[], float] | None = None) -> Itera
     problem, budget, tables = patterns.refined(search.problem), search.budget, search.tables
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
-    ball, purchase = GoalBall(problem, search), Purchase(search, catalogue)
+    ball, choice = GoalBall(problem, search), TableChoice(search, catalogue)
 
     def made(turn: int) -> BeamConfig:
         work = allowed() if allowed else TABLE_PART * _in_sight(search) * (turn > 0)
-        held = purchase.tables(work, search.compute.builder)
+        held = choice.tables(work, search.compute.builder)
         if work >= WORTH_FINISHING and not (allowed or search.repeatable):
             catalogue.finish_later(LATER * budget.threads / 2, tables, budget.threads)
         forward = config(search, problem, held, ball.filled(work * BALL_PART / TABLE_PART))
@@ -62,7 +62,7 @@ def warm(search: Search) -> Iterator[Progress]:
     if problem is None or not (catalogue := patterns.catalogue(problem, tables, budget)).designs:
         return
     yield Progress("pattern tables")
-    Purchase(search, catalogue).tables(search.work.slice.left / 2)
+    TableChoice(search, catalogue).tables(search.work.slice.left / 2)
     yield Progress("goal ball")
     GoalBall(problem, search).filled(search.work.slice.left / 4)
 

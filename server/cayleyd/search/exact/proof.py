@@ -15,7 +15,7 @@ from cayleyd.schedule.task import PAUSE, Search, Steps
 from cayleyd.search.exact.bidirectional import breadth_first
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.search.exact.provers import NAME, Iterations, Meeting, Prover
-from cayleyd.search.exact.purchase import Purchase
+from cayleyd.search.exact.table_choice import TableChoice
 from cayleyd.tables import balls, patterns
 
 TABLE_PART = 0.3
@@ -55,12 +55,12 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     problem, work, incumbent = refined or search.problem.canonical, search.work, search.incumbent
     while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
         yield PAUSE
-    meeting, rival = Meeting(search, problem, ball), _Rival(search, refined, ball)
+    meeting, ida_star = Meeting(search, problem, ball), _IdaStarChoice(search, refined, ball)
     yield from meeting.step()
     states = _states(problem, search.budget.share(math.inf if search.repeatable else ORDER_SECONDS))
     while not incumbent.settled:
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
-        provers: list[Prover] = [meeting, *rival.suiting(meeting.work_to(target))]
+        provers: list[Prover] = [meeting, *ida_star.suiting(meeting.work_to(target))]
         prover = min(provers, key=lambda it: it.work_to(target))
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
@@ -78,12 +78,12 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
                 raise
 
 
-class _Rival:
+class _IdaStarChoice:
     """IDA*, on tables whose cost suits both the slice and the forecast without them."""
 
     def __init__(self, search: Search, problem: Problem | None, ball: GoalBall) -> None:
         self._search, self._problem, self._ball = search, problem, ball
-        self._purchase: Purchase | None = None
+        self._choice: TableChoice | None = None
         self._iterations: list[Iterations] = []
         self._chosen_in: object = None
 
@@ -94,9 +94,9 @@ class _Rival:
         self._chosen_in = work.slice
         if not (catalogue := patterns.catalogue(problem, search.tables, search.budget)).designs:
             return []
-        self._purchase = self._purchase or Purchase(search, catalogue)
+        self._choice = self._choice or TableChoice(search, catalogue)
         allowed = TABLE_PART * work.sharers * min(work.outlook, 4 * (work.spent + work.slice.left))
-        held = self._purchase.tables(min(4 * forecast * work.sharers, allowed))
+        held = self._choice.tables(min(4 * forecast * work.sharers, allowed))
         if not self._iterations or held.design.size > self._iterations[0].tokens:
             self._iterations = [Iterations(search, problem, held, self._ball)]
         return self._iterations

@@ -7,7 +7,7 @@ from cayleyd.tables.patterns import Catalogue, PatternTables
 from cayleyd.tables.patterns.catalogue import CPU
 
 
-class Purchase:
+class TableChoice:
     """A repeatable search takes, and pays for, the same tables whether or not they are warm."""
 
     def __init__(self, search: Search, catalogue: Catalogue) -> None:

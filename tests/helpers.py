@@ -7,7 +7,7 @@ import numpy as np
 
 from cayleyd.compute import Cpu
 from cayleyd.engine import Engine, Request
-from cayleyd.families.recognise import family_of
+from cayleyd.families.recognise import family_of, named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
@@ -69,6 +69,17 @@ def scrambled(puzzle, seed, length=1000, goal=None, wildcards=0):
     for move in walk:  # backward, so that the goal can be reached with no inverses too
         start = start[puzzle.backward[move]]
     return Problem(puzzle, start, goal, wildcards)
+
+
+def posed(name, seed=0):
+    """A far state in the family's colours. `file of NAME` has its cells and moves shuffled."""
+    puzzle = named(name.removeprefix("file of "))
+    if name.startswith("file of "):
+        random = np.random.default_rng(0)
+        old = random.permutation(puzzle.cells)
+        rows = old.argsort()[random.permutation(puzzle.generators)[:, old]]
+        puzzle = define("file", {f"m{move}": row.tolist() for move, row in enumerate(rows)})
+    return scrambled(puzzle, seed, 5000, puzzle.goal)
 
 
 def small_problem(seed):

@@ -17,7 +17,7 @@ def reports(rows, work, method="auto"):
 def test_every_row_is_solved_before_any_is_polished():
     names = ["topspin_24/4", "cube_3", "pancake_40", "lrx_30"] * 5
     rows = [Row(scrambled(named(name), seed, 3000)) for seed, name in enumerate(names)]
-    heard = [report for report in reports(rows, 2) if report.result.path is not None]
+    heard = [report for report in reports(rows, 1) if report.result.path is not None]
     assert {report.index for report in heard[: len(rows)]} == set(range(len(rows)))
     first, last = ({it.index: len(it.result.path) for it in way} for way in (heard[::-1], heard))
     assert sum(last.values()) < sum(first.values())

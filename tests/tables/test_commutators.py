@@ -85,5 +85,6 @@ def test_the_database_is_warm_capped_and_counted():
     assert 100_000 <= len(database.shapes[1].conjugates) < 170_000
     assert tables.memory.used >= database.nbytes > 800_000
     del database
-    assert tables.memory.evict()
+    while tables.held():
+        assert tables.memory.evict()
     assert tables.memory.used == 0

@@ -25,9 +25,16 @@ def no_general_proof(monkeypatch):
 
 
 def proof(problem):
-    events = list(prove(search_of(problem)))
-    bounds = [event.length for event in events if isinstance(event, Bound)]
-    return bounds, [event.path for event in events if isinstance(event, Solution)]
+    """Its bounds and paths, until they meet."""
+    bounds, paths = [], []
+    for event in prove(search_of(problem)):
+        if isinstance(event, Bound) and event.length not in bounds:
+            bounds.append(event.length)
+        elif isinstance(event, Solution):
+            paths.append(event.path)
+            if len(event.path) <= bounds[-1]:
+                break
+    return bounds, paths
 
 
 @pytest.mark.parametrize("name", [*SMALL, "reversals_7"])

@@ -124,7 +124,7 @@ class Engine:
         problems, solver = [problem, *others], self._solver(request, [problem, *others])
         if known is None:
             return goals.solve(solver, problems, Incumbent(), budget)
-        end = problem.puzzle.play(problem.start, known)
+        end = problem.puzzle.play(problem.start, known, budget)
         problems.sort(key=lambda it: np.count_nonzero(end != it.goal))
         if (wrong := np.count_nonzero(end != problems[0].goal)) > problem.wildcards:
             raise BadInput(f"the path does not solve the puzzle: {wrong} cells are left wrong")

@@ -155,7 +155,10 @@ def batch(
     options: Mapping[str, object] | None = None,
     note: bytes = b"",
 ) -> Call[Event, list[Result]]:
-    """Solves all rows within `time` seconds in all: by default one a row, but at least 60."""
+    """Solves all rows within `time` seconds in all: by default one a row, but at least 60.
+
+    `work` is for all rows too, and then there is no deadline unless `time` is given.
+    """
     deadline = Deadline(time)
     requests = [requests_pb2.BatchRequest(rows=part) for part in encoding.rows(rows)]
     settings = encoding.settings(method, deadline.left(), work, seed, device, options)

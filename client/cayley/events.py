@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
-from cayley import celestial, notebook
+from cayley import celestial
+from cayley.formats.text import plain
+
+MOVES_SHOWN = 2000
+"""In a notebook."""
 
 Counts: TypeAlias = tuple[int, int, int]
 """The running counts (nL, nR, nX) along a word."""
@@ -119,13 +123,29 @@ class Result(Sequenced):
     seconds: float
     reason: str = ""
     work: float = 0.0
+    """The units that were spent."""
 
     @property
     def length(self) -> int | None:
         return None if self.moves is None else len(self.moves)
 
     def _repr_html_(self) -> str:
-        return notebook.result_html(self)
+        import html  # kept off the start-up path
+
+        facts = {
+            "outcome": self.outcome.value,
+            "reason": self.reason,
+            "length": "" if self.length is None else f"{self.length:,}",
+            "lower bound": f"{self.lower_bound:,}",
+            "moves": " ".join((self.moves or [])[:MOVES_SHOWN])
+            + " ..." * ((self.length or 0) > MOVES_SHOWN),
+            "method": f"{self.method}, on {self.device}",
+            "seconds": f"{self.seconds:.3f}",
+        }
+        # MathJax leaves `code` alone, so a `$` in a name stays a dollar sign.
+        cell = '<tr><th>{}</th><td style="text-align:left"><code>{}</code></td></tr>'
+        rows = (cell.format(name, html.escape(plain(it))) for name, it in facts.items() if it)
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
 
 
 @dataclass(slots=True)

@@ -25,7 +25,7 @@ SYNONYMS = {
 }
 
 
-class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ServerSettings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """`cayley serve --help` describes each."""
 
     listen: str = ""
@@ -56,12 +56,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
         return math.ceil(float(parts[1]) * (1 << UNITS[parts[2]]))
 
 
-NAMES = Settings.__struct_fields__
+NAMES = ServerSettings.__struct_fields__
 
 
 def read(
     config: str | None, environment: Mapping[str, str], flags: Mapping[str, str], private: bool
-) -> Settings:
+) -> ServerSettings:
     named = config or environment.get("CAYLEY_CONFIG")
     path = Path(named) if named else Home().settings
     variables = {name: environment.get(f"CAYLEY_{name.upper()}") for name in NAMES}
@@ -103,9 +103,9 @@ def _spelled(name: str, value: object) -> object:
     return value
 
 
-def _converted(values: Mapping[str, object], source: str) -> Settings:
+def _converted(values: Mapping[str, object], source: str) -> ServerSettings:
     spelled = {name: _spelled(name, value) for name, value in values.items()}
     try:
-        return msgspec.convert(spelled, Settings, strict=False)
+        return msgspec.convert(spelled, ServerSettings, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"{source}: {str(error).replace(' - at `$.', ' for `')}") from None

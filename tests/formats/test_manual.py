@@ -7,8 +7,8 @@ import sys
 import click
 import pytest
 
-from cayley.cli import cayley as root
 from cayley.cli import completion
+from cayley.cli.root import cayley as root
 
 
 def commands(group, path=()):

@@ -15,7 +15,7 @@ from cayley.formats.definitions import resolve
 from cayley.notation import cycles, families, labels
 from cayley.notation.states import read_problem, read_state, read_states, write_state
 from cayley.puzzles import labels_of, plain_labels
-from cayleyd.families.members import FAMILIES, named
+from cayleyd.families.recognise import FORMS, named
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -200,7 +200,7 @@ def test_a_goal_in_cycles_starts_from_the_same_labels_as_the_state():
     assert read_problem("lrx_3", "30 4 5", ["(1,2)"])[1] == [["5", "4", "30"]]
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FORMS)
 def test_the_client_knows_the_cells_and_colours_of_each_family(family):
     sizes = {"topspin": ["7/4"], "rings": ["5/2/6/3", "4/0/5/0"], "globe": ["2/3", "1/4"]}
     for name in (f"{family}_{size}" for size in sizes.get(family, [3, 4, 5, 6, 9])):

@@ -11,7 +11,7 @@ from cayley import BadInput, Client, Denied, Disconnected, calls, endpoints, tok
 from cayley.v1 import service_pb2
 from cayleyd import errors
 from cayleyd.rpc import listening
-from cayleyd.settings import Settings
+from cayleyd.settings import ServerSettings
 from daemons import endless
 
 
@@ -94,13 +94,17 @@ def test_every_call_needs_a_token_once_there_has_been_one(empty_home, serve):
 
 @pytest.mark.parametrize("address", ["0.0.0.0:0", "[::]:0", "localhost.example:1"])
 def test_beyond_loopback_needs_tls_and_tokens(address, tls):
-    for settings, has_tokens in (Settings(), False), (Settings(), True), (Settings(**tls), False):
+    for settings, has_tokens in (
+        (ServerSettings(), False),
+        (ServerSettings(), True),
+        (ServerSettings(**tls), False),
+    ):
         with pytest.raises(errors.BadInput, match="--allow-insecure"):
             listening.credentials(settings, address, has_tokens)
     with pytest.raises(errors.BadInput, match="metrics"):
-        listening.credentials(Settings(metrics=address), "localhost:0", True)
-    assert listening.credentials(Settings(**tls), address, True)
-    assert listening.credentials(Settings(allow_insecure=True), address, False) is None
+        listening.credentials(ServerSettings(metrics=address), "localhost:0", True)
+    assert listening.credentials(ServerSettings(**tls), address, True)
+    assert listening.credentials(ServerSettings(allow_insecure=True), address, False) is None
     assert endpoints.named(address, None, None, plaintext=False).roots == b""
 
 
@@ -129,7 +133,7 @@ def test_a_wrong_key_is_named(tls):
         (tls["tls_key"] + "s", "cannot read"),
     ):
         with pytest.raises(errors.BadInput, match=cause):
-            listening.credentials(Settings(**tls | {"tls_key": key}), "localhost:0", True)
+            listening.credentials(ServerSettings(**tls | {"tls_key": key}), "localhost:0", True)
 
 
 def test_token_commands_refuse_what_would_surprise(cayley, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import distributed
 import pytest
 
 from cayley import Client, Progress, RowResult
-from cayleyd.jobs.cluster.parcels import Stock
+from cayleyd.jobs.cluster.parcels import Backlog
 from daemons import eventually, rings
 
 LOOPBACK = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
@@ -110,8 +110,8 @@ def test_a_suspended_worker_or_scheduler_holds_up_no_job(dask, serve):
 
 def test_a_worker_gets_the_puzzles_that_it_is_warm_for():
     digests = ["a", "b", "c"] * 40
-    stock, taken = Stock(dict.fromkeys(range(120), 1.0), digests), []
-    while stock:
-        taken += stock.take({"b"}, {"a"}, 2)[0]
+    backlog, taken = Backlog(dict.fromkeys(range(120), 1.0), digests), []
+    while backlog:
+        taken += backlog.take({"b"}, {"a"}, 2)[0]
     assert [digests[index] for index in taken] == ["b"] * 40 + ["c"] * 40 + ["a"] * 40
     assert sorted(taken) == list(range(120))

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from cayley import hosts
-from cayleyd.jobs import Store
+from cayleyd.jobs import JobStore
 
 
 @pytest.fixture
@@ -38,12 +38,12 @@ def test_hosts_that_share_a_home_keep_a_folder_each(on, tmp_path, kind):
 def test_a_new_name_takes_over_a_home_that_is_not_in_use(on, kind, container):
     home = on("first", kind, container)
     assert on("second", kind, container) == home
-    with closing(Store(home / "server.db")):
+    with closing(JobStore(home / "server.db")):
         assert on("third", kind, container) != home
 
 
 def test_a_daemon_keeps_its_home_when_its_host_is_renamed(on, monkeypatch):
-    with closing(Store((home := on("at-work", "ext4")) / "jobs.db")):
+    with closing(JobStore((home := on("at-work", "ext4")) / "jobs.db")):
         monkeypatch.setattr(socket, "gethostname", lambda: "at-home")
         assert hosts.follow_renaming(home, "at-work") == "at-home"
         assert on("at-home", "ext4") == home

@@ -16,7 +16,7 @@ from cayley import Client, Disconnected, ServerError
 from cayley.cli.daemon import serve as serve_command
 from cayleyd import settings
 from cayleyd.errors import BadInput
-from cayleyd.jobs import Entry, Store
+from cayleyd.jobs import Entry, JobStore
 from cayleyd.jobs.store import Stored
 from cayleyd.wire.refusals import StorageError
 from daemons import endless, eventually, rings
@@ -37,7 +37,7 @@ def test_flags_are_over_the_environment_which_is_over_the_file(serve, tmp_path):
     with Client(served.address) as client:
         assert (client.status().threads, client.status().memory_limit) == (5, 64 << 20)
     assert (tmp_path / "kept" / "j.db").exists()
-    assert settings.read(str(file), {}, {}, private=True) == settings.Settings(
+    assert settings.read(str(file), {}, {}, private=True) == settings.ServerSettings(
         threads=3, memory="1G"
     )
     assert {it.name for it in serve_command.params} == {"config", *settings.NAMES}
@@ -71,7 +71,7 @@ def test_words_in_settings_are_read_as_people_write_them(tmp_path, word, level):
         (str(empty), {"CAYLEY_LOG_LEVEL": word, "CAYLEY_ALLOW_INSECURE": "OFF"}, {}),
         (str(empty), {}, {"log_level": word}),
     ):
-        assert settings.read(*layers, private=False) == settings.Settings(log_level=level)
+        assert settings.read(*layers, private=False) == settings.ServerSettings(log_level=level)
 
 
 def test_metrics_logs_and_a_drain(serve):
@@ -140,16 +140,16 @@ DAMAGE = {
 
 @pytest.mark.parametrize("cause", DAMAGE)
 def test_a_database_that_cannot_be_read_is_left_alone(tmp_path, cause):
-    with closing(Store(path := tmp_path / "jobs.db")) as store:
+    with closing(JobStore(path := tmp_path / "jobs.db")) as store:
         store.save(
             Entry("a", "ada", "solve", b"", 0), [Stored(2, None, bytes(50_000))], synced=False
         )
         with pytest.raises(StorageError, match="in use"):
-            Store(path)
+            JobStore(path)
     DAMAGE[cause](path)
     before = path.read_bytes()
     with pytest.raises(StorageError, match=cause):
-        Store(path)
+        JobStore(path)
     assert path.read_bytes() == before
 
 

@@ -105,7 +105,7 @@ def test_the_readme_lists_every_page():
     [
         ("cli.md", root.commands),
         ("methods.md", registry.METHODS),
-        ("puzzles.md", [f"{name}_{it.form}" for name, it in families.FAMILIES.items()]),
+        ("puzzles.md", list(map(str, families.FORMS.values()))),
         ("server.md", settings.NAMES),
     ],
 )

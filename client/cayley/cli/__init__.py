@@ -49,11 +49,3 @@ def run(
     from cayley.cli.root import dispatch
 
     return dispatch(arguments, Start(began or time.monotonic(), loaded))
-
-
-def __getattr__(name: str) -> object:
-    if name != "cayley":
-        raise AttributeError(name)
-    from cayley.cli.root import cayley
-
-    return cayley

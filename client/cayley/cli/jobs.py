@@ -1,5 +1,6 @@
 """The commands that look at jobs, and end them."""
 
+import math
 import time as clock
 from collections.abc import Iterable
 from contextlib import closing
@@ -42,13 +43,16 @@ def jobs(ended: int, json: bool, server: str | None) -> None:
 
 def _fields(job: JobInfo) -> dict[str, object]:
     fields = {name: value for name, value in job._asdict().items() if name != "note"}
-    return {**fields, "seconds": job.seconds if job.seconds < float("inf") else None}
+    return {**fields, "seconds": job.seconds if math.isfinite(job.seconds) else None}
 
 
 def _line(job: JobInfo) -> Iterable[str]:
     created = clock.strftime("%Y-%m-%d %H:%M", clock.localtime(job.created))
-    seconds = f"{job.spent:.1f} of {job.seconds:.3g}" if job.seconds < 100 else None
-    seconds = seconds or f"{job.spent:.0f} of {job.seconds:.0f}"
+    seconds = f"{job.spent:.0f} of {job.seconds:.0f}"
+    if math.isinf(job.seconds):
+        seconds = f"{job.spent:.1f}"
+    elif job.seconds < 100:
+        seconds = f"{job.spent:.1f} of {job.seconds:.3g}"
     return job.id, job.user, job.kind, job.subject, job.state, created, seconds, _best(job)
 
 

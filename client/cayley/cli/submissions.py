@@ -1,6 +1,7 @@
 """The commands that make, check and combine submissions."""
 
 import gc
+import math
 import time as clock
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -149,6 +150,7 @@ class _Tally:
 
     optimal: set[int] = field(default_factory=set)
     failures: dict[int, Result] = field(default_factory=dict)
+    work: dict[int, float] = field(default_factory=dict)
     interrupted: bool = False
 
 
@@ -174,6 +176,8 @@ def _follow(
                         saver.offer(Entry(problems.keys[place], ".".join(moves)))
                         total += len(moves) - lengths.get(place, 0)
                         lengths[place] = len(moves)
+                    if result.work:
+                        tally.work[place] = result.work
                     if result.outcome is Outcome.OPTIMAL:
                         tally.optimal.add(place)
                 elif isinstance(event, Progress):
@@ -218,7 +222,8 @@ def _conclude(
     solved = rows - len(unsolved)
     if json:
         counts = {"rows": rows, "solved": solved, "optimal": optimal, "length": total}
-        say_json({"event": "result", **counts, "unsolved": list(unsolved), "seconds": seconds})
+        spent = {"seconds": seconds, "work": math.fsum(tally.work.values())}
+        say_json({"event": "result", **counts, "unsolved": list(unsolved), **spent})
     else:
         for id, result in islice(unsolved.items(), UNSOLVED_SHOWN):
             warn(f"id {id}: " + (f"{result.outcome}: {result.reason}" if result else "no path"))

@@ -1,6 +1,7 @@
 """Distances between two lists of states: all pairs, row against row, or each row's closest."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeAlias
@@ -22,6 +23,7 @@ from cayleyd.compute.interface import (
 )
 from cayleyd.errors import BadInput, DeviceLost, OutOfMemory, PastLimit
 from cayleyd.events import Outcome, Result
+from cayleyd.native import metrics
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
@@ -36,6 +38,8 @@ EVEN_SHARES = 4
 """A proof may take this many even shares of the time, since it warms tables for the next."""
 SHORTEST_PROOF = 0.02
 """Where time is short, some pairs get this many seconds, rather than all too few to begin."""
+ENTRY_SECONDS = 4e-8
+"""To bound and send one, until that has been measured."""
 
 Kinds: TypeAlias = NDArray[np.uint8]
 Prover: TypeAlias = Callable[[Problem, Budget], Result]
@@ -188,54 +192,62 @@ def _require_same_labels(asked: Comparison) -> None:
 
 
 def _proved(asked: Comparison, prove: Prover, budget: Budget) -> Iterator[DistanceBlock]:
-    width = 1 if asked.paired else len(asked.b)
-    for rows in asked.bands(width * asked.puzzle.cells, 16 * BAND):
+    """Each band's proofs leave the later bands the time that their bounds and output will take."""
+    puzzle, width = asked.puzzle, 1 if asked.paired else len(asked.b)
+    reach = (puzzle.generators != np.arange(puzzle.cells, dtype=np.uint16)).sum(axis=1).max()
+    reach, moves = max(1, int(reach)), Space(puzzle, len(asked.labels)).moves
+    keys, unhurried = moves.pack(asked.b), Budget(math.inf, 1, budget.memory)
+    began, proving, a_row = budget.elapsed, 0.0, ENTRY_SECONDS * width
+    for rows in asked.bands(max(width, puzzle.cells), BAND):
         if budget.cancelled:
             budget.check()
-        columns = rows[:, None] if asked.paired else np.tile(np.arange(width), (len(rows), 1))
-        values = _plain_bounds(asked.puzzle, asked.a[rows, None], asked.b[columns])
-        kinds = np.where(values > 0, Kind.AT_LEAST, Kind.EXACT).astype(np.uint8)
-        share = budget.share(budget.remaining * len(rows) / (len(asked.a) - rows[0]))
-        _settle(asked, rows, columns, values, kinds, prove, share)
+        if asked.paired:
+            columns, wrong = rows[:, None], (asked.a[rows] != asked.b[rows]).sum(1, keepdims=True)
+        else:
+            columns = np.arange(width)
+            wrong = metrics.matrix(moves, Metric("hamming"), asked.a[rows], keys, unhurried)
+        # No move puts more cells right than it moves.
+        values = ((wrong + (reach - 1)) // reach).astype(np.uint32, copy=False)
+        kinds = (values > 0).view(np.uint8) * np.uint8(Kind.AT_LEAST)
+        if done := int(rows[0]):
+            a_row = (budget.elapsed - began - proving) / done
+        left = len(asked.a) - done
+        share = budget.share(max(0.0, budget.remaining / left - a_row) * len(rows))
+        _settle(asked, rows, values, kinds, prove, share)
+        proving += share.elapsed
         if asked.nearest:
-            order = np.lexsort((kinds, values, kinds == Kind.UNREACHABLE))[:, : asked.nearest]
-            columns = np.take_along_axis(columns, order, 1)
-            values, kinds = (
-                np.take_along_axis(values, order, 1),
-                np.take_along_axis(kinds, order, 1),
-            )
+            columns = _closest(values, kinds, asked.nearest)
+            values, kinds = (np.take_along_axis(it, columns, 1) for it in (values, kinds))
         yield from _blocks(rows, columns, values, kinds)
 
 
-def _plain_bounds(puzzle: Puzzle, starts: State, goals: State) -> Distances:
-    """No move mends more cells than it moves."""
-    reach = (puzzle.generators != np.arange(puzzle.cells)).sum(axis=1).max(initial=1)
-    bounds: Distances = (((starts != goals).sum(axis=-1) + reach - 1) // reach).astype(np.uint32)
-    return bounds
+def _closest(values: Distances, kinds: Kinds, count: int) -> Indices:
+    """Each row's columns by distance or bound, then proved ones first, and then in their order."""
+    ranks = np.where(kinds == Kind.UNREACHABLE, 2**31 - 1, 2 * values.astype(np.int64) + kinds)
+    codes = ranks << 32 | np.arange(width := values.shape[1])
+    codes.partition(min(count, width) - 1)
+    return np.sort(codes[:, :count]) & 0xFFFFFFFF
 
 
 def _settle(
-    asked: Comparison,
-    rows: Indices,
-    columns: Indices,
-    values: Distances,
-    kinds: Kinds,
-    prove: Prover,
-    budget: Budget,
+    asked: Comparison, rows: Indices, values: Distances, kinds: Kinds, prove: Prover, budget: Budget
 ) -> None:
     """Turns bounds into distances, in passes, so that hard pairs get the time that is left."""
-    waiting = np.argwhere(kinds == Kind.AT_LEAST)
-    while len(waiting) and not budget.expired:
+    count = int(np.count_nonzero(kinds))
+    waiting: Iterable[tuple[int, int]] = (
+        (row, place) for row, line in enumerate(kinds) for place in np.flatnonzero(line).tolist()
+    )
+    while count and not budget.expired:
         again = []
         for done, (row, place) in enumerate(waiting):
             if budget.expired:
                 return
             if asked.nearest and _outranked(values[row], kinds[row], place, asked.nearest):
                 continue
-            left = len(waiting) - done
+            left = count - done
             seconds = budget.remaining * EVEN_SHARES / (left + EVEN_SHARES - 1)
             share = budget.share(max(seconds, SHORTEST_PROOF))
-            start, goal = asked.a[rows[row]], asked.b[columns[row, place]]
+            start, goal = asked.a[rows[row]], asked.b[rows[row] if asked.paired else place]
             result = prove(_problem(asked.puzzle, start, goal), share)
             if result.outcome is Outcome.UNREACHABLE:
                 values[row, place], kinds[row, place] = 0, Kind.UNREACHABLE
@@ -245,7 +257,7 @@ def _settle(
                 values[row, place], kinds[row, place] = len(result.path), Kind.EXACT
             elif share.expired:
                 again.append((row, place))
-        waiting = np.array(again)
+        waiting, count = again, len(again)
 
 
 def _outranked(values: Distances, kinds: Kinds, place: int, count: int) -> bool:

@@ -3,6 +3,6 @@
 from cayleyd.jobs.job import Job
 from cayleyd.jobs.manager import JobManager
 from cayleyd.jobs.shares import Quota, Shares
-from cayleyd.jobs.store import Entry, Store
+from cayleyd.jobs.store import Entry, JobStore
 
-__all__ = ["Entry", "Job", "JobManager", "Quota", "Shares", "Store"]
+__all__ = ["Entry", "Job", "JobManager", "JobStore", "Quota", "Shares"]

@@ -64,4 +64,4 @@ def _joined(old: Result, new: Result) -> Result:
 
 def _gist(result: Result) -> object:
     length = None if result.path is None else len(result.path)
-    return result.outcome, length, result.lower_bound, result.reason
+    return result.outcome, length, result.lower_bound, result.reason, result.work

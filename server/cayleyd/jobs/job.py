@@ -16,8 +16,8 @@ from cayleyd.events import Progress, Result, Solution
 from cayleyd.jobs.feed import Bundle, Feed, topic
 from cayleyd.jobs.incumbents import Incumbents
 from cayleyd.jobs.shares import Turn
-from cayleyd.jobs.store import Entry, Store, Stored
-from cayleyd.jobs.tasks import Task
+from cayleyd.jobs.store import Entry, JobStore, Stored
+from cayleyd.jobs.workloads import Workload
 from cayleyd.native.budget import Budget
 from cayleyd.wire import replies
 from cayleyd.wire.refusals import Refusal, Stopping, StorageError, refusal
@@ -49,7 +49,7 @@ class View(NamedTuple):
 
 
 class Job:
-    def __init__(self, entry: Entry, store: Store, keep_seconds: float) -> None:
+    def __init__(self, entry: Entry, store: JobStore, keep_seconds: float) -> None:
         self.view = View(entry)
         self.turn = Turn(entry.user)
         self.tied = False
@@ -64,12 +64,14 @@ class Job:
         self._progress_due = self._heartbeat_due = 0.0
         self._reporting, self._overdue_at, self._cut_off = threading.Lock(), math.inf, False
 
-    def prepare(self, task: Task, entry: Entry) -> None:
-        """Gives it its task, and recalls what it had found before a restart."""
-        self._task, self._spent_before, self.view = task, entry.spent, View(entry)
+    def prepare(self, workload: Workload, entry: Entry) -> None:
+        """Gives it its workload, and recalls what it had found before a restart."""
+        self._workload, self._spent_before, self.view = workload, entry.spent, View(entry)
         self.turn.seconds = entry.seconds - entry.spent
         for page in self._store.pages(entry, 1):
-            for report in filter(None, (replies.recalled(it.data, task.puzzles) for it in page)):
+            for report in filter(
+                None, (replies.recalled(it.data, workload.puzzles) for it in page)
+            ):
                 self._incumbents.news(report)
         for index, result in self._incumbents.results.items():
             if result.path is not None:
@@ -109,7 +111,7 @@ class Job:
                 self._budget = budget = budget_for(self.turn, max(1e-6, self.turn.seconds))
                 if self._cancelled:
                     budget.cancel()
-            for report in self._task.run(budget, self._incumbents):
+            for report in self._workload.run(budget, self._incumbents):
                 with self._reporting:
                     if self._cut_off:
                         return
@@ -131,14 +133,14 @@ class Job:
     def _end_if_overdue(self) -> None:
         """Ends it with its best so far, if its search is in a step that cannot be interrupted."""
         budget, now = self._budget, time.monotonic()
-        if not (budget and budget.expired and self._task.last_words) or self._shelved:
+        if not (budget and budget.expired and self._workload.final_reports) or self._shelved:
             return
         self._overdue_at = min(self._overdue_at, now + GRACE_SECONDS)
         with self._reporting:
             if now >= self._overdue_at and not self._feed.closed:
                 self._cut_off = True
                 reason = "cancelled" if self._cancelled else "the time budget ran out"
-                for report in self._task.last_words(self._incumbents, reason):
+                for report in self._workload.final_reports(self._incumbents, reason):
                     self._pass_on(report)
                 self._feed.close()
 
@@ -235,7 +237,7 @@ class Job:
                 self._lengths[index] = len(found.path)
                 entry.solved = len(self._lengths)
             entry.sequence += 1
-            data = replies.encoded(report, entry.sequence, seconds, self._task.puzzles)
+            data = replies.encoded(report, entry.sequence, seconds, self._workload.puzzles)
             yield Stored(entry.sequence, topic(report), data)
 
     def _update(self, entry: Entry, last: bool) -> None:

@@ -15,9 +15,9 @@ from cayley.v1 import errors_pb2, jobs_pb2
 from cayleyd.errors import BadInput
 from cayleyd.jobs.job import Job
 from cayleyd.jobs.shares import MOST_JOBS, Shares, Turn
-from cayleyd.jobs.store import Entry, Store
-from cayleyd.jobs.tasks import KINDS, Submission, Tasks
+from cayleyd.jobs.store import Entry, JobStore
 from cayleyd.jobs.watching import entry_of
+from cayleyd.jobs.workloads import KINDS, Submission, Workloads
 from cayleyd.native.budget import Budget
 from cayleyd.wire.refusals import Refusal, Stopping, StorageError, refusal
 
@@ -29,20 +29,22 @@ log = logging.getLogger(__name__)
 
 
 class JobManager:
-    def __init__(self, tasks: Tasks, store: Store, shares: Shares, keep_seconds: float) -> None:
+    def __init__(
+        self, workloads: Workloads, store: JobStore, shares: Shares, keep_seconds: float
+    ) -> None:
         self.store, self.shares = store, shares
         self.stopping = threading.Event()
         self.on_end: Callable[[Entry], None] = lambda _: None
-        self._tasks, self._keep_seconds = tasks, keep_seconds
+        self._workloads, self._keep_seconds = workloads, keep_seconds
         self._jobs: dict[str, Job] = {}
-        self._errands: set[Budget] = set()
+        self._transients: set[Budget] = set()
         self._lock = threading.Lock()
         self._threads = ThreadPoolExecutor(3 * MOST_JOBS, "job")
         self._last_active = time.monotonic()
 
     @property
     def idle_seconds(self) -> float:
-        return 0.0 if self._jobs or self._errands else time.monotonic() - self._last_active
+        return 0.0 if self._jobs or self._transients else time.monotonic() - self._last_active
 
     def find(self, id: str) -> Job | Entry | None:
         """The job if it is queued or running, or else its entry."""
@@ -75,12 +77,12 @@ class JobManager:
         if earlier := self._enrol(job):
             return earlier
         try:
-            task = self._tasks.make(kind, message)
+            workload = self._workloads.make(kind, message)
             if not wanted():  # its client could not cancel a job that it has not heard of
                 raise Stopping("the call ended before its job was accepted")
             spent = time.monotonic() - began
-            known = replace(entry, subject=task.subject, rows=task.rows, seconds=seconds)
-            job.prepare(task, replace(known, spent=spent))
+            known = replace(entry, subject=workload.subject, rows=workload.rows, seconds=seconds)
+            job.prepare(workload, replace(known, spent=spent))
             self._threads.submit(job.search, self.shares.budget)
             ended = job.accept(request, ticket.note, ticket.tie == jobs_pb2.TIE_DETACHED)
         except Exception as failure:
@@ -129,7 +131,7 @@ class JobManager:
                 cause = f"the daemon crashed {entry.crashes} times in this job: see its log"
                 raise Refusal(errors_pb2.REASON_INTERNAL, cause)
             message = KINDS[entry.kind].FromString(self.store.request(entry))
-            job.prepare(self._tasks.make(entry.kind, message), entry)
+            job.prepare(self._workloads.make(entry.kind, message), entry)
         except Exception as failure:
             job.fail(refusal(failure))
         else:
@@ -164,14 +166,14 @@ class JobManager:
             del self._jobs[entry.id]
 
     @contextmanager
-    def errand(self, user: str, seconds: float) -> Iterator[Budget]:
+    def transient(self, user: str, seconds: float) -> Iterator[Budget]:
         """Work that is not stored and never queues, within its user's share."""
         turn = Turn(user, seconds, queues=False)
         with self._lock:
             if self.stopping.is_set():
                 raise Stopping
             self.shares.join(turn)
-            self._errands.add(budget := self.shares.budget(turn, seconds))
+            self._transients.add(budget := self.shares.budget(turn, seconds))
         try:
             yield budget
         except Exception:
@@ -182,19 +184,19 @@ class JobManager:
             self.shares.leave(turn)
             with self._lock:
                 self._last_active = time.monotonic()
-                self._errands.remove(budget)
+                self._transients.remove(budget)
 
     def stop(self, *, if_idle: bool = False) -> bool:
         """Admits no more work, and has the jobs that are tied to a call end with their best."""
         with self._lock:
-            if not (if_idle and (self._jobs or self._errands)):
+            if not (if_idle and (self._jobs or self._transients)):
                 self.stopping.set()
                 for job in self._jobs.values():
                     if job.tied:
                         job.cancel()
                     else:
                         job.suspend()
-                for budget in self._errands:
+                for budget in self._transients:
                     budget.cancel()
         return self.stopping.is_set()
 
@@ -203,12 +205,12 @@ class JobManager:
         with self._lock:
             self.stopping.set()
         deadline = time.monotonic() + seconds
-        while (self._jobs or self._errands) and time.monotonic() < deadline:
+        while (self._jobs or self._transients) and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
         with self._lock:
             for job in self._jobs.values():
                 job.suspend()
-            for budget in self._errands:
+            for budget in self._transients:
                 budget.cancel()
         while self._jobs:
             time.sleep(POLL_SECONDS)

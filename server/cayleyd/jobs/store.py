@@ -95,7 +95,7 @@ INSERT = f"INSERT INTO jobs ({', '.join(NAMES)}) VALUES ({', '.join(f':{it}' for
 UPDATE = f"UPDATE jobs SET {', '.join(f'{it} = :{it}' for it in CHANGING)} WHERE number = :number"
 
 
-class Store:
+class JobStore:
     """One process has it open, whose threads share it. Any method may raise `StorageError`."""
 
     def __init__(self, path: Path) -> None:
@@ -165,7 +165,7 @@ class Store:
 
     def absorb(self, path: Path) -> None:
         """Takes over the jobs of another database, and then removes it."""
-        with closing(Store(path)) as other:
+        with closing(JobStore(path)) as other:
             for entry in other._entries("ORDER BY number"):
                 if self.find(entry.id) is None:
                     events = [event for page in other.pages(entry, 0) for event in page]

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from cayleyd.jobs.job import Job, View
-from cayleyd.jobs.store import Entry, Store
+from cayleyd.jobs.store import Entry, JobStore
 from cayleyd.wire import replies
 from cayleyd.wire.refusals import Refusal, Stopping
 
@@ -13,7 +13,7 @@ LOOK_SECONDS = 0.25
 
 
 def watch(
-    store: Store, job: Job | Entry, after: int, wanted: Callable[[], bool]
+    store: JobStore, job: Job | Entry, after: int, wanted: Callable[[], bool]
 ) -> Iterator[bytes]:
     """Encoded `Events`, to the job's end or for as long as they are `wanted`."""
     view, progress = None, None

@@ -9,14 +9,13 @@ import numpy as np
 
 from cayleyd.arrays import State, Word
 from cayleyd.errors import BadInput
+from cayleyd.native.budget import Budget
 from cayleyd.puzzles import cubes
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
-from cayleyd.puzzles.ranking import Ranking, number, ranking
+from cayleyd.puzzles.ranking import MINUS, Ranking, number, ranking, signed_ranking
 
 WHOLE_NUMBERS = re.compile("-?[0-9]+( -?[0-9]+)*")
-SIGNS = "+-\N{MINUS SIGN}"
-MINUS = tuple(SIGNS[1:])
 
 
 def ranked(labels: Sequence[str]) -> tuple[list[str], State]:
@@ -47,7 +46,7 @@ def pose(
     family. A puzzle in another metric has the family of the `member` that it is made from.
     """
     member = member or puzzle
-    start = _cells(member, start, "state")
+    tops_only, start = len(start) < member.cells, _cells(member, start, "state")
     if wildcards < 0:
         raise BadInput(f"wildcards cannot be negative, as {wildcards} is")
     wildcards = min(wildcards, len(start))
@@ -58,7 +57,7 @@ def pose(
         ranks, begin, end = _ranked_alike(start, defined)
         follow = cubes.following if cubes.size_of(member) else cubes.following_centres
         return Problem(puzzle, begin, follow(puzzle, begin, end), wildcards, ranks.table)
-    if member.family == "burnt_pancake" and _is_signed_stack(start):
+    if member.family == "burnt_pancake" and (tops_only or _is_signed_stack(start)):
         return _signed_stack(puzzle, start, wildcards)
     ranks = ranking(start, by_value=True)
     begin = ranks.of(start)
@@ -75,24 +74,29 @@ def orientations(problem: Problem) -> list[Problem]:
     return [replace(problem, goal=problem.goal[it]) for it in cubes.rotations(len(problem.goal))]
 
 
-def ended_by(problem: Problem, path: Word) -> Problem:
+def ended_by(problem: Problem, path: Word, budget: Budget | None = None) -> Problem:
     """The problem, with a goal that may be held any way held as the user's path leaves it."""
     if not problem.held_any_way:
         return problem
     goals = problem.goal[cubes.rotations(len(problem.goal))]
-    wrong = (goals != problem.puzzle.play(problem.start, path)).sum(axis=1)
+    wrong = (goals != problem.puzzle.play(problem.start, path, budget)).sum(axis=1)
     return replace(problem, goal=goals[wrong.argmin()].copy())
+
+
+def both_sides(tops: Sequence[str]) -> list[str]:
+    """The cells of burnt pancakes that are given as a signed list."""
+    return [*tops, *map(_turned_over, tops)]
 
 
 def _cells(puzzle: Puzzle, labels: Sequence[str], role: str) -> Sequence[str]:
     """A label for each cell. Of burnt pancakes, the signed tops are enough."""
     if len(labels) == puzzle.cells:
         return labels
+    burnt = puzzle.family == "burnt_pancake"
+    if burnt and 2 * len(labels) == puzzle.cells and are_numbers(labels):
+        return both_sides(labels)
     refusal = f"the {role} has {len(labels):,} labels, but {puzzle.name} has {puzzle.cells:,} cells"
-    if puzzle.family == "burnt_pancake":
-        if 2 * len(labels) == puzzle.cells and _are_numbers(labels):
-            return [*labels, *map(_turned_over, labels)]
-        refusal += f", or {puzzle.cells // 2:,} signed numbers"
+    refusal += f", or {puzzle.cells // 2:,} signed numbers" * burnt
     if role == "state" and labels and _begins_with_move(puzzle, labels[0]):
         refusal += ". If these are moves, give them with --scramble"
     raise BadInput(refusal)
@@ -132,7 +136,7 @@ def _coloured_goal(puzzle: Puzzle, start: State) -> State:
     return np.sort(start)
 
 
-def _are_numbers(labels: Sequence[str]) -> bool:
+def are_numbers(labels: Sequence[str]) -> bool:
     return bool(WHOLE_NUMBERS.fullmatch(" ".join(labels))) or None not in map(number, labels)
 
 
@@ -148,12 +152,10 @@ def _is_signed_stack(labels: Sequence[str]) -> bool:
 
 def _signed_stack(puzzle: Puzzle, labels: Sequence[str], wildcards: int) -> Problem:
     """Its goal has the smallest pancake on top, and every minus sign below."""
-    sizes = [label.lstrip(SIGNS) for label in labels]
-    ranks = ranking(sizes, by_value=True)
-    table = [*ranks.table, *(f"-{size}" for size in ranks.table)]
-    burnt = [len(ranks.table) * (label[:1] in MINUS) for label in labels]
-    start = ranks.of(sizes) + np.array(burnt, np.uint16)
-    return Problem(puzzle, start, np.sort(start), wildcards, table)
+    ranks = signed_ranking(labels)
+    start = ranks.of(labels)
+    goal = ranks.ascending if len(ranks.table) == len(start) else np.sort(start)
+    return Problem(puzzle, start, goal, wildcards, ranks.table)
 
 
 def _cube(puzzle: Puzzle, start: State, names: Sequence[str], wildcards: int) -> Problem:
@@ -170,7 +172,7 @@ def _cube(puzzle: Puzzle, start: State, names: Sequence[str], wildcards: int) ->
 
 def _count_up(names: Sequence[str]) -> bool:
     """Whether they are numbers, or run as A to F or c1 to c6 do."""
-    if _are_numbers(names):
+    if are_numbers(names):
         return True
     ends = [ord(name[-1]) for name in names if name and name[:-1] == names[0][:-1]]
     return len(ends) == len(names) == max(ends) - min(ends) + 1

@@ -55,7 +55,9 @@ class Problem:
         return int(np.count_nonzero(self.puzzle.play(self.start, word, budget) != self.goal))
 
     def solved_by(self, word: Word) -> bool:
-        return self.wrong_cells(word) <= self.wildcards
+        if self.wildcards:
+            return self.wrong_cells(word) <= self.wildcards
+        return self.puzzle.play(self.start, word).tobytes() == self.goal.tobytes()
 
     def explained(self, reason: str) -> str:
         """Why the goal is unreachable, and which goal that is if the user gave none."""

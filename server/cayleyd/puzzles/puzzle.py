@@ -35,7 +35,7 @@ class Puzzle:
     sizes: tuple[int, ...] = ()
     """The numbers in a family member's name."""
 
-    @property
+    @cached_property
     def cells(self) -> int:
         return int(self.generators.shape[1])
 
@@ -109,14 +109,14 @@ class Puzzle:
 
     def word(self, names: Iterable[str]) -> Word:
         try:
-            word = np.fromiter((self._moves_by_name[name] for name in names), np.int32)
+            word = np.fromiter(map(self._moves_by_name.__getitem__, names), np.int32)
         except KeyError as unknown:
             raise BadInput(f"{self.name} has no move {unknown}") from None
         limits.PATH_MOVES.check(len(word))
         return word
 
     def spell(self, word: Word) -> list[str]:
-        return [self.move_names[move] for move in word.tolist()]
+        return list(map(self.move_names.__getitem__, word.tolist()))
 
     def play(self, state: State, word: Word, budget: Budget | None = None) -> State:
         """With a budget, a long word is played in slices, and may raise `OutOfTime`."""

@@ -18,6 +18,8 @@ Number: TypeAlias = int | Decimal | Fraction
 DIGITS = re.compile("([0-9]+)")
 DECIMAL = re.compile(r"[+-]?((\d++\.?\d*+|\.\d++)(e[+-]?\d{1,9})?|inf(inity)?)", re.A | re.I)
 FRACTION = re.compile(r"[+-]?\d{1,99}/[1-9]\d{0,99}", re.ASCII)
+SIGNS = "+-\N{MINUS SIGN}"
+MINUS = tuple(SIGNS[1:])
 KEPT_RANKINGS, KEPT_LETTERS = 256, 1024
 """The rows of a batch mostly share their labels. Only short sets are kept: 20 MB at the most."""
 
@@ -64,8 +66,27 @@ class Ranking:
 def ranking(labels: Iterable[str], by_value: bool = False) -> Ranking:
     """`by_value` gives one rank to the spellings of one number, such as `1` and `1.0`."""
     different = frozenset(labels)
-    short = len(different) + len("".join(different)) <= KEPT_LETTERS
-    return (_ranking if short else _ranking.__wrapped__)(different, by_value)
+    return (_ranking if _is_short(different) else _ranking.__wrapped__)(different, by_value)
+
+
+def signed_ranking(labels: Iterable[str]) -> Ranking:
+    """Labels with no minus sign in the order of their sizes, and then those with one."""
+    different = frozenset(labels)
+    return (_signed_ranking if _is_short(different) else _signed_ranking.__wrapped__)(different)
+
+
+def _is_short(labels: frozenset[str]) -> bool:
+    return len(labels) + len("".join(labels)) <= KEPT_LETTERS
+
+
+@lru_cache(KEPT_RANKINGS)
+def _signed_ranking(labels: frozenset[str]) -> Ranking:
+    sizes = ranking((label.lstrip(SIGNS) for label in labels), by_value=True)
+    rank = {
+        label: sizes.rank[label.lstrip(SIGNS)] + len(sizes.table) * (label[:1] in MINUS)
+        for label in labels
+    }
+    return Ranking([*sizes.table, *(f"-{size}" for size in sizes.table)], rank)
 
 
 @lru_cache(KEPT_RANKINGS)

@@ -14,14 +14,16 @@ import grpc
 from cayley.home import HostFolder, is_local, listening, resolved, socket_path, target, with_port
 from cayley.locks import lock_path, try_lock
 from cayleyd.errors import BadInput
-from cayleyd.settings import Settings
+from cayleyd.settings import ServerSettings
 
 
 class CannotListen(Exception):
     """The address is well formed, but cannot be had."""
 
 
-def credentials(settings: Settings, address: str, tokens: bool) -> grpc.ServerCredentials | None:
+def credentials(
+    settings: ServerSettings, address: str, tokens: bool
+) -> grpc.ServerCredentials | None:
     """None without TLS. Refuses settings that would open the daemon to anyone on the network."""
     if bool(settings.tls_cert) != bool(settings.tls_key):
         raise BadInput("TLS needs both --tls-cert and --tls-key")

@@ -16,14 +16,14 @@ from cayley.version import __version__
 from cayleyd import logs
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
-from cayleyd.jobs import JobManager, Quota, Shares, Store
-from cayleyd.jobs.tasks import Tasks
+from cayleyd.jobs import JobManager, JobStore, Quota, Shares
+from cayleyd.jobs.workloads import Workloads
 from cayleyd.rpc import listening, vitals
 from cayleyd.rpc.access import Access
 from cayleyd.rpc.gate import MOST_CALLS, Gate
 from cayleyd.rpc.intake import Intake, largest_message
 from cayleyd.rpc.servicer import Servicer
-from cayleyd.settings import Settings
+from cayleyd.settings import ServerSettings
 
 if TYPE_CHECKING:
     from cayleyd.jobs.cluster import Cluster
@@ -48,7 +48,7 @@ DAY = 86_400
 log = logging.getLogger(__name__)
 
 
-def serve(settings: Settings, idle: float = math.inf) -> None:
+def serve(settings: ServerSettings, idle: float = math.inf) -> None:
     """A daemon that ends when `idle` is private: a client of a newer build may replace it."""
     home, private = Home(), math.isfinite(idle)
     host, host_name = home.host(), hosts.name()
@@ -62,7 +62,7 @@ def serve(settings: Settings, idle: float = math.inf) -> None:
             mark = (build() or "") if private else ""
             held.enter_context(listening.claimed(socket_path(address), mark))
         database = Path(settings.database or host.path / ("jobs.db" if at_home else "server.db"))
-        store = held.enter_context(closing(Store(database)))
+        store = held.enter_context(closing(JobStore(database)))
         for other in () if settings.database else hosts.inherited(database):
             store.absorb(other)
         engine = Engine(home.tables, settings.memory_bytes, settings.threads, whole_process=True)
@@ -70,7 +70,7 @@ def serve(settings: Settings, idle: float = math.inf) -> None:
         cluster = held.enter_context(closing(_cluster(settings))) if settings.cluster else None
         quota = Quota(settings.user_running, settings.user_queued, settings.user_seconds)
         shares = Shares(engine, quota, shared=lambda: access.guarded and not private)
-        manager = JobManager(Tasks(engine, cluster), store, shares, settings.keep_days * DAY)
+        manager = JobManager(Workloads(engine, cluster), store, shares, settings.keep_days * DAY)
         memory = engine.budget(1).memory
         server = _server(largest_message(memory))
         (gate := Gate(access, Intake(memory))).open_to(server, Servicer(engine, manager, cluster))
@@ -133,7 +133,7 @@ def _caught_signals() -> list[int]:
     return caught
 
 
-def _cluster(settings: Settings) -> "Cluster":
+def _cluster(settings: ServerSettings) -> "Cluster":
     try:
         from cayleyd.jobs.cluster import Cluster
     except ModuleNotFoundError as missing:

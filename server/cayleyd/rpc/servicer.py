@@ -19,8 +19,8 @@ from cayleyd.arrays import State
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput, PastLimit
 from cayleyd.jobs import Entry, Job, JobManager
-from cayleyd.jobs.tasks import Submission
 from cayleyd.jobs.watching import ending, entry_of, watch
+from cayleyd.jobs.workloads import Submission
 from cayleyd.limits import Limit
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
@@ -101,9 +101,9 @@ class Servicer:
         raise Refusal(errors_pb2.REASON_NO_SUCH_JOB, f"{call.user.name} has no job {id[:64]!r}")
 
     @contextmanager
-    def _errand(self, call: Call, timed: Timed, default: float) -> Iterator[Budget]:
+    def _transient(self, call: Call, timed: Timed, default: float) -> Iterator[Budget]:
         """Work that ends with its call."""
-        with self._manager.errand(call.user.name, self._seconds(call, timed, default)) as budget:
+        with self._manager.transient(call.user.name, self._seconds(call, timed, default)) as budget:
             if not call.context.add_callback(budget.cancel):
                 budget.cancel()
             yield budget
@@ -163,7 +163,7 @@ class Servicer:
     def Verify(self, call: Call) -> Iterator[pb.VerifyResponse]:
         listed, faults = puzzle_pb2.Rows(), []
         requests.gather(listed, (part.rows for part in call.requests(pb.VerifyRequest)))
-        with self._errand(call, pb.Settings(), LONG_SECONDS) as budget:
+        with self._transient(call, pb.Settings(), LONG_SECONDS) as budget:
             for problem, row in requests.rows(listed):
                 budget.check()
                 faults.append(_fault(problem, row, budget))
@@ -172,7 +172,7 @@ class Servicer:
 
     def Scramble(self, call: Call) -> Iterator[pb.ScrambleResponse]:
         request = call.request(pb.ScrambleRequest)
-        with self._errand(call, request, SETUP_SECONDS) as budget:
+        with self._transient(call, request, SETUP_SECONDS) as budget:
             puzzle, labels, goal = requests.origin(request)
             length = request.length if request.HasField("length") else None
             count = request.count if request.HasField("count") else 1
@@ -194,7 +194,7 @@ class Servicer:
             request.a.extend(part.a)
             request.b.extend(part.b)
         seconds = SEARCH_SECONDS if request.metric.lower() == "exact" else LONG_SECONDS
-        with self._errand(call, request, seconds) as budget:
+        with self._transient(call, request, seconds) as budget:
             self._privacy.note(call.user, [request.puzzle])
             asked = requests.comparison(request)
             for block in self._engine.distances(asked, request.device or "auto", budget):
@@ -202,12 +202,12 @@ class Servicer:
 
     def Describe(self, call: Call) -> Iterator[pb.DescribeResponse]:
         request = call.request(pb.DescribeRequest)
-        with self._errand(call, pb.Settings(), SETUP_SECONDS):
+        with self._transient(call, pb.Settings(), SETUP_SECONDS):
             yield from described(request)
 
     def Info(self, call: Call) -> Iterator[pb.InfoResponse]:
         request = call.request(pb.InfoRequest)
-        with self._errand(call, request, SEARCH_SECONDS) as budget:
+        with self._transient(call, request, SEARCH_SECONDS) as budget:
             puzzle = given(request.puzzle).puzzle
             info = self._engine.info(puzzle, budget)
         yield pb.InfoResponse(
@@ -252,7 +252,7 @@ class Servicer:
 
     def Doctor(self, call: Call) -> Iterator[daemon_pb2.DoctorResponse]:
         call.request(daemon_pb2.DoctorRequest)
-        with self._errand(call, pb.Settings(), SETUP_SECONDS) as budget:
+        with self._transient(call, pb.Settings(), SETUP_SECONDS) as budget:
             for it in self._engine.doctor(budget):
                 yield daemon_pb2.DoctorResponse(
                     subject=it.subject, passed=it.passed, detail=it.detail

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 
@@ -10,8 +11,15 @@ from cayleyd import limits
 from cayleyd.arrays import State, Word
 from cayleyd.engine import Comparison, Request
 from cayleyd.errors import BadInput
-from cayleyd.memory import make_room
-from cayleyd.puzzles.labels import ended_by, orientations, pose, ranked, solved_labels
+from cayleyd.puzzles.labels import (
+    are_numbers,
+    both_sides,
+    ended_by,
+    orientations,
+    pose,
+    ranked,
+    solved_labels,
+)
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.ranking import natural_order
@@ -19,8 +27,8 @@ from cayleyd.wire.definitions import Given, given, labels, unpacked
 
 HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
 
-MEASURED_ROWS, ROW_BYTES = 1024, 2048
-"""After so many rows there must be room for as many more, with all that a job keeps for each."""
+ROW_BYTES, BYTES_A_BYTE = 1536, 2
+"""About what a batch keeps for each row, from its problem to its result, and more by its size."""
 
 
 def request(settings: requests_pb2.Settings) -> Request:
@@ -93,9 +101,12 @@ def rows(message: puzzle_pb2.Rows) -> Iterator[tuple[Problem, puzzle_pb2.Row]]:
         except BadInput:
             with _naming(f"id {row.id[:40]}" if row.id else f"row {index}"):
                 raise
-        if index % MEASURED_ROWS == MEASURED_ROWS - 1:
-            make_room(MEASURED_ROWS * (ROW_BYTES + 4 * posed.puzzle.cells))
         yield posed, row
+
+
+def footprint(message: puzzle_pb2.Rows) -> int:
+    """About the bytes that a batch of these rows holds."""
+    return ROW_BYTES * len(message.rows) + BYTES_A_BYTE * message.ByteSize()
 
 
 def known(problem: Problem, row: puzzle_pb2.Row) -> Word | None:
@@ -116,13 +127,25 @@ def _naming(subject: str) -> Iterator[None]:
 
 def comparison(message: requests_pb2.MeasureRequest) -> Comparison:
     """Ranks the labels of both lists together."""
-    puzzle = given(message.puzzle).puzzle
+    chosen = given(message.puzzle)
+    puzzle = chosen.puzzle
+    if (chosen.member or puzzle).family == "burnt_pancake":
+        for part in (*message.a, *message.b):
+            _spell_out_sides(part, puzzle.cells // 2)
     table = natural_order({label for part in (*message.a, *message.b) for label in part.labels})
     if len(table) > limits.CELLS.value:
         raise BadInput(f"the states have {len(table):,} different labels")
     ranks = {label: rank for rank, label in enumerate(table)}
     a, b = _states(puzzle, message.a, ranks, "first"), _states(puzzle, message.b, ranks, "second")
     return Comparison(puzzle, a, b, table, message.metric.lower(), message.paired, message.nearest)
+
+
+def _spell_out_sides(part: puzzle_pb2.States, pancakes: int) -> None:
+    """Turns signed lists into whole states."""
+    tops = [label.removeprefix("+") for label in unpacked(part)]
+    if (part.cells or len(tops)) == pancakes and not len(tops) % pancakes and are_numbers(tops):
+        stacks = (both_sides(tops[at : at + pancakes]) for at in range(0, len(tops), pancakes))
+        part.CopyFrom(puzzle_pb2.States(cells=2 * pancakes, labels=chain.from_iterable(stacks)))
 
 
 def _states(

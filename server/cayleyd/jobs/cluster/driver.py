@@ -37,14 +37,14 @@ CONNECT_SECONDS = 10
 COLLECT_SECONDS = 0.5
 """Between visits to the workers for their news."""
 LOOK_SECONDS = 0.02
-LAST_WORDS_SECONDS = 1.0
+RECALL_SECONDS = 1.0
 """How long cancelled parcels have to come back."""
 OVERTIME_SECONDS = 0.3
 """Of those, how many may lie past the job's deadline."""
 SILENCE_SHARE, LEAST_SILENCE, MOST_SILENCE = 0.15, 0.5, 5.0
 """A worker is lost if it does not answer for this part of the job's time, within these seconds.
 Less would rerun the rows of workers that are merely busy."""
-CENSUS_SECONDS = 0.25
+LISTING_SECONDS = 0.25
 """Between visits to the scheduler for its workers."""
 CLOSE_SECONDS = 2
 EARLY_ROUND_SHARE = 0.3
@@ -69,10 +69,10 @@ class Cluster:
         self._heard = 0.0
         self.begin(self._list_workers).result(CONNECT_SECONDS)
         wait(self.unanswered.values(), CONNECT_SECONDS)
-        self._census = self.begin(self._keep_listing)
+        self._listing = self.begin(self._keep_listing)
 
     def close(self) -> None:
-        self._census.cancel()
+        self._listing.cancel()
         with suppress(TimeoutError):
             self.client.close(CLOSE_SECONDS)
 
@@ -96,7 +96,7 @@ class Cluster:
 
     async def _keep_listing(self) -> None:
         while True:
-            await asyncio.sleep(CENSUS_SECONDS)
+            await asyncio.sleep(LISTING_SECONDS)
             try:
                 await self._list_workers()
             except (OSError, CancelledError, RuntimeError, AttributeError):  # it is reconnecting
@@ -194,15 +194,15 @@ class _Spread:
         self, indices: list[int], clock: Budget, measured: bool, hurry: bool
     ) -> Iterator[Report]:
         """In a `hurry`, it ends once every row has a path."""
-        stock = parcels.Stock({it: self._weight(it, measured) for it in indices}, self._digests)
+        backlog = parcels.Backlog({it: self._weight(it, measured) for it in indices}, self._digests)
         spare = len(self._workers) - len(indices) if self._restarts else 0
         restarts = [indices[number % len(indices)] for number in range(spare)]
         self._cut_short = False
         while self._workers and not (self._budget.expired or self._cut_short):
             busy = {flight.worker for flight in self._flights.values()}
             for address in (it for it in self._workers if it not in busy and not clock.expired):
-                if stock:
-                    taken, part = stock.take(*self._warmth(address), len(self._workers))
+                if backlog:
+                    taken, part = backlog.take(*self._warmth(address), len(self._workers))
                     part = 1 if len(indices) <= len(self._workers) else part * len(self._workers)
                     self._send(address, taken, min(1, part) * clock.remaining)
                 elif restarts:
@@ -214,7 +214,7 @@ class _Spread:
             yield from self._listen(cancel=False)
             phase = f"on {len(self._workers)} workers"
             yield Progress(phase, len(self._incumbents.results), len(self._rows))
-        grace = min(LAST_WORDS_SECONDS, max(0.0, self._budget.remaining) + OVERTIME_SECONDS)
+        grace = min(RECALL_SECONDS, max(0.0, self._budget.remaining) + OVERTIME_SECONDS)
         deadline, self._collect_due = time.monotonic() + grace, 0.0
         while self._flights and self._workers and time.monotonic() < deadline:
             yield from self._listen(cancel=True)

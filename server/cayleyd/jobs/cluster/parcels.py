@@ -10,7 +10,7 @@ More evens out the finish, and costs more trips."""
 MOST_ROWS = 2048
 
 
-class Stock:
+class Backlog:
     """The rows that a round has yet to hand out, by their puzzles' digests."""
 
     def __init__(self, weights: Mapping[int, float], digests: Sequence[str]) -> None:

@@ -1,5 +1,7 @@
-"""What each kind of job does. A task is made from its request alone, so a restart can remake it."""
+"""What each kind of job does. It is made from the request alone, so a restart can remake it."""
 
+import math
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,12 +9,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cayley.v1 import puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
+from cayleyd.arrays import Word
 from cayleyd.engine import Engine, Row, RowResult
+from cayleyd.errors import OutOfMemory, OutOfTime
 from cayleyd.events import Bound, Progress, Result, Solution
 from cayleyd.jobs.incumbents import Incumbents
+from cayleyd.memory import Lease
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.labels import ended_by
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import SLICE_CELLS, Puzzle
 from cayleyd.wire import requests
 from cayleyd.wire.replies import Report
 
@@ -35,14 +40,16 @@ LOCAL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class Task:
+class Workload:
     puzzles: Sequence[Puzzle]
     """Of each row, or the only one."""
     rows: int
     run: Callable[[Budget, Incumbents], Iterable[Report]]
     """Goes on from the incumbents, which the caller keeps up to date with each report."""
-    last_words: Callable[[Incumbents, str], Iterable[Report]] | None = None
+    final_reports: Callable[[Incumbents, str], Iterable[Report]] | None = None
     """The reports that it still owes if it is cut off, for the reason that is given."""
+    lease: Lease | None = None
+    """Room for what it keeps."""
 
     @property
     def subject(self) -> str:
@@ -50,16 +57,16 @@ class Task:
         return names.pop()[:100] if len(names) == 1 else f"{len(names)} puzzles"
 
 
-class Tasks:
+class Workloads:
     def __init__(self, engine: Engine, cluster: "Cluster | None" = None) -> None:
         self._engine, self._cluster = engine, cluster
 
-    def make(self, kind: str, message: Submission) -> Task:
+    def make(self, kind: str, message: Submission) -> Workload:
         """Refuses a request that is wrong."""
-        maker: Callable[[Any], Task] = getattr(self, f"_{kind}")
+        maker: Callable[[Any], Workload] = getattr(self, f"_{kind}")
         return maker(message)
 
-    def _solve(self, message: pb.SolveRequest) -> Task:
+    def _solve(self, message: pb.SolveRequest) -> Workload:
         problem, *others = requests.problems(message.problem)
         request = requests.request(message.settings)
         self._engine.solve(problem, request, self._engine.budget(1), others)  # judges it
@@ -91,37 +98,51 @@ class Tasks:
                 yield incumbents.results[0]
 
         restarts = request.method.lower() == "auto" and not (others or request.work)
-        return Task(
+        return Workload(
             [problem.puzzle],
             1,
             helped if restarts else alone,
             lambda _, reason: [self._engine.unfinished(request, None, reason)],
         )
 
-    def _shorten(self, message: pb.ShortenRequest) -> Task:
+    def _shorten(self, message: pb.ShortenRequest) -> Workload:
         problem, *others = requests.problems(message.problem)
         path = requests.word(problem.puzzle, message.path)
-        problem = problem if others else ended_by(problem, path)
-        request = requests.request(message.settings)
-        self._engine.shorten(problem, path, request, self._engine.budget(1), others)  # judges it
+        request, replayed = requests.request(message.settings), threading.Event()
+
+        def begin(best: Word, budget: Budget) -> Iterable[Report]:
+            ended = problem if others else ended_by(problem, path, budget)
+            reports = self._engine.shorten(ended, best, request, budget, others)
+            replayed.set()
+            return reports
+
+        if len(path) * problem.puzzle.cells <= SLICE_CELLS:
+            begin(path, self._engine.budget(math.inf))  # so that a wrong path makes no job
+        else:
+            self._engine.check(request, [problem, *others])
 
         def run(budget: Budget, incumbents: Incumbents) -> Iterable[Report]:
-            best = path if (found := incumbents.path(0)) is None or request.work else found
-            return self._engine.shorten(problem, best, request, budget, others)
+            found = None if request.work else incumbents.path(0)
+            try:
+                return begin(path if found is None else found, budget)
+            except OutOfTime as limit:
+                return final_reports(incumbents, str(limit))
 
-        def last_words(_: Incumbents, reason: str) -> list[Report]:
-            return [self._engine.unfinished(request, path, reason)]
+        def final_reports(_: Incumbents, reason: str) -> list[Report]:
+            known = path if replayed.is_set() else None
+            return [self._engine.unfinished(request, known, f"{reason} as the path was replayed")]
 
-        return Task([problem.puzzle], 1, run, last_words)
+        return Workload([problem.puzzle], 1, run, final_reports)
 
-    def _batch(self, message: pb.BatchRequest) -> Task:
+    def _batch(self, message: pb.BatchRequest) -> Workload:
+        lease = self._room_for(message.rows)
         rows = [Row(it, requests.known(it, row)) for it, row in requests.rows(message.rows)]
         request = requests.request(message.settings)
         self._engine.check(request, (row.problem for row in rows))
         listed = message.rows if self._cluster else puzzle_pb2.Rows()
 
         def run(budget: Budget, incumbents: Incumbents) -> Iterator[Report]:
-            if request.work:
+            if request.work or not (self._cluster or incumbents.results):
                 yield from self._engine.batch(rows, request, budget)
                 return
             chosen: Iterable[int] = range(len(rows))
@@ -134,22 +155,33 @@ class Tasks:
                     report = RowResult(places[report.index], report.result)
                 yield report
 
-        def last_words(incumbents: Incumbents, reason: str) -> Iterator[Report]:
+        def final_reports(incumbents: Incumbents, reason: str) -> Iterator[Report]:
             result = self._engine.unfinished(request, None, reason)
             return (
                 RowResult(it, result) for it in range(len(rows)) if it not in incumbents.results
             )
 
-        return Task([row.problem.puzzle for row in rows], len(rows), run, last_words)
+        return Workload([row.problem.puzzle for row in rows], len(rows), run, final_reports, lease)
 
-    def _growth(self, message: pb.GrowRequest) -> Task:
+    def _room_for(self, rows: puzzle_pb2.Rows) -> Lease:
+        size = requests.footprint(rows)
+        try:
+            return self._engine.budget(1).memory.lease(size)
+        except OutOfMemory as limit:
+            raise OutOfMemory(
+                f"{len(rows.rows):,} rows need {size >> 20:,} MiB, and {limit}: "
+                "send fewer at once, or raise --memory"
+            ) from None
+
+    def _growth(self, message: pb.GrowRequest) -> Workload:
         puzzle, goals = requests.origins(message)
         count = partial(self._engine.growth, puzzle, goals, device=message.device or "auto")
-        return Task([puzzle], 0, lambda budget, _: count(budget))
+        return Workload([puzzle], 0, lambda budget, _: count(budget))
 
-    def _warm(self, message: pb.WarmRequest) -> Task:
+    def _warm(self, message: pb.WarmRequest) -> Workload:
         puzzle, _, goal = requests.origin(message)
-        return Task([puzzle], 0, lambda budget, _: self._engine.warm(puzzle, goal, budget))
+        warm = partial(self._engine.warm, puzzle, goal, thorough=message.HasField("seconds"))
+        return Workload([puzzle], 0, lambda budget, _: warm(budget))
 
 
 def _as_rows(problem: puzzle_pb2.Problem) -> puzzle_pb2.Rows:

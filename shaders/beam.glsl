@@ -15,7 +15,7 @@ layout(push_constant) uniform Constants {
   pass, first_view, end_view, view_size, entry_words, entry_count, distinct;
 };
 
-// As RUN in compute/vulkan/flock.py has it.
+// As RUN in compute/vulkan/beam_batch.py has it.
 struct Run {
   uint steps;  // still to take. The run sits out while there are none
   uint width, room, seed, ball_score, until, cost_limit, patience;
@@ -51,11 +51,11 @@ layout(binding = 14) readonly buffer Slots { uint slots[]; };
 const uint BARRED = 0xFFFF;  // the score of a child that is no candidate
 
 // Both are the same for a whole workgroup.
-#define SEAT ((first_thread + gl_WorkGroupID.x * GROUP) / span)
+#define MEMBER ((first_thread + gl_WorkGroupID.x * GROUP) / span)
 #define GROUP_START ((first_thread + gl_WorkGroupID.x * GROUP) % span)
 #define INDEX (GROUP_START + LANE)
-#define RUN runs[SEAT]
-#define GROUP_TOTAL totals[SEAT * (span / GROUP + 1) + GROUP_START / GROUP]
+#define RUN runs[MEMBER]
+#define GROUP_TOTAL totals[MEMBER * (span / GROUP + 1) + GROUP_START / GROUP]
 
 uint layer_word(uint cost, uint at) {
   if (cost % 2 == 0) return even[at];
@@ -63,7 +63,7 @@ uint layer_word(uint cost, uint at) {
 }
 
 // Where a key of this run begins in either layer.
-uint key_at(uint state) { return (SEAT * layer_room + state) * words; }
+uint key_at(uint state) { return (MEMBER * layer_room + state) * words; }
 
 uint label(uint cost, uint key, uint cell) {
   uint at = key + (cell * width >> 5), shift = cell * width & 31;
@@ -80,9 +80,9 @@ uint child_word(uint cost, uint parent_key, uint move, uint word) {
 }
 
 uvec4 quad_scores(uint quad) {
-  uvec2 both = scores[SEAT * layer_room * quads + quad];
+  uvec2 both = scores[MEMBER * layer_room * quads + quad];
   return uvec4(both.x & 0xFFFF, both.x >> 16, both.y & 0xFFFF, both.y >> 16);
 }
 
 // Where the names of the layer of that cost begin.
-uint trail_at(uint seat, uint cost) { return (seat * trail_steps + (cost - 1) % trail_steps) * layer_room; }
+uint trail_at(uint member, uint cost) { return (member * trail_steps + (cost - 1) % trail_steps) * layer_room; }

@@ -1,4 +1,4 @@
-// Finds the place in the last layer of the state that arrived. `pass` is the run's seat.
+// Finds the place in the last layer of the state that arrived. `pass` is the run's number.
 #version 450
 #include "dispatch.glsl"
 #include "beam.glsl"

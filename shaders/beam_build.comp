@@ -16,8 +16,8 @@ void build(uint child, uint place) {
     uint bits = child_word(cost, parent_key, move, word);
     if (cost % 2 == 0) odd[key + word] = bits; else even[key + word] = bits;
   }
-  last_moves[SEAT * layer_room + place] = move;
-  trail[trail_at(SEAT, cost + 1) + place] = child;
+  last_moves[MEMBER * layer_room + place] = move;
+  trail[trail_at(MEMBER, cost + 1) + place] = child;
   if (score < RUN.least) atomicMin(RUN.least, score);
   if (score > RUN.ball_score) return;
   uint number = number_of(key);
@@ -30,7 +30,7 @@ void main() {
     if (pass == 0 && LANE == 0) GROUP_TOTAL = uvec2(0);
     return;
   }
-  uvec2 child = INDEX < live ? chosen[SEAT * chosen_room + INDEX] : uvec2(0);
+  uvec2 child = INDEX < live ? chosen[MEMBER * chosen_room + INDEX] : uvec2(0);
   uvec2 own = uvec2(INDEX < live && seen[child.y] == RUN.bids + INDEX, 0);
   uvec2 before = sum_before(own);
   if (pass == 0) {

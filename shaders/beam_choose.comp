@@ -29,6 +29,6 @@ void main() {
       uint turn = slot_among(scramble(RUN.seed + RUN.cost), RUN.ties);
       place = RUN.below + (before.y++ + turn) % RUN.ties;
     }
-    if (place < RUN.taken) chosen[SEAT * chosen_room + place].x = 4 * INDEX + i;
+    if (place < RUN.taken) chosen[MEMBER * chosen_room + place].x = 4 * INDEX + i;
   }
 }

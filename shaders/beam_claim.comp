@@ -8,17 +8,17 @@
 
 void main() {
   if (RUN.steps == 0 || INDEX >= RUN.taken) return;
-  uint child = chosen[SEAT * chosen_room + INDEX].x, cost = RUN.cost;
+  uint child = chosen[MEMBER * chosen_room + INDEX].x, cost = RUN.cost;
   uint key = key_at(child / (4 * quads)), move = child % (4 * quads);
   uvec2 hash = uvec2(0);
   for (uint word = 0; word < words; ++word) hash = stir(hash, child_word(cost, key, move, word));
 
   uint slot = slot_among(hash.y, seen_room), print = hash.x >> 9 << 8 | slot & 255, at;
   for (;; slot = slot_after(slot, seen_room)) {
-    at = 2 * (SEAT * seen_room + slot);
+    at = 2 * (MEMBER * seen_room + slot);
     uint holder = atomicCompSwap(seen[at], NONE, print);
     if (holder == NONE || holder == print) break;
   }
   atomicMin(seen[at + 1], RUN.bids + INDEX);
-  chosen[SEAT * chosen_room + INDEX].y = at + 1;
+  chosen[MEMBER * chosen_room + INDEX].y = at + 1;
 }

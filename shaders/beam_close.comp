@@ -3,7 +3,7 @@
 #include "dispatch.glsl"
 #include "beam.glsl"
 
-// As in compute/vulkan/flock.py, which leaves room for them.
+// As in compute/vulkan/beam_batch.py, which leaves room for them.
 const uint LEAST_MEMORY = 1 << 15, MEMORY_LAYERS = 3;
 const float MOST_SURPLUS = 3;
 

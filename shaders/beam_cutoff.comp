@@ -9,7 +9,7 @@ shared uint children;
 
 void main() {
   if (RUN.steps == 0) return;
-  uint share = (bins + GROUP - 1) / GROUP, base = SEAT * bins;
+  uint share = (bins + GROUP - 1) / GROUP, base = MEMBER * bins;
   uint first = min(bins, LANE * share), end = min(bins, first + share), own = 0;
   for (uint score = first; score < end; ++score) own += histogram[base + score];
   uint below = sum_before(uvec2(own, 0)).x;

@@ -51,7 +51,7 @@ uvec4 consult(uint view, uint quad) {
 }
 
 void forget() {
-  for (uint i = INDEX; i < 2 * seen_room; i += span) seen[2 * SEAT * seen_room + i] = NONE;
+  for (uint i = INDEX; i < 2 * seen_room; i += span) seen[2 * MEMBER * seen_room + i] = NONE;
 }
 
 void main() {
@@ -68,11 +68,11 @@ void main() {
   sums = min(sums, bins - 1);
 
   if ((pass & LAST) != 0) {
-    uint undoing = cost == 0 ? NONE : guide[last_moves[SEAT * layer_room + parent]];
+    uint undoing = cost == 0 ? NONE : guide[last_moves[MEMBER * layer_room + parent]];
     uvec4 four = 4 * quad + uvec4(0, 1, 2, 3);
     sums |= BARRED * (uvec4(greaterThanEqual(four, uvec4(moves))) | uvec4(equal(four, uvec4(undoing))));
     for (uint i = 0; i < 4; ++i)
-      if (sums[i] != BARRED) atomicAdd(histogram[SEAT * bins + sums[i]], 1);
+      if (sums[i] != BARRED) atomicAdd(histogram[MEMBER * bins + sums[i]], 1);
   }
-  scores[SEAT * layer_room * quads + INDEX] = sums.xz | sums.yw << 16;
+  scores[MEMBER * layer_room * quads + INDEX] = sums.xz | sums.yw << 16;
 }

@@ -1,5 +1,5 @@
 // One thread follows a run's node back through one buffer of the trail, from the cost `span`.
-// `pass` is the run's seat.
+// `pass` is the run's number.
 #version 450
 #include "dispatch.glsl"
 #include "beam.glsl"

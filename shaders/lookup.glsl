@@ -1,4 +1,4 @@
-// Look-ups in one shelf of a store: keys in `stored`, and their numbers in `slots` by open
+// Look-ups in one segment of a store: keys in `stored`, and their numbers in `slots` by open
 // addressing. Keys are compared whole. The includer gives `words`, `slot_count`, and
 // `sought(key, word)`, which reads the keys that are looked for.
 

@@ -1,9 +1,9 @@
-// What the shaders of a store share. Keys from `first_key` on are offered to a shelf that holds
+// What the shaders of a store share. Keys from `first_key` on are offered to a segment that holds
 // `count`. Adding them takes these passes, and numbers them in the order of their first arrival:
-//   store_find.comp   marks those that an earlier shelf holds
+//   store_find.comp   marks those that an earlier segment holds
 //   store_claim.comp  each other key bids for a slot, and the first of equal keys wins
 //   store_won.comp    leaves a mark on the winners alone, which tally.comp and compact.comp list
-//   store_admit.comp  copies those to the shelf
+//   store_admit.comp  copies those to the segment
 
 layout(push_constant) uniform Constants {
   RANGE, words, slot_count, count, first_key, first_number, first_row;

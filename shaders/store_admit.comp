@@ -1,4 +1,4 @@
-// A thread copies one winner to the shelf, and notes the row of the batch that it came from.
+// A thread copies one winner to the segment, and notes the row of the batch that it came from.
 #version 450
 #include "dispatch.glsl"
 #include "store.glsl"

@@ -1,4 +1,4 @@
-// Marks each key that the shelf holds with its number in the store. Other marks are left alone.
+// Marks each key that the segment holds with its number in the store. Other marks are left alone.
 #version 450
 #include "dispatch.glsl"
 #include "store.glsl"

@@ -28,17 +28,19 @@ def shuffles(cells, moves, labels):
 
 
 def layer(beam):
-    flock, words = beam._flock, beam._layout.ball.moves.words
+    batch, words = beam._batch, beam._layout.ball.moves.words
     keys = np.empty((int(beam._run["count"]), words), np.uint64)
-    offset = 8 * words * beam._seat * flock._rooms.layer
-    beam._device.download(flock._work[1 + beam.cost % 2], keys, offset)
+    offset = 8 * words * beam._member * batch._capacity.layer
+    beam._device.download(batch._work[1 + beam.cost % 2], keys, offset)
     return keys
 
 
 def scores(beam, parents):
-    flock, tables = beam._flock, beam._tables.value
+    batch, tables = beam._batch, beam._tables.value
     found = np.empty((parents, 4 * tables.quads), np.uint16)
-    beam._device.download(flock._work[4], found, 8 * tables.quads * beam._seat * flock._rooms.layer)
+    beam._device.download(
+        batch._work[4], found, 8 * tables.quads * beam._member * batch._capacity.layer
+    )
     return found[:, : tables.moves]
 
 
@@ -67,7 +69,7 @@ def check_steps(compute, problem, tokens, width, steps, budget):
 
 
 @pytest.mark.parametrize("width", [1, 21, 22, 42, 43, 64, 65, 256, 257, 2731])
-def test_widths_around_workgroups_and_seats(vulkan, budget, width):
+def test_widths_around_workgroups_and_members(vulkan, budget, width):
     check_steps(vulkan(), scrambled(named("topspin_20/4"), 1), 3, width, 16, budget)
 
 
@@ -136,7 +138,7 @@ def test_old_states_are_forgotten_before_the_table_fills(vulkan, budget):
     beam = started(vulkan(), config, 1000, budget)
     beam.advance(10**9, 100, 1000, budget)
     assert beam.cost == 100
-    assert beam.expanded > beam._flock._rooms.seen
+    assert beam.expanded > beam._batch._capacity.seen
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -187,11 +189,11 @@ def test_narrow_beams_share_dispatches_and_find_the_paths_they_would_alone(vulka
     def work(i):
         together[i] = finish(runs[i], configs[i], budget).tolist()
 
-    threads, flock = [threading.Thread(target=work, args=[i]) for i in range(5)], runs[0]._flock
-    with flock._lock:
+    threads, batch = [threading.Thread(target=work, args=[i]) for i in range(5)], runs[0]._batch
+    with batch._lock:
         for thread in threads:
             thread.start()
-        while len(flock._waiting) < 5:
+        while len(batch._waiting) < 5:
             time.sleep(0.001)
     for thread in threads:
         thread.join()

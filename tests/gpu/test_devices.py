@@ -61,7 +61,7 @@ def test_tables_are_uploaded_once_and_shown(engine):
 
 
 def test_cold_residents_make_room(vulkan, budget, monkeypatch):
-    compute = vulkan(seat_width=0)
+    compute = vulkan(batched_width=0)
     monkeypatch.setattr(compute.device.memory, "limit", 6 << 20)
     for cells in 12, 13, 14, 16, 12:
         config, _ = config_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
@@ -165,7 +165,7 @@ def test_the_automatic_choice_follows_the_measured_costs(budget):
 
     def on_gpu(size):
         """On a GPU that takes half a second to start, and is then ten times as fast."""
-        compute, record = automatic.trial("work", size, budget)
+        compute, record = automatic.assign("work", size, budget)
         record(size, 0.5 + size * 1e-7 if compute is gpu else size * 1e-6)
         return compute is gpu
 
@@ -176,12 +176,12 @@ def test_the_automatic_choice_follows_the_measured_costs(budget):
 def test_the_automatic_choice_passes_over_a_software_driver(budget, monkeypatch):
     monkeypatch.setattr(Costs, "favour_gpu", lambda *_: True)
     devices = Devices()
-    devices.choose("auto").trial("work", 1, budget)
-    devices._scout.join()
+    devices.choose("auto").assign("work", 1, budget)
+    devices._opener.join()
     hardware = devices.describe()[1:]
     software = devices.vulkan(0).device.adapter.software
     assert bool(hardware) != software
-    assert (devices.choose("auto").trial("work", 1, budget).compute.name == "cpu") == software
+    assert (devices.choose("auto").assign("work", 1, budget).compute.name == "cpu") == software
     devices.close()
 
 

@@ -15,25 +15,25 @@ from helpers import events, plain_distances, scrambled, small_problem
     ("cells", "count"),
     [(9, 1), (9, 63), (9, 64), (9, 65), (16, 4096), (17, 4097), (65, 700), (300, 129)],
 )
-def test_a_stash_is_a_set_that_remembers_first_arrivals(compute, budget, cells, count):
+def test_a_state_set_remembers_first_arrivals(compute, budget, cells, count):
     random, space = np.random.default_rng(count), Space(named(f"lrx_{cells}"), cells)
     pool = space.moves.pack(random.random((2 * count, cells)).argsort().astype(np.uint16))
-    stash, origins, last = compute.stash(space, budget), {}, None
+    seen, origins, last = compute.state_set(space, budget), {}, None
     for addition in range(3):
         keys = pool[random.integers(len(pool), size=count)]
         batch = compute.upload(space, keys, budget)
         held = np.array([bytes(key) in origins for key in keys])
-        assert np.array_equal(stash.among(batch, budget), keys[held])
+        assert np.array_equal(seen.among(batch, budget), keys[held])
         if last is not None:
             earlier = set(map(bytes, last.keys))
             both = np.array([bytes(key) in earlier for key in keys])
             assert np.array_equal(compute.common(last, batch, budget), keys[both])
-        stash.add(last := batch, budget)
+        seen.add(last := batch, budget)
         for row, key in enumerate(keys):
             origins.setdefault(bytes(key), (addition, row))
-        assert len(stash) == len(origins)
+        assert len(seen) == len(origins)
     for key in pool[:8]:
-        assert stash.origin(key[None], budget) == origins.get(bytes(key))
+        assert seen.origin(key[None], budget) == origins.get(bytes(key))
     rows = random.integers(count, size=5)
     assert np.array_equal(batch.take(rows, budget), keys[rows])
     twins = np.flatnonzero((keys == keys[-1]).all(axis=1))
@@ -48,7 +48,7 @@ def test_growth_counts_what_plain_search_finds(compute, budget, seed):
     assert [1, *sizes] == [depths[depth] for depth in range(len(depths))]
 
 
-def test_growth_across_many_shelves(vulkan, budget):
+def test_growth_across_many_segments(vulkan, budget):
     task = Space(named("topspin_8/4"), 8), np.arange(8, dtype=np.uint16)[None], budget
     assert list(vulkan(binding_bytes=1 << 15).growth(*task)) == list(Cpu().growth(*task))
 

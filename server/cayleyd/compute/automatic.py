@@ -11,7 +11,7 @@ from cayleyd.arrays import Word
 from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
-from cayleyd.compute.interface import Compute, Trial
+from cayleyd.compute.interface import Assignment, Compute
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 
@@ -26,7 +26,7 @@ class Automatic(Cpu):
     def __init__(self, costs: Costs, gpu: Callable[[], Compute | None]) -> None:
         self._costs, self._gpu = costs, gpu
 
-    def trial(self, kind: Hashable, size: int, budget: Budget) -> Trial:
+    def assign(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
         kind = kind, budget.threads
         favoured = self._costs.favour_gpu(kind, size, budget.remaining >= TIME_TO_TRY)
         gpu = self._gpu() if favoured else None
@@ -35,7 +35,7 @@ class Automatic(Cpu):
             self._costs.record(kind, gpu is not None, size, seconds / max(1, units))
             self.name = gpu.name if gpu else self.name
 
-        return Trial(gpu or Cpu(), record)
+        return Assignment(gpu or Cpu(), record)
 
     def beam(
         self,
@@ -45,9 +45,11 @@ class Automatic(Cpu):
         seed: int,
         budget: Budget,
     ) -> Beam:
-        trial = self.trial(layout.scoring.identity, USUAL_STEPS * widths.first, budget)
+        assignment = self.assign(layout.scoring.identity, USUAL_STEPS * widths.first, budget)
         with suppress(OutOfMemory, PastLimit):
-            return _TimedBeam(trial.compute.beam(layout, start, widths, seed, budget), trial)
+            return _TimedBeam(
+                assignment.compute.beam(layout, start, widths, seed, budget), assignment
+            )
         return super().beam(layout, start, widths, seed, budget)
 
     def recover(self) -> tuple[Compute, str]:
@@ -57,8 +59,8 @@ class Automatic(Cpu):
 
 
 class _TimedBeam:
-    def __init__(self, beam: Beam, trial: Trial) -> None:
-        self._beam, self._trial, self._seconds = beam, trial, 0.0
+    def __init__(self, beam: Beam, assignment: Assignment) -> None:
+        self._beam, self._assignment, self._seconds = beam, assignment, 0.0
 
     @property
     def width(self) -> int:
@@ -93,7 +95,7 @@ class _TimedBeam:
         self._beam.advance(states, cost_limit, patience, budget)
         self._seconds += time.perf_counter() - began
         if self.over and self.expanded > self.width:
-            self._trial.record(self.expanded, self._seconds)
+            self._assignment.record(self.expanded, self._seconds)
 
     def actions(self) -> Word:
         return self._beam.actions()

@@ -19,7 +19,7 @@ from cayleyd.compute.interface import (
     Placements,
     Sizer,
     Space,
-    Stash,
+    StateSet,
 )
 from cayleyd.native import beam, metrics, patterns
 from cayleyd.native.bitset_bfs import BitsetBfs
@@ -30,7 +30,7 @@ from cayleyd.native.layers import Layers
 from cayleyd.native.store import Store
 
 _SLICE = 1 << 20  # key words written between looks at the clock
-_COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new sieve
+_COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new Bloom filter
 RANKED_CELLS = 16
 BITS_A_STORED_STATE = 512
 
@@ -56,11 +56,11 @@ class _HostBatch:
         return rows
 
 
-class _HostStash:
-    """A sieve in front of the store spares most look-ups their cache miss."""
+class _HostStateSet:
+    """A Bloom filter in front of the store spares most look-ups their cache miss."""
 
     def __init__(self, words: int, budget: Budget) -> None:
-        self._store, self._sieve = Store(words, budget.memory), BloomFilter(0, budget.memory)
+        self._store, self._bloom = Store(words, budget.memory), BloomFilter(0, budget.memory)
         self._rows: list[Indices] = []  # those that each addition stored
         self._firsts: list[int] = []  # and the number that the first of them got
         self._lease = budget.memory.lease()
@@ -73,17 +73,17 @@ class _HostStash:
         self._firsts.append(len(store))
         self._rows.append(store.add(keys, budget).copy())
         self._lease.resize(self._lease.size + self._rows[-1].nbytes)
-        if len(store) <= self._sieve.capacity:
-            self._sieve.add(keys, budget)
+        if len(store) <= self._bloom.capacity:
+            self._bloom.add(keys, budget)
             return
-        self._sieve = BloomFilter(4 * len(store), budget.memory)
+        self._bloom = BloomFilter(4 * len(store), budget.memory)
         step = max(1, _COPIED_WORDS // keys.shape[1])
         for first in range(0, len(store), step):
-            self._sieve.add(store.take(np.arange(first, min(first + step, len(store)))), budget)
+            self._bloom.add(store.take(np.arange(first, min(first + step, len(store)))), budget)
 
     def among(self, batch: Batch, budget: Budget) -> Keys:
         keys = batch.keys
-        likely = keys[self._sieve.passed(keys, budget)] if len(self) else keys[:0]
+        likely = keys[self._bloom.passed(keys, budget)] if len(self) else keys[:0]
         return likely[self._store.find(likely, budget) >= 0]
 
     def origin(self, key: Keys, budget: Budget) -> tuple[int, int] | None:
@@ -94,9 +94,9 @@ class _HostStash:
 
 
 def _sift(keys: Keys, among: Keys, budget: Budget) -> Keys:
-    sieve = BloomFilter(len(among), budget.memory)
-    sieve.add(among, budget)
-    return keys[sieve.passed(keys, budget)]
+    bloom = BloomFilter(len(among), budget.memory)
+    bloom.add(among, budget)
+    return keys[bloom.passed(keys, budget)]
 
 
 class Cpu(Compute):
@@ -127,17 +127,17 @@ class Cpu(Compute):
             yield layers.sizes[-1]
         known = layers.depth
         del layers
-        census = BitsetBfs(puzzle.generators, budget)
-        while not census.exhausted:
-            census.grow(budget)
-            if len(census.sizes) > known + 1 and not census.exhausted:
-                yield census.sizes[-1]
+        bfs = BitsetBfs(puzzle.generators, budget)
+        while not bfs.exhausted:
+            bfs.grow(budget)
+            if len(bfs.sizes) > known + 1 and not bfs.exhausted:
+                yield bfs.sizes[-1]
 
     def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
         patterns.measure(distances, *graph, budget)
 
-    def stash(self, space: Space, budget: Budget) -> Stash:
-        return _HostStash(space.moves.words, budget)
+    def state_set(self, space: Space, budget: Budget) -> StateSet:
+        return _HostStateSet(space.moves.words, budget)
 
     def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:
         """Sieves each by the other first, so that only the few that pass enter a store."""

@@ -30,7 +30,7 @@ class Devices:
         self._validate = validate
         self._costs = Costs()
         self._open: dict[int, Vulkan] = {}
-        self._scout: threading.Thread | None = None
+        self._opener: threading.Thread | None = None
         self._lock = threading.Lock()
 
     def choose(self, name: str) -> Compute:
@@ -69,8 +69,8 @@ class Devices:
         ]
 
     def close(self) -> None:
-        if self._scout is not None:
-            self._scout.join()
+        if self._opener is not None:
+            self._opener.join()
         with self._lock:
             while self._open:
                 self._open.popitem()[1].device.close()
@@ -81,9 +81,9 @@ class Devices:
         if best is not None and not best.device.lost:
             return None if best.device.adapter.software else best
         if self._lock.acquire(blocking=False):
-            if self._scout is None or (best is not None and not self._scout.is_alive()):
-                self._scout = threading.Thread(target=self._look, name="devices")
-                self._scout.start()
+            if self._opener is None or (best is not None and not self._opener.is_alive()):
+                self._opener = threading.Thread(target=self._look, name="devices")
+                self._opener.start()
             self._lock.release()
         return None
 

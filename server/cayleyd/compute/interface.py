@@ -102,7 +102,7 @@ class Batch(Protocol):
         """Where one state is, in rising order."""
 
 
-class Stash(Protocol):
+class StateSet(Protocol):
     """A set of states that lies on a device, and remembers where each came from."""
 
     def __len__(self) -> int: ...
@@ -133,7 +133,7 @@ class Placements(NamedTuple):
     low: NDArray[np.uint32]
 
 
-class Trial(NamedTuple):
+class Assignment(NamedTuple):
     """The device for one piece of work."""
 
     compute: "Compute"
@@ -164,9 +164,15 @@ class Compute(ABC):
         """Where to build tables that are chosen by the time that they take."""
         return self
 
-    def trial(self, kind: Hashable, size: int, budget: Budget) -> Trial:
+    def assign(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
         """Where work of that kind, and of that many units, is to be done."""
-        return Trial(self, lambda units, seconds: None)
+        return Assignment(self, lambda units, seconds: None)
+
+    def trial(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
+        return self.assign(kind, size, budget)
+
+    def stash(self, space: Space, budget: Budget) -> StateSet:
+        return self.state_set(space, budget)
 
     def recover(self) -> "tuple[Compute, str]":
         """After `DeviceLost`: the device to go on with, and a few words that say so."""
@@ -191,7 +197,7 @@ class Compute(ABC):
         """Fills in each placement's distance from the homes, or 255 if it is at least that."""
 
     @abstractmethod
-    def stash(self, space: Space, budget: Budget) -> Stash: ...
+    def state_set(self, space: Space, budget: Budget) -> StateSet: ...
 
     @abstractmethod
     def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:

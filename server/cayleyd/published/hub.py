@@ -11,14 +11,14 @@ from cayleyd.arrays import Keys
 from cayleyd.compute.interface import Metric, Space
 from cayleyd.events import Event
 from cayleyd.native.hubs import SparseTree
+from cayleyd.published.ici.options import IciOptions
 from cayleyd.published.ici.rounds import connect, finish, metric_of
-from cayleyd.published.ici.settings import Settings
 from cayleyd.published.ici.side import End, ends
 from cayleyd.schedule.task import Search
 from cayleyd.search.method import Method, one_task
 
 
-class HubSettings(Settings, frozen=True, kw_only=True):
+class HubOptions(IciOptions, frozen=True, kw_only=True):
     levels: Annotated[int, Meta(ge=0, le=100_000, description="The depth of each tree")] = 200
     hubs: Annotated[
         int, Meta(ge=0, le=10_000, description="States kept a level for their unseen neighbours")
@@ -28,26 +28,26 @@ class HubSettings(Settings, frozen=True, kw_only=True):
     ] = 3
 
 
-def _run(search: Search, settings: HubSettings) -> Iterator[Event]:
-    path = yield from connect(search, settings, *_hubs(search, settings))
-    yield from finish(search, settings, path, METHOD.name)
+def _run(search: Search, options: HubOptions) -> Iterator[Event]:
+    path = yield from connect(search, options, *_hubs(search, options))
+    yield from finish(search, options, path, METHOD.name)
 
 
-def _hubs(search: Search, settings: HubSettings) -> tuple[End, End]:
+def _hubs(search: Search, options: HubOptions) -> tuple[End, End]:
     """The closest pair of the trees' states. The roots are among them, and win every tie."""
     start, goal = ends(search.problem)
-    ours, theirs = _grow(search, settings, start), _grow(search, settings, goal)
+    ours, theirs = _grow(search, options, start), _grow(search, options, goal)
     size = len(ours.states) * start.state.nbytes + 2 * (ours.states.nbytes + theirs.states.nbytes)
     with search.budget.memory.lease(size):
         here, there = _touching(search, ours, theirs) or _closest(
-            search, metric_of(search.problem, settings), start.space, ours, theirs
+            search, metric_of(search.problem, options), start.space, ours, theirs
         )
     return _moved(start, ours, here), _moved(goal, theirs, there)
 
 
-def _grow(search: Search, settings: HubSettings, end: End) -> SparseTree:
+def _grow(search: Search, options: HubOptions, end: End) -> SparseTree:
     tree = SparseTree(end.space.moves, end.state, int(search.random.integers(2**63)), search.budget)
-    tree.grow(settings.levels, settings.hubs, settings.random_hubs)
+    tree.grow(options.levels, options.hubs, options.random_hubs)
     return tree
 
 
@@ -84,6 +84,6 @@ METHOD = Method(
     "hub",
     "Sparse trees from both ends, joined by cycle intersection",
     one_task(_run),
-    HubSettings,
+    HubOptions,
     vulkan=True,
 )

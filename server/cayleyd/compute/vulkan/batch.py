@@ -11,7 +11,7 @@ import numpy as np
 from cayleyd.arrays import Indices, Keys
 from cayleyd.compute.interface import Batch, Space
 from cayleyd.compute.vulkan.device import Device
-from cayleyd.compute.vulkan.store import FIRST_ROOM, Part, Store, gather
+from cayleyd.compute.vulkan.store import FIRST_ROOM, DeviceStore, Part, gather
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
@@ -50,7 +50,7 @@ class DeviceBatch:
 
     def rows_of(self, key: Keys, budget: Budget) -> Indices:
         device, rows = self.device, [np.empty(0, np.int64)]
-        store = Store(device, Layout.of(self.space).words, 1)
+        store = DeviceStore(device, Layout.of(self.space).words, 1)
         store.add(Part(device.upload(key, budget), 1), 0, budget)
         for first, part in self.numbered():
             for offset, listed in store.holds(part, budget):
@@ -73,10 +73,10 @@ def own(batch: Batch) -> DeviceBatch:
     return batch
 
 
-class DeviceStash:
+class DeviceStateSet:
     def __init__(self, device: Device, space: Space, room: int = FIRST_ROOM) -> None:
         self._device, self._words = device, Layout.of(space).words
-        self._store = Store(device, self._words, room)
+        self._store = DeviceStore(device, self._words, room)
         self._firsts: list[int] = []  # the first number of each addition
 
     def __len__(self) -> int:

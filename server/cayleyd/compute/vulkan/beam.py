@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Word
 from cayleyd.compute.beams import TableLayout, Widths
 from cayleyd.compute.vulkan import guide
-from cayleyd.compute.vulkan.beam_batch import BeamBatch, Order, Rooms, new_run, widest
+from cayleyd.compute.vulkan.beam_batch import BeamBatch, Capacity, StepRequest, new_run, widest
 from cayleyd.compute.vulkan.device import NONE, Device
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.descriptions import Description
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 
-SEATS = 16
+MEMBERS = 16
 """The narrow beams that can share dispatches. Further ones have buffers of their own."""
 HEADROOM = 2
 """A beam has room to widen by this factor, if asked."""
@@ -32,30 +32,30 @@ class ResidentBeam:
     def __init__(
         self,
         device: Device,
-        terrain: TableLayout,
+        layout: TableLayout,
         start: NDArray[np.uint8],
         widths: Widths,
         seed: int,
         budget: Budget,
     ) -> None:
-        self._device, self._terrain = device, terrain
+        self._device, self._layout = device, layout
         try:
-            self._tables = guide.tables(device, terrain.scoring, budget)
-            self._ball = guide.ball(device, terrain, budget)
-        except OutOfMemory as limit:  # which no narrower beam would mend
+            self._tables = guide.tables(device, layout.scoring, budget)
+            self._ball = guide.ball(device, layout, budget)
+        except OutOfMemory as limit:  # which no narrower beam would change
             raise PastLimit(f"the puzzle's tables do not fit: {limit}") from None
-        self._run = new_run(seed, min(terrain.ball_score, NONE))
+        self._run = new_run(seed, min(layout.ball_score, NONE))
         self._actions: Word = np.empty(0, np.int32)
         self._shared: Resident[BeamBatch] | None = None
         self.cost = self.expanded = 0
         self.remaining, self.over = -1, False
 
-        key = terrain.ball.moves.pack(terrain.guide.state(start)[None])
+        key = layout.ball.moves.pack(layout.guide.state(start)[None])
         self._most = min(widths.most, HEADROOM * widths.first)
-        self._flock, self._seat = self._shared_seat(budget) or self._own_seat(widths, budget)
-        self._flock.place(self._seat, key, budget)
+        self._batch, self._member = self._shared_batch(budget) or self._own_batch(widths, budget)
+        self._batch.place(self._member, key, budget)
         self.width = widths.first
-        if (number := terrain.ball.number(key[0])) is not None:
+        if (number := layout.ball.number(key[0])) is not None:
             self._arrive(number)
 
     @property
@@ -65,7 +65,7 @@ class ResidentBeam:
     @width.setter
     def width(self, width: int) -> None:
         self._run["width"] = width = max(1, min(width, self._most))
-        self._run["room"] = Rooms.of(width).layer
+        self._run["room"] = Capacity.of(width).layer
 
     @property
     def best_score(self) -> int:
@@ -73,7 +73,7 @@ class ResidentBeam:
 
     def advance(self, states: int, cost_limit: int, patience: int, budget: Budget) -> None:
         run, until = self._run, self.expanded + states
-        cost_limit += self._terrain.ball.depth - self._ball.value.depth
+        cost_limit += self._layout.ball.depth - self._ball.value.depth
         run["cost_limit"], run["patience"] = max(0, min(cost_limit, NONE)), min(patience, NONE)
         while not self.over and self.expanded < until:
             stalled = self.cost - int(run["best_cost"]) >= patience
@@ -85,43 +85,43 @@ class ResidentBeam:
             run["expanded"], run["until"], run["steps"] = 0, wanted, -(-wanted // self.width)
             # Other runs share a narrow one's steps, which are short, so those are never cut off.
             allowed = Budget(math.inf, 1, budget.memory) if self._shared else budget
-            self._flock.serve(Order(self._seat, run), allowed)
+            self._batch.serve(StepRequest(self._member, run), allowed)
             self.cost, self.expanded = int(run["cost"]), self.expanded + int(run["expanded"])
             if run["arrival"] != NONE:
-                self._actions = self._flock.trace(self._seat, run, budget)
+                self._actions = self._batch.trace(self._member, run, budget)
                 self._arrive(int(run["arrival"]))
 
     def actions(self) -> Word:
         return self._actions
 
     def row(self) -> NDArray[np.uint8]:
-        ball = self._terrain.ball
-        return self._terrain.guide.row(ball.moves.unpack(ball.key(self._arrival)[None])[0])
+        ball = self._layout.ball
+        return self._layout.guide.row(ball.moves.unpack(ball.key(self._arrival)[None])[0])
 
     def _arrive(self, number: int) -> None:
         self._arrival, self.over = number, True
-        self.remaining = int(np.cumsum(self._terrain.ball.sizes).searchsorted(number, "right"))
+        self.remaining = int(np.cumsum(self._layout.ball.sizes).searchsorted(number, "right"))
 
-    def _shared_seat(self, budget: Budget) -> tuple[BeamBatch, int] | None:
-        device, scoring = self._device, self._terrain.scoring
-        if self._most > device.limits.seat_width:
+    def _shared_batch(self, budget: Budget) -> tuple[BeamBatch, int] | None:
+        device, scoring = self._device, self._layout.scoring
+        if self._most > device.limits.batched_width:
             return None
-        with suppress(OutOfMemory, PastLimit, IndexError):  # no room for a flock, or no seat in it
-            key = "flock", scoring.identity, self._ball.value.depth
+        with suppress(OutOfMemory, PastLimit, IndexError):  # no room for a batch, or no place in it
+            key = "batch", scoring.identity, self._ball.value.depth
             shared = device.residents.get(key, partial(self._gather, budget), budget)
-            seat = shared.value.vacant.pop()
-            weakref.finalize(self, _vacate, shared.value.vacant, seat)
+            member = shared.value.vacant.pop()
+            weakref.finalize(self, _vacate, shared.value.vacant, member)
             self._shared = shared
-            return shared.value, seat
+            return shared.value, member
         return None
 
     def _gather(self, budget: Budget) -> Resident[BeamBatch]:
-        device, width = self._device, self._device.limits.seat_width
-        flock = BeamBatch(device, self._tables, self._ball, SEATS, width, budget)
-        room = f"room for {SEATS} beams of {width:,} on {{}}"
-        return Resident(flock, Description(room, self._terrain.scoring.name), flock.nbytes)
+        device, width = self._device, self._device.limits.batched_width
+        batch = BeamBatch(device, self._tables, self._ball, MEMBERS, width, budget)
+        room = f"room for {MEMBERS} beams of {width:,} on {{}}"
+        return Resident(batch, Description(room, self._layout.scoring.name), batch.nbytes)
 
-    def _own_seat(self, widths: Widths, budget: Budget) -> tuple[BeamBatch, int]:
+    def _own_batch(self, widths: Widths, budget: Budget) -> tuple[BeamBatch, int]:
         device, tables = self._device, self._tables.value
         limit = widest(device, tables)
         if widths.exact and widths.first > limit:
@@ -141,7 +141,7 @@ class ResidentBeam:
             self._most //= 2
 
 
-def _vacate(vacant: list[int], seat: int) -> None:
-    """The lowest seat is taken first, since dispatches reach up to the highest in use."""
-    vacant.append(seat)
+def _vacate(vacant: list[int], member: int) -> None:
+    """The lowest number is taken first, since dispatches reach up to the highest in use."""
+    vacant.append(member)
     vacant.sort(reverse=True)

@@ -13,6 +13,7 @@ import vulkan as vk
 from numpy.typing import NDArray
 
 from cayleyd import machine
+from cayleyd.compute.fairness import FairQueue
 from cayleyd.compute.vulkan.buffers import DeviceBuffer, Pool, capacity_for, shares_memory
 from cayleyd.compute.vulkan.driver import (
     Adapter,
@@ -49,7 +50,7 @@ class Limits:
     """The most loop trips of all threads in a submission, however fast the last ones were."""
     staged: bool
     """Whether bytes reach the device's buffers by way of a mapped one."""
-    seat_width: int
+    batched_width: int
     """Beams up to this wide leave the device mostly idle, and so share dispatches."""
     ball_states: int
     """A larger goal ball would shorten runs, but take a large part of a request to index."""
@@ -65,7 +66,7 @@ class Limits:
             work=1 << (23 if adapter.software else 33 if adapter.discrete else 29),
             staged=not shares_memory(adapter),
             ball_states=1 << (18 if adapter.software else 26),
-            seat_width=1 << (8 if adapter.software else 13),
+            batched_width=1 << (8 if adapter.software else 13),
         )
 
 
@@ -101,7 +102,7 @@ def fill(buffer: DeviceBuffer, value: int) -> Job:
 
 
 class Device:
-    """Any thread may call it. Requests take turns, a submission at a time."""
+    """Any thread may call it. Users take turns, a submission at a time."""
 
     def __init__(self, number: int = 0, validate: bool = False, software: bool = True) -> None:
         self.name = f"vulkan:{number}"
@@ -109,6 +110,7 @@ class Device:
         self.traffic = self.dispatches = 0
         """The bytes that have crossed to or from the host, and the dispatches so far."""
         self._lock = threading.Lock()
+        self._fair = FairQueue()
         self._closed = False
         self._pace = FIRST_WORK  # the work that has lately fitted a submission
         with translated_errors(), ExitStack() as cleanup:
@@ -211,8 +213,7 @@ class Device:
 
     def run(self, jobs: Iterable[Job], budget: Budget) -> None:
         for dispatches in self._submissions(jobs):
-            budget.check()
-            with self._turn():
+            with self._fair.turn(budget), self._turn():
                 for job, _, _ in dispatches:  # compiling is no part of the pace
                     self._pipelines.named(job.shader)
                 began = time.perf_counter()

@@ -13,7 +13,7 @@ from cayleyd.compute.vulkan.batch import Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import NONE, Device
 from cayleyd.compute.vulkan.residents import Resident
-from cayleyd.compute.vulkan.store import Part, Shelf, Store
+from cayleyd.compute.vulkan.store import DeviceStore, Part, Segment
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
@@ -49,7 +49,7 @@ class Tables:
 
 
 class Ball(NamedTuple):
-    shelf: Shelf
+    segment: Segment
     depth: int
     """It has the host's layers up to this one: all that are within the device's limits."""
 
@@ -59,26 +59,26 @@ def tables(device: Device, scoring: Scoring, budget: Budget) -> Resident[Tables]
     return device.residents.get(("tables", scoring.identity), upload, budget)
 
 
-def ball(device: Device, terrain: TableLayout, budget: Budget) -> Resident[Ball]:
-    layers = terrain.ball
-    room = min(device.limits.ball_states, Store(device, 2 * layers.moves.words).shelf_room)
+def ball(device: Device, layout: TableLayout, budget: Budget) -> Resident[Ball]:
+    layers = layout.ball
+    room = min(device.limits.ball_states, DeviceStore(device, 2 * layers.moves.words).segment_room)
     depth = max(0, int(np.cumsum(layers.sizes).searchsorted(room, "right")) - 1)
-    upload = partial(_upload_ball, device, layers, depth, terrain.scoring.name, budget)
-    return device.residents.get(("ball", terrain.scoring.goal, depth), upload, budget)
+    upload = partial(_upload_ball, device, layers, depth, layout.scoring.name, budget)
+    return device.residents.get(("ball", layout.scoring.goal, depth), upload, budget)
 
 
 def _upload_ball(
     device: Device, layers: Layers, depth: int, name: str, budget: Budget
 ) -> Resident[Ball]:
     count = sum(layers.sizes[: depth + 1])
-    store = Store(device, 2 * layers.moves.words, count)
+    store = DeviceStore(device, 2 * layers.moves.words, count)
     for first in range(0, count, BALL_SLICE):
         keys = layers.store.take(np.arange(first, min(first + BALL_SLICE, count)))
         store.add(Part(device.upload(keys, budget), len(keys)), first, budget)
-    (shelf,) = store.shelves
+    (segment,) = store.segments
     description = Description(f"goal ball of {{}}: depth {depth}, {count:,} states", name)
-    nbytes = shelf.keys.size + shelf.slots.size + shelf.rows.size
-    return Resident(Ball(shelf, depth), description, nbytes)
+    nbytes = segment.keys.size + segment.slots.size + segment.rows.size
+    return Resident(Ball(segment, depth), description, nbytes)
 
 
 def _upload_tables(device: Device, scoring: Scoring, budget: Budget) -> Resident[Tables]:

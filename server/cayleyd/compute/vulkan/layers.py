@@ -10,7 +10,7 @@ from cayleyd.compute.vulkan import expansion
 from cayleyd.compute.vulkan.batch import DeviceBatch, Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import NONE, Device, Job, fill
-from cayleyd.compute.vulkan.store import Store
+from cayleyd.compute.vulkan.store import DeviceStore
 from cayleyd.native.budget import Budget
 
 FAR = 255
@@ -20,7 +20,7 @@ LAYERS_AT_ONCE = 4
 
 def growth(origins: DeviceBatch, table: DeviceBuffer, budget: Budget) -> Iterator[int]:
     device, layout, moves = origins.device, Layout.of(origins.space), origins.space.puzzle.moves
-    store, done = Store(device, layout.words), 0
+    store, done = DeviceStore(device, layout.words), 0
     for part in origins.parts:
         store.add(part, 0, budget)
     while True:

@@ -17,10 +17,10 @@ from cayleyd.compute.interface import (
     Placements,
     Sizer,
     Space,
-    Stash,
+    StateSet,
 )
 from cayleyd.compute.vulkan import expansion, layers
-from cayleyd.compute.vulkan.batch import DeviceBatch, DeviceStash, Layout, own
+from cayleyd.compute.vulkan.batch import DeviceBatch, DeviceStateSet, Layout, own
 from cayleyd.compute.vulkan.beam import ResidentBeam
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import Device
@@ -58,13 +58,13 @@ class Vulkan(Compute):
 
     def beam(
         self,
-        terrain: TableLayout,
+        layout: TableLayout,
         start: NDArray[np.uint8],
         widths: Widths,
         seed: int,
         budget: Budget,
     ) -> Beam:
-        return ResidentBeam(self.device, terrain, start, widths, seed, budget)
+        return ResidentBeam(self.device, layout, start, widths, seed, budget)
 
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
         first = own(self.upload(space, space.moves.pack(origins), budget))
@@ -78,13 +78,13 @@ class Vulkan(Compute):
         else:
             layers.measure(self.device, distances, graph, budget)
 
-    def stash(self, space: Space, budget: Budget) -> Stash:
-        return DeviceStash(self.device, space)
+    def state_set(self, space: Space, budget: Budget) -> StateSet:
+        return DeviceStateSet(self.device, space)
 
     def common(self, ours: Batch, theirs: Batch, budget: Budget) -> Keys:
-        stash = DeviceStash(self.device, ours.space, len(ours))
-        stash.add(ours, budget)
-        return stash.among(theirs, budget)
+        seen = DeviceStateSet(self.device, ours.space, len(ours))
+        seen.add(ours, budget)
+        return seen.among(theirs, budget)
 
     def sizer(self, space: Space, origin: State, limit: int, budget: Budget) -> Sizer:
         return self._tracer(space, origin, budget, limit)

@@ -11,7 +11,7 @@ from cayleyd.native.budget import Budget
 
 FIRST_ROOM = 1 << 18
 GROWTH = 4
-"""Each shelf has this many times the room of the last. A look-up tries every shelf."""
+"""Each segment has this many times the room of the last. A look-up tries every segment."""
 MOST_WORDS = 1024
 """The uints of a key. Comparing longer ones could take more trips than a thread may."""
 MOST_OFFERED = 1 << 24
@@ -33,7 +33,7 @@ class Stretch(NamedTuple):
     size: int
 
 
-class Shelf:
+class Segment:
     """Keys in one binding, each with the row that it came from, and two slots for each."""
 
     def __init__(self, device: Device, words: int, room: int, first: int, budget: Budget) -> None:
@@ -43,10 +43,10 @@ class Shelf:
         device.run([fill(self.slots, NONE)], budget)
 
 
-class Store:
+class DeviceStore:
     """A set of keys, numbered from 0 in the order of their first arrival, as on the host.
 
-    It grows by adding shelves, so no key is ever moved and no buffer outgrows a binding.
+    It grows by adding segments, so no key is ever moved and no buffer outgrows a binding.
     """
 
     def __init__(self, device: Device, words: int, room: int = FIRST_ROOM) -> None:
@@ -56,75 +56,78 @@ class Store:
                 f" {4 * MOST_WORDS:,}: use the cpu device"
             )
         self._device, self._words, self._first_room = device, words, room
-        self.shelf_room = max(1, device.limits.binding_bytes // (4 * words))
-        self.shelves: list[Shelf] = []
+        self.segment_room = max(1, device.limits.binding_bytes // (4 * words))
+        self.segments: list[Segment] = []
 
     def __len__(self) -> int:
-        return sum(shelf.count for shelf in self.shelves)
+        return sum(segment.count for segment in self.segments)
 
     def add(self, part: Part, first_row: int, budget: Budget) -> None:
         device, words = self._device, self._words
         for offered in self._stretches(part):
-            shelf, marks = self._shelf_for(offered.size, budget), device.buffer(4 * offered.size)
-            buffers = offered.buffer, shelf.keys, shelf.slots, marks
+            segment, marks = (
+                self._segment_for(offered.size, budget),
+                device.buffer(4 * offered.size),
+            )
+            buffers = offered.buffer, segment.keys, segment.slots, marks
             row = first_row + offered.first
-            constants = words, 2 * shelf.room, shelf.count, offered.first, shelf.first, row
+            constants = words, 2 * segment.room, segment.count, offered.first, segment.first, row
             jobs = [
-                *self._find(offered, self.shelves[:-1], marks),
+                *self._find(offered, self.segments[:-1], marks),
                 Job("store_claim", buffers, constants, offered.size, 4 * words + 8),
                 Job("store_won", buffers, constants, offered.size, 4),
             ]
             winners = _list_marks(device, jobs, marks, budget)
-            listed = *buffers, winners.buffer, shelf.rows
+            listed = *buffers, winners.buffer, segment.rows
             device.run([Job("store_admit", listed, constants, winners.size, words + 4)], budget)
-            shelf.count += winners.size
+            segment.count += winners.size
 
     def holds(self, part: Part, budget: Budget) -> Iterator[tuple[int, Part]]:
         """Lists of the places of the keys that it holds, each counted from the given one."""
-        for offered in self._stretches(part) if self.shelves else ():
+        for offered in self._stretches(part) if self.segments else ():
             marks = self._device.buffer(4 * offered.size)
-            jobs = self._find(offered, self.shelves, marks)
+            jobs = self._find(offered, self.segments, marks)
             if (listed := _list_marks(self._device, jobs, marks, budget)).size:
                 yield offered.first, listed
 
     def number(self, key: DeviceBuffer, budget: Budget) -> int | None:
         mark = self._device.buffer(4)
-        self._device.run(self._find(Stretch(key, 0, 1), self.shelves, mark), budget)
+        self._device.run(self._find(Stretch(key, 0, 1), self.segments, mark), budget)
         (number,) = self._device.read(mark, 1).tolist()
         return None if number == NONE else int(number)
 
     def row(self, number: int) -> int:
         """That of the batch in which the key first came."""
-        (shelf,) = (one for one in self.shelves if one.first <= number < one.first + one.count)
-        return int(self._device.read(shelf.rows, 1, number - shelf.first)[0])
+        (segment,) = (one for one in self.segments if one.first <= number < one.first + one.count)
+        return int(self._device.read(segment.rows, 1, number - segment.first)[0])
 
     def since(self, number: int) -> list[Stretch]:
         """The keys from that number on."""
-        skipped = [(shelf, max(0, number - shelf.first)) for shelf in self.shelves]
+        skipped = [(segment, max(0, number - segment.first)) for segment in self.segments]
         return [Stretch(s.keys, skip, s.count - skip) for s, skip in skipped if skip < s.count]
 
     def _stretches(self, part: Part) -> Iterator[Stretch]:
-        step = min(MOST_OFFERED, self.shelf_room)
+        step = min(MOST_OFFERED, self.segment_room)
         for first in range(0, part.size, step):
             yield Stretch(part.buffer, first, min(step, part.size - first))
 
-    def _shelf_for(self, count: int, budget: Budget) -> Shelf:
+    def _segment_for(self, count: int, budget: Budget) -> Segment:
         """One with room for that many keys, should all be new."""
-        last = self.shelves[-1] if self.shelves else None
+        last = self.segments[-1] if self.segments else None
         if last is None or last.count + count > last.room:
             room = min(
-                self.shelf_room, max(count, GROWTH * last.room if last else self._first_room)
+                self.segment_room, max(count, GROWTH * last.room if last else self._first_room)
             )
             if len(self) + room >= NONE:
                 raise OutOfMemory(f"a device stores at most {NONE:,} states")
-            self.shelves.append(Shelf(self._device, self._words, room, len(self), budget))
-        return self.shelves[-1]
+            self.segments.append(Segment(self._device, self._words, room, len(self), budget))
+        return self.segments[-1]
 
-    def _find(self, offered: Stretch, shelves: list[Shelf], marks: DeviceBuffer) -> list[Job]:
+    def _find(self, offered: Stretch, segments: list[Segment], marks: DeviceBuffer) -> list[Job]:
         jobs, words = [fill(marks, NONE)], self._words
-        for shelf in shelves:
-            buffers = offered.buffer, shelf.keys, shelf.slots, marks
-            constants = words, 2 * shelf.room, shelf.count, offered.first, shelf.first, 0
+        for segment in segments:
+            buffers = offered.buffer, segment.keys, segment.slots, marks
+            constants = words, 2 * segment.room, segment.count, offered.first, segment.first, 0
             jobs.append(Job("store_find", buffers, constants, offered.size, 2 * words + 8))
         return jobs
 

@@ -9,8 +9,8 @@ from msgspec import Meta
 from cayleyd.arrays import State
 from cayleyd.errors import BadInput, Exhausted
 from cayleyd.events import Event, Progress, Solution
-from cayleyd.published.commutator.course import Course
 from cayleyd.published.commutator.greedy import Orbit
+from cayleyd.published.commutator.phases import Phases
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
@@ -22,11 +22,11 @@ from cayleyd.tables.commutators import commutators
 
 MOST_CELLS = 4096
 """Beyond it, the balls in which seeds are looked for would be too shallow to hold any."""
-OPENING = 2
-"""Random moves that set each round after the first on a course of its own."""
+RANDOM_MOVES = 2
+"""Random moves that make each round after the first differ."""
 
 
-class Settings(Options, frozen=True, kw_only=True):
+class CommutatorOptions(Options, frozen=True, kw_only=True):
     depth: Annotated[
         Annotated[int, Meta(ge=0)] | None,
         Meta(description="Of the prefix's search. 0 plays no prefix. By default it fits the size."),
@@ -40,29 +40,31 @@ class Settings(Options, frozen=True, kw_only=True):
     rounds: Annotated[int, Meta(ge=1, description="Solves, of which the shortest is kept.")] = 3
 
 
-def _run(search: Search, settings: Settings) -> Iterator[Event]:
+def _run(search: Search, options: CommutatorOptions) -> Iterator[Event]:
     problem, budget = search.problem, search.budget
-    if settings.hemispheres and problem.puzzle.family != "globe":
+    if options.hemispheres and problem.puzzle.family != "globe":
         raise BadInput(f"option hemispheres needs a globe, and {problem.puzzle.name} is not one")
     marked = mark(problem, budget)
-    orbits = yield from _orbits(search, settings.swaps)
-    for number in range(settings.rounds):
-        course = Course(problem, marked, orbits, search)
+    orbits = yield from _orbits(search, options.swaps)
+    for number in range(options.rounds):
+        phases = Phases(problem, marked, orbits, search)
         if number or search.incumbent.path is not None:
-            course.play(search.random.integers(problem.puzzle.moves, size=OPENING, dtype=np.int32))
-        yield Progress("parity")
-        course.settle_parity()
-        if settings.hemispheres:
-            sides = _hemispheres(problem.puzzle, marked.problem)
-            yield from course.approach("hemispheres", sides, settings.depth)
-        labels = np.arange(marked.problem.labels, dtype=np.uint16)
-        yield from course.approach("pieces", labels, settings.depth)
-        if (wrong := problem.wrong_cells(course.path)) > problem.wildcards:
-            raise Exhausted(
-                f"no 3-cycle or double swap that was found mends the last {wrong} cells"
+            phases.play(
+                search.random.integers(problem.puzzle.moves, size=RANDOM_MOVES, dtype=np.int32)
             )
-        yield Solution(course.path, "commutator")
-        yield from tidy(search, course.path, "commutator")
+        yield Progress("parity")
+        phases.settle_parity()
+        if options.hemispheres:
+            sides = _hemispheres(problem.puzzle, marked.problem)
+            yield from phases.approach("hemispheres", sides, options.depth)
+        labels = np.arange(marked.problem.labels, dtype=np.uint16)
+        yield from phases.approach("pieces", labels, options.depth)
+        if (wrong := problem.wrong_cells(phases.path)) > problem.wildcards:
+            raise Exhausted(
+                f"no 3-cycle or double swap that was found solves the last {wrong} cells"
+            )
+        yield Solution(phases.path, "commutator")
+        yield from tidy(search, phases.path, "commutator")
 
 
 def _orbits(search: Search, swaps: int) -> Generator[Progress, None, list[Orbit]]:
@@ -98,7 +100,7 @@ METHOD = Method(
     "commutator",
     "A greedy prefix, then 3-cycles and double swaps from a warm database.",
     one_task(_run),
-    Settings,
+    CommutatorOptions,
     _objection,
     anytime=True,
 )

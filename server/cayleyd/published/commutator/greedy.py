@@ -22,7 +22,7 @@ class Orbit:
 
 
 @dataclass(frozen=True)
-class Offer:
+class Candidate:
     word: Word
     gain: int
     """In cells."""
@@ -43,19 +43,19 @@ class Greedy:
     ) -> Generator[Progress, None, Word]:
         """Goes on while an entry helps and `owed`, told each word, counts cells to put right."""
         words = [np.empty(0, np.int32)]
-        offers: dict[int, Offer | None] = {}
+        candidates: dict[int, Candidate | None] = {}
         while (needed := owed(words[-1])) > 0:
             yield Progress(phase, int(np.sum(state == self._goal)), len(state))
             if needed < self._most_gain:
-                offers.clear()
+                candidates.clear()
             for number, orbit in enumerate(self._orbits):
-                if number not in offers:
-                    offers[number] = self._offer(orbit, state, needed)
-            live = {number: offer for number, offer in offers.items() if offer}
+                if number not in candidates:
+                    candidates[number] = self._candidate(orbit, state, needed)
+            live = {number: candidate for number, candidate in candidates.items() if candidate}
             if not live:
                 break
             chosen = max(live, key=lambda number: live[number].rate)
-            del offers[chosen]  # an entry leaves the other orbits alone, so their offers stand
+            del candidates[chosen]  # an entry leaves the other orbits alone, so theirs stand
             words.append(live[chosen].word)
             state = self._puzzle.play(state, words[-1])
         return np.concatenate(words)
@@ -64,16 +64,16 @@ class Greedy:
     def _most_gain(self) -> int:
         return 4 * max(len(orbit.pieces[0]) for orbit in self._orbits)
 
-    def _offer(self, orbit: Orbit, state: State, needed: int) -> Offer | None:
+    def _candidate(self, orbit: Orbit, state: State, needed: int) -> Candidate | None:
         wrong = (state != self._goal)[orbit.pieces[:, 0]]
         if not wrong.any():
             return None
         most = min(needed, int(wrong.sum()) * orbit.pieces.shape[1])
         return self._best(orbit, state, most) or self._detour(orbit, state, orbit.pieces[wrong])
 
-    def _best(self, orbit: Orbit, state: State, most: int, least: int = 1) -> Offer | None:
+    def _best(self, orbit: Orbit, state: State, most: int, least: int = 1) -> Candidate | None:
         """The best rate among entries that gain `least` cells, counting no more than `most`."""
-        best: Offer | None = None
+        best: Candidate | None = None
         width = orbit.pieces.shape[1]
         for entries in orbit.database.shapes:
             table = entries.conjugates
@@ -83,10 +83,10 @@ class Greedy:
                 number, pieces = table.best(length, state, self._goal, self._budget)
                 gain = min(most, pieces * width)
                 if gain >= least and (not best or gain / length > best.rate):
-                    best = Offer(entries.word(number), gain)
+                    best = Candidate(entries.word(number), gain)
         return best
 
-    def _detour(self, orbit: Orbit, state: State, wrong: Indices) -> Offer | None:
+    def _detour(self, orbit: Orbit, state: State, wrong: Indices) -> Candidate | None:
         """Two entries that gain together, as it takes to twist pieces in their places."""
         marked = np.zeros(len(state), np.uint8)
         marked[wrong] = 1
@@ -96,5 +96,5 @@ class Greedy:
             between = self._puzzle.play(state, first)
             loss = int(np.sum(state == self._goal) - np.sum(between == self._goal))
             if second := self._best(orbit, between, wrong.size + loss, least=loss + 1):
-                return Offer(np.concatenate([first, second.word]), second.gain - loss)
+                return Candidate(np.concatenate([first, second.word]), second.gain - loss)
         return None

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 
 from cayleyd.events import Event
+from cayleyd.published.ici.options import IciOptions
 from cayleyd.published.ici.rounds import connect, finish
-from cayleyd.published.ici.settings import Settings
 from cayleyd.published.ici.side import ends
 from cayleyd.schedule.task import Search
 from cayleyd.search.method import Method, one_task
 
 
-def _run(search: Search, settings: Settings) -> Iterator[Event]:
-    path = yield from connect(search, settings, *ends(search.problem))
-    yield from finish(search, settings, path, METHOD.name)
+def _run(search: Search, options: IciOptions) -> Iterator[Event]:
+    path = yield from connect(search, options, *ends(search.problem))
+    yield from finish(search, options, path, METHOD.name)
 
 
 METHOD = Method(
     "ici",
     "Cycles of random words from both ends, until they intersect",
     one_task(_run),
-    Settings,
+    IciOptions,
     vulkan=True,
 )

@@ -16,7 +16,7 @@ from cayleyd.events import DeviceChange, Event, Intersection, Round, Solution
 from cayleyd.native import metrics
 from cayleyd.native.budget import Budget
 from cayleyd.native.store import Store
-from cayleyd.published.ici.settings import Settings
+from cayleyd.published.ici.options import IciOptions
 from cayleyd.published.ici.side import End, Side
 from cayleyd.published.ici.trail import Route
 from cayleyd.puzzles.problem import Problem
@@ -26,22 +26,22 @@ from cayleyd.search.shorten.tidy import tidy
 ROUND_WORK, STATE_WORK = 1e-3, 1e-7
 
 
-def metric_of(problem: Problem, settings: Settings) -> Metric:
-    ring, name = is_ring(problem.puzzle), settings.distance
+def metric_of(problem: Problem, options: IciOptions) -> Metric:
+    ring, name = is_ring(problem.puzzle), options.distance
     if name == "auto":
         name = "breakpoints" if ring else "hamming"
     return Metric(name, ring, problem.distinct)
 
 
 def connect(
-    search: Search, settings: Settings, start: End, goal: End
+    search: Search, options: IciOptions, start: End, goal: End
 ) -> Generator[Event, None, Word]:
     """Reports rounds until the sides intersect, and returns the whole path."""
-    size = settings.kept * settings.cycle_limit
-    compute, record = search.compute.trial(
-        (search.problem.puzzle.digest, settings), size, search.budget
+    size = options.kept * options.cycle_limit
+    compute, record = search.compute.assign(
+        (search.problem.puzzle.digest, options), size, search.budget
     )
-    rounds = partial(_rounds, settings, start, goal)
+    rounds = partial(_rounds, options, start, goal)
     try:
         return (yield from rounds(replace(search, compute=compute), partial(record, size)))
     except (OutOfMemory, PastLimit) as limit:
@@ -54,16 +54,16 @@ def connect(
 
 
 def _rounds(
-    settings: Settings, start: End, goal: End, search: Search, timed: Callable[[float], None]
+    options: IciOptions, start: End, goal: End, search: Search, timed: Callable[[float], None]
 ) -> Generator[Event, None, Word]:
-    forward, backward = Side(search, settings, start), Side(search, settings, goal)
-    metric = metric_of(search.problem, settings)
+    forward, backward = Side(search, options, start), Side(search, options, goal)
+    metric = metric_of(search.problem, options)
     if np.array_equal(start.state, goal.state):
         yield _intersection(0, forward.route, backward.route)
         return _join(forward.route, backward.route)
 
     def target(other: Side) -> State:
-        return other.bridge if settings.steering == "bridges" else other.end.state
+        return other.bridge if options.steering == "bridges" else other.end.state
 
     def report(number: int) -> Round:
         return Round(
@@ -72,7 +72,7 @@ def _rounds(
             _summary(backward, target(forward), metric, search.budget),
         )
 
-    for number in range(1, settings.rounds + 1) if settings.rounds else itertools.count(1):
+    for number in range(1, options.rounds + 1) if options.rounds else itertools.count(1):
         began = search.budget.elapsed
         forward.expand()
         backward.expand()
@@ -80,7 +80,7 @@ def _rounds(
         timed(search.budget.elapsed - began)
         search.work.spend(ROUND_WORK + STATE_WORK * (len(forward.batch) + len(backward.batch)))
         if len(shared):
-            tried = search.random.choice(shared, min(settings.ptr, len(shared)), replace=False)
+            tried = search.random.choice(shared, min(options.ptr, len(shared)), replace=False)
             ways = [(forward.route_to(key), backward.route_to(key)) for key in tried[:, None]]
             best = int(np.argmin([there.length + back.length for there, back in ways]))
             forward.advance(tried[[best]])
@@ -91,19 +91,19 @@ def _rounds(
         if (solved := _within_wildcards(search, forward)) is not None:
             forward.advance(solved)
             yield report(number)
-            stay = goal.compass.extend(None, goal.approach[:0])
+            stay = goal.counter.extend(None, goal.approach[:0])
             yield _intersection(number, forward.route, stay)
             return _join(forward.route, stay)
         forward.advance(forward.choose_bridge(metric, target(backward)))
         backward.advance(backward.choose_bridge(metric, target(forward)))
         yield report(number)
-    raise Exhausted(f"the sides did not intersect within the limit of {settings.rounds:,} rounds")
+    raise Exhausted(f"the sides did not intersect within the limit of {options.rounds:,} rounds")
 
 
-def finish(search: Search, settings: Settings, path: Word, method: str) -> Iterator[Event]:
+def finish(search: Search, options: IciOptions, path: Word, method: str) -> Iterator[Event]:
     yield Solution(path, method)
-    if settings.shorten:
-        yield from tidy(search, path, method, depth=settings.hop_depth)
+    if options.shorten:
+        yield from tidy(search, path, method, depth=options.hop_depth)
 
 
 def _within_wildcards(search: Search, forward: Side) -> Keys | None:
@@ -122,7 +122,7 @@ def _shared(search: Search, forward: Side, backward: Side) -> Keys:
     """The distinct states that one side has just swept and that the other has seen."""
     ours, theirs, budget = forward.batch, backward.batch, search.budget
     fresh = search.compute.common(ours, theirs, budget)
-    earlier = backward.stash.among(ours, budget), forward.stash.among(theirs, budget)
+    earlier = backward.seen.among(ours, budget), forward.seen.among(theirs, budget)
     keys = np.concatenate([fresh, *earlier])
     return keys[Store(keys.shape[1], budget.memory).add(keys, budget)] if len(keys) else keys
 
@@ -130,7 +130,7 @@ def _shared(search: Search, forward: Side, backward: Side) -> Keys:
 def _summary(side: Side, target: State, metric: Metric, budget: Budget) -> events.Side:
     moves = side.end.space.moves
     (distance,) = metrics.paired(moves, metric, target[None], moves.pack(side.bridge[None]), budget)
-    return events.Side(len(side.stash), int(distance), side.route.counts)
+    return events.Side(len(side.seen), int(distance), side.route.counts)
 
 
 def _intersection(number: int, there: Route, back: Route) -> Intersection:

@@ -1,4 +1,4 @@
-"""One of the two sides of the search: its bridge, its latest cycles and its stash."""
+"""One side of the search: its bridge, its latest cycles and the states that it has seen."""
 
 from dataclasses import dataclass, field
 
@@ -8,9 +8,9 @@ from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.compute.interface import Batch, Metric, Nearest, Space
 from cayleyd.native import metrics
 from cayleyd.native.store import Store
+from cayleyd.published.ici.options import IciOptions
 from cayleyd.published.ici.ranking import best_cycles
-from cayleyd.published.ici.settings import Settings
-from cayleyd.published.ici.trail import Compass, Route, Sweep
+from cayleyd.published.ici.trail import MoveCounter, Route, Sweep
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
 
@@ -24,7 +24,7 @@ class End:
     """Where a side begins. The goal's side plays every move backward."""
 
     space: Space
-    compass: Compass
+    counter: MoveCounter
     state: State
     approach: Word = field(default_factory=lambda: np.empty(0, np.int32))
     """Leads to `state` from the problem's start or goal."""
@@ -33,22 +33,22 @@ class End:
 def ends(problem: Problem) -> tuple[End, End]:
     puzzle = problem.puzzle
     return (
-        End(Space(puzzle, problem.labels), Compass(puzzle, False), problem.start),
-        End(Space(puzzle, problem.labels, True), Compass(puzzle, True), problem.goal),
+        End(Space(puzzle, problem.labels), MoveCounter(puzzle, False), problem.start),
+        End(Space(puzzle, problem.labels, True), MoveCounter(puzzle, True), problem.goal),
     )
 
 
 class Side:
     batch: Batch
-    """The states of the latest sweep. They enter the stash when the round ends."""
+    """The states of the latest sweep. They join `seen` when the round ends."""
     sweep: Sweep
 
-    def __init__(self, search: Search, settings: Settings, end: End) -> None:
-        self._search, self._settings, self.end = search, settings, end
+    def __init__(self, search: Search, options: IciOptions, end: End) -> None:
+        self._search, self._options, self.end = search, options, end
         self._moves = end.space.moves
         self.bridge = end.state
-        self.route = end.compass.extend(None, end.approach)
-        self.stash = search.compute.stash(end.space, search.budget)
+        self.route = end.counter.extend(None, end.approach)
+        self.seen = search.compute.state_set(end.space, search.budget)
         self._kept: list[tuple[Sweep, Indices | None]] = []  # each round's rows, if not all
         self._runners_up = np.empty((0, self._moves.words), np.uint64)
         self._trapped = False  # whether the last sweep met only earlier bridges
@@ -57,47 +57,47 @@ class Side:
 
     def expand(self) -> None:
         """Draws words, and repeats the best of them from the bridge."""
-        search, settings, budget = self._search, self._settings, self._search.budget
+        search, options, budget = self._search, self._options, self._search.budget
         # A ranking can favour words that never leave a subgroup. Unranked ones lead out of it.
-        shape = settings.kept if self._trapped else settings.samples, settings.word_length
-        with budget.memory.lease(settings.samples * (4 * settings.word_length + 64)):
+        shape = options.kept if self._trapped else options.samples, options.word_length
+        with budget.memory.lease(options.samples * (4 * options.word_length + 64)):
             words = search.random.integers(self._moves.count, size=shape, dtype=np.int32)
             words, counts = best_cycles(
-                search.compute.sizer(self.end.space, self.bridge, settings.cycle_limit, budget),
+                search.compute.sizer(self.end.space, self.bridge, options.cycle_limit, budget),
                 words,
-                settings.ranking,
-                settings.kept,
+                options.ranking,
+                options.kept,
             )
         bounds = np.concatenate([[0], counts.cumsum()])
         lease = budget.memory.lease(_ROUND_BYTES + words.nbytes + 2 * bounds.nbytes)
-        self.sweep = Sweep(self.route, words, bounds, counts < settings.cycle_limit, lease)
+        self.sweep = Sweep(self.route, words, bounds, counts < options.cycle_limit, lease)
         self.batch = search.compute.cycles(self.end.space, self.bridge, words, counts, budget)
 
     def route_to(self, key: Keys) -> Route:
-        """The way to a state in the stash, or else in the latest sweep."""
-        budget, compass = self._search.budget, self.end.compass
-        if (origin := self.stash.origin(key, budget)) is None:
-            routes = (self.sweep.route_to(r, compass) for r in self.batch.rows_of(key, budget)[:4])
+        """The way to a state in `seen`, or else in the latest sweep."""
+        budget, counter = self._search.budget, self.end.counter
+        if (origin := self.seen.origin(key, budget)) is None:
+            routes = (self.sweep.route_to(r, counter) for r in self.batch.rows_of(key, budget)[:4])
             return min(routes, key=lambda route: route.length)
         (sweep, rows), row = self._kept[origin[0]], origin[1]
-        return sweep.route_to(row if rows is None else int(rows[row]), compass)
+        return sweep.route_to(row if rows is None else int(rows[row]), counter)
 
     def choose_bridge(self, metric: Metric, target: State) -> Keys:
         """One of the closest states to `target`, and no earlier bridge if there are others."""
         closest = self._closest_swept(metric, target)
         self._trapped = not len(closest)
-        if self._settings.steering == "ends":  # the target stands still, so earlier rounds count
+        if self._options.steering == "ends":  # the target stands still, so earlier rounds count
             keys = self._fresh(np.concatenate([self._runners_up, closest]))
             budget = self._search.budget
             codes = metrics.nearest(self._moves, metric, target[None], keys, _RUNNERS_UP, budget)
             closest = self._runners_up = keys[Nearest.decode(codes).columns[0]]
-        choices = min(len(closest), self._settings.choices) or len(self.batch)
+        choices = min(len(closest), self._options.choices) or len(self.batch)
         drawn = np.array([self._search.random.integers(choices)])
         return closest[drawn] if len(closest) else self.batch.take(drawn, self._search.budget)
 
     def _closest_swept(self, metric: Metric, target: State) -> Keys:
         """Enough states of the sweep to draw a bridge from, closest first."""
-        search, batch, wanted = self._search, self.batch, self._settings.choices
+        search, batch, wanted = self._search, self.batch, self._options.choices
         count = _SPARES * (wanted + 1)
         while True:
             near = search.compute.nearest(metric, target[None], batch, count, search.budget)
@@ -118,15 +118,15 @@ class Side:
         self.bridge = self._moves.unpack(bridge)[0]
         self._bridges.add(bridge, self._search.budget)
         search, rows, batch = self._search, None, self.batch
-        if self._settings.opd:
+        if self._options.opd:
             rows = self._rows_of_cycles_through(bridge)
             self.sweep.lease.resize(self.sweep.lease.size + rows.nbytes)
             batch = batch.select(rows, search.budget)
-        self.stash.add(batch, search.budget)
+        self.seen.add(batch, search.budget)
         self._kept.append((self.sweep, rows))
         if len(self._runners_up):
             batch = search.compute.upload(self.end.space, self._runners_up, search.budget)
-            self._runners_up = self.stash.among(batch, search.budget)
+            self._runners_up = self.seen.among(batch, search.budget)
 
     def _rows_of_cycles_through(self, key: Keys) -> Indices:
         bounds = self.sweep.bounds

@@ -37,7 +37,7 @@ class Route:
         return np.concatenate(segments[::-1])
 
 
-class Compass:
+class MoveCounter:
     """Extends the routes of one side, and counts their moves as (nL, nR, nX).
 
     A move that undoes itself is an X. Of a move and its inverse, the one listed first is an L and
@@ -69,13 +69,13 @@ class Sweep(NamedTuple):
     def cycles_of(self, rows: Indices) -> Indices:
         return self.bounds.searchsorted(rows, side="right") - 1
 
-    def route_to(self, row: int, compass: Compass) -> Route:
+    def route_to(self, row: int, counter: MoveCounter) -> Route:
         """Goes the shorter way round the cycle, where its moves can be undone."""
         cycle = int(self.bounds.searchsorted(row, side="right")) - 1
         first, last = self.bounds[cycle : cycle + 2].tolist()
         word = self.words[cycle]
-        undo = compass.inverses[word]
+        undo = counter.inverses[word]
         if self.closed[cycle] and last - row < row - first and undo.min() >= 0:
             steps = np.arange(last - first - 1, row - first - 1, -1)
-            return compass.extend(self.origin, undo[steps % len(word)])
-        return compass.extend(self.origin, word[np.arange(row - first) % len(word)])
+            return counter.extend(self.origin, undo[steps % len(word)])
+        return counter.extend(self.origin, word[np.arange(row - first) % len(word)])

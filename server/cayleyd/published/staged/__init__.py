@@ -17,7 +17,7 @@ GROWTH = 4
 """How many times more states each round gives a stage than the round before."""
 
 
-class Settings(Options, frozen=True, kw_only=True):
+class StagedOptions(Options, frozen=True, kw_only=True):
     states: Annotated[
         int, Meta(ge=1, description="States that a stage may generate in the first round.")
     ] = 25_000
@@ -33,14 +33,14 @@ class Settings(Options, frozen=True, kw_only=True):
     ] = "auto"
 
 
-def _run(search: Search, settings: Settings) -> Iterator[Event]:
+def _run(search: Search, options: StagedOptions) -> Iterator[Event]:
     problem, budget = search.problem, search.budget
     marked = mark(problem, budget)
-    cells, widths = unmasking(problem.puzzle, settings.order, budget)
+    cells, widths = unmasking(problem.puzzle, options.order, budget)
     needed = cells[widths[::-1].cumsum()[::-1] > marked.slack]
-    for number in range(settings.rounds):
+    for number in range(options.rounds):
         draws = QUICK if search.incumbent.path is None else THOROUGH
-        descent = Descent(search, marked, needed, settings.states * GROWTH**number, draws)
+        descent = Descent(search, marked, needed, options.states * GROWTH**number, draws)
         path = yield from descent.run(f"stages, round {number + 1}")
         yield Solution(path, "staged")
         yield from tidy(search, path, "staged")
@@ -50,7 +50,7 @@ METHOD = Method(
     "staged",
     "Bidirectional search for a few cells at a time, with the others masked.",
     one_task(_run),
-    Settings,
+    StagedOptions,
     too_large,
     anytime=True,
 )

@@ -11,7 +11,7 @@ from cayleyd.arrays import Indices, Word
 from cayleyd.errors import Exhausted
 from cayleyd.events import Progress
 from cayleyd.published.staged.mask import Found, TooFar, solve_masked
-from cayleyd.published.staged.stock import Stock
+from cayleyd.published.staged.moves import OrbitMoves
 from cayleyd.puzzles.pieces import orbit_numbers, pieces
 from cayleyd.schedule.task import Search
 from cayleyd.search.marking import Marked
@@ -55,7 +55,7 @@ class Descent:
             int(self._orbits[pieces(search.problem.puzzle)[number][0, 0]]): cells
             for number, cells in marked.parity_cells.items()
         }
-        self._stocks: dict[int, Stock] = {}
+        self._orbit_moves: dict[int, OrbitMoves] = {}
         self._path = np.empty(0, np.int32)
         self._done, self._size = 0, 1
 
@@ -85,12 +85,14 @@ class Descent:
     def _choices(self, draws: Sequence[int]) -> list[Word]:
         """Different sets of the moves that stir the next cell's orbit."""
         orbit = int(self._orbits[self._order[self._done]])
-        if orbit not in self._stocks:
-            self._stocks[orbit] = Stock(self._rest.puzzle, np.flatnonzero(self._orbits == orbit))
-        stock = self._stocks[orbit]
-        if not len(stock.moves):
+        if orbit not in self._orbit_moves:
+            self._orbit_moves[orbit] = OrbitMoves(
+                self._rest.puzzle, np.flatnonzero(self._orbits == orbit)
+            )
+        own = self._orbit_moves[orbit]
+        if not len(own.moves):
             raise Exhausted(f"no move changes cell {self._order[self._done]}, which is wrong")
-        drawn = [stock.draw(most, self._search.random) for most in draws]
+        drawn = [own.draw(most, self._search.random) for most in draws]
         return list({moves.tobytes(): moves for moves in drawn}.values())
 
     def _shrunk(self, moves: Word) -> Stage | None:

@@ -8,7 +8,7 @@ from cayleyd.published.ici.ranking import RANKINGS, parse_ranking
 from cayleyd.search.method import Options
 
 
-class Settings(Options, frozen=True, kw_only=True):
+class IciOptions(Options, frozen=True, kw_only=True):
     word_length: Annotated[int, Meta(ge=1, le=1000, description="Moves in a random word")] = 25
     samples: Annotated[int, Meta(ge=1, le=1_000_000, description="Words drawn a round")] = 400
     top: Annotated[

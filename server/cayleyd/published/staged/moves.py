@@ -8,7 +8,7 @@ from cayleyd.puzzles.parts import move_kinds, movers
 from cayleyd.puzzles.puzzle import Puzzle
 
 
-class Stock:
+class OrbitMoves:
     """The moves that stir one orbit of cells."""
 
     def __init__(self, puzzle: Puzzle, cells: Indices) -> None:

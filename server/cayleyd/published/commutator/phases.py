@@ -26,15 +26,15 @@ ENTRY_WORK = 2e-3
 """Of choosing one entry of the database."""
 
 
-class Course:
+class Phases:
     """A path in the making."""
 
     def __init__(self, problem: Problem, marked: Marked, orbits: list[Orbit], search: Search):
         self._problem, self._marked, self._orbits = problem, marked.problem, orbits
         self._search, self._budget = search, search.budget
         self._both_ways = with_inverses(problem.puzzle)
-        mended = np.concatenate([orbit.pieces.ravel() for orbit in orbits])
-        self._held: Indices = np.setdiff1d(np.arange(marked.problem.puzzle.cells), mended)
+        covered = np.concatenate([orbit.pieces.ravel() for orbit in orbits])
+        self._held: Indices = np.setdiff1d(np.arange(marked.problem.puzzle.cells), covered)
         self.path = np.empty(0, np.int32)
 
     @property

@@ -193,7 +193,7 @@ cdef class Conjugator:
             self.conjugate(near, word)
             self.conjugate(inverse(helper), word)
 
-    cdef Cycle mend(self, int cell, const int64_t* labels, const int64_t[::1] wanted) noexcept nogil:
+    cdef Cycle best_cycle(self, int cell, const int64_t* labels, const int64_t[::1] wanted) noexcept nogil:
         """The 3-cycle that makes this cell right, and gains most cells for each of its moves."""
         cdef Cycle cycle, best = Cycle(cell, cell, cell)
         cdef int source, third, gain, right, tried = 0, cells = wanted.shape[0]
@@ -234,7 +234,7 @@ cdef class Conjugator:
                 for index in range(order.shape[0]):
                     if labels[order[index]] == wanted[order[index]] or word.size() > most_moves or budget.over():
                         continue
-                    cycle = self.mend(order[index], &labels[0], wanted)
+                    cycle = self.best_cycle(order[index], &labels[0], wanted)
                     if cycle.x != cycle.y:
                         gained = True
                         self.spell(cycle, word)

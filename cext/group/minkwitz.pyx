@@ -13,7 +13,9 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.permutations cimport draw, first_moved, multiply
-from cayleyd.native.straight_line cimport Element, StraightLinePrograms, as_word
+from cayleyd.native.straight_line cimport Element, Phrase, StraightLinePrograms, as_word
+
+import numpy as np
 
 cdef enum:
     LONGEST_WORD = 10     # of the random words: trades their reach for their cost
@@ -23,7 +25,7 @@ cdef enum:
 
 @cython.final
 cdef class ShortChain:
-    cdef StraightLinePrograms phrases
+    cdef StraightLinePrograms programs
     cdef int cells
     cdef vector[Element] entries
     cdef vector[vector[int]] slots    # [level][x]: the entry that brings cell x's token to `level`, or -1
@@ -34,8 +36,8 @@ cdef class ShortChain:
     cdef object lease
     cdef size_t leased
 
-    def __init__(self, StraightLinePrograms phrases not None, memory):
-        self.phrases, self.cells, self.lease = phrases, phrases.cells, memory.lease()
+    def __init__(self, StraightLinePrograms programs not None, memory):
+        self.programs, self.cells, self.lease = programs, programs.cells, memory.lease()
         self.slots.resize(self.cells)
         self.members.resize(self.cells)
         self.ceilings.resize(self.cells, INFINITY)
@@ -57,12 +59,48 @@ cdef class ShortChain:
                 total += self.entries[entry].cost / (self.members[level].size() + 1)
         return total
 
+    def export(self):
+        cdef int level, source, entry, row
+        cdef Phrase phrase
+        places = [
+            (level, source, entry)
+            for level in self.levels
+            for source in range(self.cells)
+            if (entry := self.slots[level][source]) >= 0
+        ]
+        cdef uint16_t[:, ::1] cells = np.empty((len(places), self.cells), np.uint16)
+        for row in range(len(places)):
+            entry = places[row][2]
+            for source in range(self.cells):
+                cells[row, source] = self.entries[entry].cells[source]
+        return (
+            np.array([(level, source, self.entries[entry].factors[0]) for level, source, entry in places], np.int64).reshape(-1, 3),
+            np.array([self.entries[entry].cost for _, _, entry in places]),
+            np.asarray(cells),
+            np.array([(phrase.begin, phrase.end, phrase.repeats) for phrase in self.programs.phrases], np.int64),
+            as_word(self.programs.factors),
+        )
+
+    def restore(self, const int64_t[:, ::1] places, const double[::1] costs, const uint16_t[:, ::1] cells, const int64_t[:, ::1] phrases, factors):
+        cdef Py_ssize_t row
+        self.programs.factors = factors.tolist()
+        self.programs.phrases.clear()
+        for row in range(phrases.shape[0]):
+            self.programs.phrases.push_back(Phrase(phrases[row, 0], phrases[row, 1], phrases[row, 2]))
+        self.programs.pinned = phrases.shape[0]
+        for row in range(places.shape[0]):
+            self.element.cells.assign(&cells[row, 0], &cells[row, 0] + self.cells)
+            self.element.factors.assign(1, <int32_t>places[row, 2])
+            self.element.cost = costs[row]
+            self.propose(places[row, 0], places[row, 1], self.element, False)
+        self.account()
+
     def improve(self, int64_t trials, bint complete, Budget budget not None):
         cdef int64_t trial
         cdef int letter
         with nogil:
-            for letter in range(self.phrases.moves if self.entries.empty() else 0):
-                self.element = self.phrases.letters[letter]
+            for letter in range(self.programs.moves if self.entries.empty() else 0):
+                self.element = self.programs.letters[letter]
                 self.sift(self.element)
                 self.account()
             for trial in range(trials):
@@ -71,12 +109,12 @@ cdef class ShortChain:
                 if complete and trial % 1024 == 0:
                     self.lower_ceilings()
                 self.try_one()
-                self.phrases.forget_drafts()
+                self.programs.forget_drafts()
                 self.account()
         budget.check()
 
     cdef int account(self) except -1 nogil:
-        cdef size_t size = self.phrases.size() + (
+        cdef size_t size = self.programs.size() + (
             self.entries.size() * (2 * sizeof(Element) + 2 * self.cells) + self.levels.size() * 4 * self.cells
         )
         if size > self.leased:
@@ -94,9 +132,9 @@ cdef class ShortChain:
             self.ceilings[level] = dearest
 
     cdef void try_one(self) noexcept nogil:
-        cdef int kind = self.phrases.below(8) if self.levels.size() else 0
+        cdef int kind = self.programs.below(8) if self.levels.size() else 0
         if kind == 0:
-            self.phrases.draw_word(self.element, LONGEST_WORD)
+            self.programs.draw_word(self.element, LONGEST_WORD)
         elif kind == 1:
             self.draw_power()
         elif kind == 2:
@@ -109,51 +147,51 @@ cdef class ShortChain:
         self.sift(self.element)
 
     cdef int draw_level(self) noexcept nogil:
-        return self.levels[self.phrases.below(self.levels.size())]
+        return self.levels[self.programs.below(self.levels.size())]
 
     cdef const Element* draw_entry(self, int level) noexcept nogil:
         """The cheaper of two."""
         cdef const vector[int]* members = &self.members[level]
-        cdef const Element* one = &self.entries[members[0][self.phrases.below(members.size())]]
-        cdef const Element* other = &self.entries[members[0][self.phrases.below(members.size())]]
+        cdef const Element* one = &self.entries[members[0][self.programs.below(members.size())]]
+        cdef const Element* other = &self.entries[members[0][self.programs.below(members.size())]]
         return one if one.cost <= other.cost else other
 
     cdef void draw_product(self) noexcept nogil:
         cdef int level = self.draw_level()
         self.element = self.draw_entry(level)[0]
-        if self.phrases.below(2):
+        if self.programs.below(2):
             level = max(level, self.draw_level())
-        self.phrases.times(self.element, self.draw_entry(level)[0], False)
+        self.programs.times(self.element, self.draw_entry(level)[0], False)
 
     cdef void draw_power(self) noexcept nogil:
         """A power of prime order, which moves only some of the cycles."""
-        if self.phrases.below(4):
-            self.phrases.draw_word(self.element, LONGEST_WORD)
+        if self.programs.below(4):
+            self.programs.draw_word(self.element, LONGEST_WORD)
         else:
             self.draw_product()
-        cdef int64_t order = self.phrases.order(self.element)
-        cdef int length = self.phrases.lengths[self.phrases.below(self.cells)], prime = 2
+        cdef int64_t order = self.programs.order(self.element)
+        cdef int length = self.programs.lengths[self.programs.below(self.cells)], prime = 2
         while prime < length and length % prime:
             prime += 1
         if order > prime and length > 1:
-            self.phrases.raise_to(self.element, order // prime)
+            self.programs.raise_to(self.element, order // prime)
 
     cdef void draw_commutator(self) noexcept nogil:
         cdef const Element* entry = self.draw_entry(self.draw_level())
-        self.phrases.draw_word(self.other, 3)
+        self.programs.draw_word(self.other, 3)
         self.element = entry[0]
-        self.phrases.times(self.element, self.other, False)
-        self.phrases.times(self.element, entry[0], True)
-        self.phrases.times(self.element, self.other, True)
+        self.programs.times(self.element, self.other, False)
+        self.programs.times(self.element, entry[0], True)
+        self.programs.times(self.element, self.other, True)
 
     cdef void try_conjugates(self) noexcept nogil:
         cdef int _step
         self.walker = self.draw_entry(self.draw_level())[0]
         for _step in range(CONJUGATIONS):
-            self.phrases.draw_word(self.other, 2)
+            self.programs.draw_word(self.other, 2)
             self.element = self.other
-            self.phrases.times(self.element, self.walker, False)
-            self.phrases.times(self.element, self.other, True)
+            self.programs.times(self.element, self.walker, False)
+            self.programs.times(self.element, self.other, True)
             self.walker = self.element
             self.sift(self.element)
 
@@ -164,21 +202,21 @@ cdef class ShortChain:
             source = level + 1
             while element.cells[source] != level:
                 source += 1
-            self.offer(level, element.cells[level], element, False)
+            self.propose(level, element.cells[level], element, False)
             entry = self.slots[level][source]
             if entry >= 0 and self.entries[entry].cost <= element.back:
                 divisor = &self.entries[entry]
             else:
                 if entry >= 0:
                     self.former = self.entries[entry]
-                self.offer(level, source, element, True)
+                self.propose(level, source, element, True)
                 if entry < 0:
                     return
                 divisor = &self.former
-            self.phrases.times(element, divisor[0], False)
+            self.programs.times(element, divisor[0], False)
             level = first_moved(element.cells.data(), level + 1, self.cells)
 
-    cdef void offer(self, int level, int source, Element& element, bint inverted) noexcept nogil:
+    cdef void propose(self, int level, int source, Element& element, bint inverted) noexcept nogil:
         if self.slots[level].empty():
             self.slots[level].resize(self.cells, -1)
             self.levels.push_back(level)
@@ -189,9 +227,9 @@ cdef class ShortChain:
             self.entries.resize(entry + 1)
         elif self.entries[entry].cost <= (element.back if inverted else element.cost):
             return
-        self.phrases.keep(element)
-        self.phrases.clear(self.entries[entry])
-        self.phrases.times(self.entries[entry], element, inverted)
+        self.programs.keep(element)
+        self.programs.clear(self.entries[entry])
+        self.programs.times(self.entries[entry], element, inverted)
 
     cdef double factorise(self, vector[uint16_t]& homes, vector[int32_t]& factors, double bound) noexcept nogil:
         """Adds entries that take each token home. Returns their cost, or infinity from `bound` on."""
@@ -224,8 +262,8 @@ cdef class ShortChain:
                 factors.clear()
                 length = 1 + draw(&seed, 4) if opening else 0
                 for _letter in range(length):
-                    move = draw(&seed, self.phrases.moves)
-                    multiply(state.data(), self.phrases.letters[move].cells.data(), spare.data(), self.cells)
+                    move = draw(&seed, self.programs.moves)
+                    multiply(state.data(), self.programs.letters[move].cells.data(), spare.data(), self.cells)
                     state.swap(spare)
                     factors.push_back(move)
                 cost = length + self.factorise(state, factors, least - length)
@@ -233,5 +271,5 @@ cdef class ShortChain:
                     least, best = cost, factors
             if least <= most_moves:
                 for move in best:
-                    self.phrases.spell(move, word)
+                    self.programs.spell(move, word)
         return least, as_word(word)

@@ -101,7 +101,7 @@ def test_views_through_symmetries(vulkan, budget, limits, name):
 def test_one_table_may_span_bindings(vulkan, budget):
     compute, problem = vulkan(binding_bytes=500_000), scrambled(named("topspin_20/4"), 2)
     check_steps(compute, problem, 4, 100, 8, budget)
-    (tables,) = (r for r in compute.device.residents.held() if "pattern" in r.description)
+    (tables,) = (r for r in compute.device.residents.held() if "pattern" in r.description.template)
     assert len({one.entries for one in tables.value.passes}) > 2
 
 

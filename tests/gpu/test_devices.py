@@ -66,7 +66,7 @@ def test_cold_residents_make_room(vulkan, budget, monkeypatch):
     for cells in 12, 13, 14, 16, 12:
         config, _ = config_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
         started(compute, config, 10, budget).advance(1, 9, 9, budget)
-    held = " ".join(resident.description for resident in compute.device.residents.held())
+    held = " ".join(str(it.description) for it in compute.device.residents.held())
     assert "tables of topspin_12/4" in held
     assert "tables of topspin_13/4" not in held
 

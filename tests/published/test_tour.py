@@ -11,7 +11,7 @@ from helpers import budget
 def test_the_tour_is_the_best_of_all_orders(words):
     random = np.random.default_rng(words)
     savings = random.integers(1, 7, (words, words)) * (random.random((words, words)) < 0.3)
-    order = tour(savings, 5.0, budget())
+    order, _ = tour(savings, 5.0, budget())
     assert order[0] == 0
     assert sorted(order) == list(range(words))
     best = max(saved(savings, [0, *rest]) for rest in permutations(range(1, words)))

@@ -1,3 +1,7 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
 from cayleyd.arrays import Permutation, Word
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
@@ -6,7 +10,7 @@ from cayleyd.native.straight_line import StraightLinePrograms
 class ShortChain:
     """One thread at a time may improve it. When none does, any number may solve."""
 
-    def __init__(self, phrases: StraightLinePrograms, memory: Memory) -> None: ...
+    def __init__(self, programs: StraightLinePrograms, memory: Memory) -> None: ...
     @property
     def nbytes(self) -> int: ...
     @property
@@ -15,6 +19,10 @@ class ShortChain:
     @property
     def mean_cost(self) -> float:
         """Of a uniformly random element's word, in moves."""
+    def export(self) -> tuple[NDArray[Any], ...]:
+        """Each entry's place and program, its cost and its cells; the programs; their factors."""
+    def restore(self, *exported: NDArray[Any]) -> None:
+        """Makes a new chain solve as the exported one does. It must not be improved."""
     def improve(self, trials: int, complete: bool, budget: Budget) -> None:
         """Sifts random elements. If the chain is `complete`, those too dear to help stop early."""
     def solve(

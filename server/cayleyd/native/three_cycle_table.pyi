@@ -6,7 +6,7 @@ from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
 class ThreeCycleTable:
-    """Words for the 3-cycles of one kind of orbit. `triples.pxd` gives the layout."""
+    """Words for the 3-cycles of one kind of orbit. `three_cycle_table.pxd` gives the layout."""
 
     def __init__(self, moves: Indices, letters: Indices, following: Indices, memory: Memory): ...
     @property

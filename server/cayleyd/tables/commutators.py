@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from cayleyd.puzzles.parts import movers, part, seen_whole, with_inverses
 from cayleyd.puzzles.pieces import companions, orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Key, Tables
+from cayleyd.tables.disk import Arrays
 from cayleyd.tables.seeds import Letters, Seeds, SeedSearch
 
+FORMAT = "seed 3-cycles 1"
 MOST_CYCLES = 1 << 25
 """In one orbit. Any 3-cycle may be needed at the end, so all are kept where this allows."""
 
@@ -75,13 +78,18 @@ def cycle_seeds(puzzle: Puzzle, kind: Indices, tables: Tables, budget: Budget) -
     """For one orbit of pieces, of a puzzle that has every move's inverse."""
 
     def build(budget: Budget) -> CycleSeeds:
-        name = puzzle.name
-        if not seen_whole(puzzle, kind):
-            return CycleSeeds(name, ())
-        (seeds,) = SeedSearch(puzzle, kind, shapes_of(puzzle, kind)[:1], budget).run()
-        return CycleSeeds(name, tuple(seeds.values()))
+        def search() -> Arrays:
+            (seeds,) = SeedSearch(puzzle, kind, shapes_of(puzzle, kind)[:1], budget).run()
+            letters = np.fromiter(chain.from_iterable(seeds.values()), np.int32)
+            return letters, np.cumsum([0, *map(len, seeds.values())])
 
-    return tables.get(Key(CycleSeeds, (puzzle.digest, int(kind[0, 0]))), build, budget)
+        if not seen_whole(puzzle, kind):
+            return CycleSeeds(puzzle.name, ())
+        letters, ends = (it.tolist() for it in tables.disk.arrays(identity, search, budget))
+        return CycleSeeds(puzzle.name, tuple(tuple(letters[a:b]) for a, b in pairwise(ends)))
+
+    identity = f"{FORMAT}: {puzzle.digest} {kind[0, 0]}"
+    return tables.get(Key(CycleSeeds, identity), build, budget)
 
 
 def commutators(

@@ -8,20 +8,29 @@ A file is named by the SHA-256 of its table's identity, and holds, little-endian
     8 bytes   the XXH3 checksum of the name and the contents
     ...       the contents
 
+The contents are plain bytes or, for a table of several arrays, those in numpy's `npz` format.
+
 A file that fails any of these checks counts as missing, so its table is built again. The cache is
 an aid: when it cannot be written, solving goes on without it.
 """
 
 import hashlib
+import io
 import logging
 import os
 import struct
 import tempfile
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
+import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
+from cayley.version import __version__
+from cayleyd.errors import OutOfMemory
 from cayleyd.native.budget import Budget
 
 MAGIC = b"CAYLEYTB"
@@ -30,6 +39,10 @@ HEADER = struct.Struct("<8sIQQ")
 SLICE = 32 << 20
 """Bytes moved between looks at the clock."""
 DEFAULT_LIMIT = 16 << 30
+LEAST_SECONDS = 0.01
+"""Arrays that are made sooner are not worth a file."""
+
+Arrays: TypeAlias = Sequence[NDArray[Any]]
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +95,38 @@ class Disk:
             self._trim(self._directory)
         except OSError as error:
             log.warning("a table could not be cached: %s", error)
+
+    def arrays(
+        self,
+        identity: str,
+        make: Callable[[], Arrays],
+        budget: Budget,
+        lasting: Callable[[], bool] = lambda: True,
+    ) -> Arrays:
+        """Those on disk, or else new ones, which are saved if they are then called `lasting`.
+
+        They come from searches that any release may tune, so each release has files of its own.
+        """
+        key = f"{__version__} {identity}".encode()
+        if (found := self._load_arrays(key, budget)) is not None:
+            return found
+        began, made = budget.elapsed, make()
+        if self._directory and budget.elapsed - began >= LEAST_SECONDS and lasting():
+            with suppress(OutOfMemory), budget.memory.lease(sum(it.nbytes for it in made)):
+                np.savez(contents := io.BytesIO(), *made)
+                self.save(key, contents.getbuffer(), budget)
+        return made
+
+    def _load_arrays(self, identity: bytes, budget: Budget) -> Arrays | None:
+        if self._directory is None:
+            return None
+        with suppress(OSError, OutOfMemory):
+            size = max(0, (self._directory / _name(identity)).stat().st_size - HEADER.size)
+            with budget.memory.lease(3 * size):
+                if self.load(identity, contents := memoryview(bytearray(size)), budget):
+                    with np.load(io.BytesIO(contents)) as arrays:
+                        return list(arrays.values())
+        return None
 
     def _trim(self, directory: Path) -> None:
         files = [(path.stat(), path) for path in directory.rglob("*.table")]

@@ -57,15 +57,15 @@ class SeedSearch:
             near_misses = set()
             for moves in {self._few_moves() for _ in range(trials)}:
                 near_misses |= self._close_pairs(moves, cells)
-            self._offer(near_misses)
+            self._try(near_misses)
             if not self._seeds[0]:
-                self._offer(self._commutators(near_misses))
+                self._try(self._commutators(near_misses))
             if self._seeds[0]:
                 break
         for seeds in self._seeds:
-            self._offer(word for seed in self._patterns(seeds) for word in self._exchanges(seed))
+            self._try(word for seed in self._patterns(seeds) for word in self._exchanges(seed))
         for seeds in self._seeds:
-            self._offer(word for seed in list(seeds.values()) for word in self._rotations(seed))
+            self._try(word for seed in list(seeds.values()) for word in self._rotations(seed))
         return self._seeds
 
     def _few_moves(self) -> Letters:
@@ -153,7 +153,7 @@ class SeedSearch:
         ways = (word, self._undo(word))
         return [way[at:] + way[:at] for way in ways for at in range(len(word))]
 
-    def _offer(self, words: Iterable[Letters]) -> None:
+    def _try(self, words: Iterable[Letters]) -> None:
         waiting = iter(words)
         while batch := sorted(set(itertools.islice(waiting, BATCH)), key=_by_length):
             for length, group in itertools.groupby(batch, key=len):

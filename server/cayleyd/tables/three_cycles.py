@@ -5,7 +5,7 @@ place cycles three pieces, and costs only the difference of their lengths. So be
 every 3-cycle, a table holds a trie of all such stretches.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, product
@@ -18,12 +18,15 @@ from cayleyd.arrays import Indices, Word
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.three_cycle_table import ThreeCycleTable
+from cayleyd.tables.disk import Arrays, Disk
 
 Turn: TypeAlias = tuple[int, int]
 """The number of a layer, and how often to turn it. A negative amount turns it back."""
 Letters: TypeAlias = tuple[int, ...]
 """Local moves: 2k turns layer k, and 2k + 1 turns it back."""
+Seeds: TypeAlias = Callable[[], Iterable[Sequence[Turn]]]
 
+FORMAT = "word table 1"
 LONGEST_SEED, NO_WORD = 127, 255
 REWRITE = np.dtype([("cycle", np.uint8, 3), ("cost", np.int8), ("rotation", np.int32)])
 
@@ -43,18 +46,36 @@ class Layers:
 
 
 class WordTable:
-    """Where a seed makes several `cycles` of three cells, it is entered once for each."""
-
-    def __init__(
-        self, layers: Layers, seeds: Iterable[Sequence[Turn]], budget: Budget, cycles: int = 1
-    ) -> None:
-        moves = layers.moves()
-        rotations = Rotations(_rings(seeds, layers.orders.tolist(), budget), moves, budget, cycles)
+    def __init__(self, layers: Layers, stored: Arrays, budget: Budget) -> None:
+        """`stored` holds the seeds' rotations and the trie. Their conjugates are soon made anew."""
+        moves, (letters, following, cycles, sizes, *trie) = layers.moves(), stored
         self.pieces = moves.shape[1]
-        self.triples = ThreeCycleTable(moves, rotations.letters, rotations.following, budget.memory)
-        self.triples.conjugate(rotations.cycles, rotations.sizes, budget)
+        self.triples = ThreeCycleTable(moves, letters, following, budget.memory)
+        self.triples.conjugate(cycles, sizes, budget)
         self.triples_known = int(np.count_nonzero(self.triples.lengths != NO_WORD))
-        trie = _trie(rotations, layers, self.triples.lengths, budget)
+        if trie:
+            self._index(trie, budget)
+
+    @staticmethod
+    def of(
+        name: Hashable, layers: Layers, seeds: Seeds, cycles: int, disk: Disk, budget: Budget
+    ) -> "WordTable":
+        """`name` stands for the seeds on disk. One that makes several `cycles` of three cells is
+        entered once for each."""
+        fresh: list[WordTable] = []
+
+        def make() -> Arrays:
+            rings = _rings(seeds(), layers.orders.tolist(), budget)
+            rotations = Rotations(rings, layers.moves(), budget, cycles)
+            arrays = rotations.letters, rotations.following, rotations.cycles, rotations.sizes
+            fresh.append(table := WordTable(layers, arrays, budget))
+            table._index(trie := _trie(rotations, layers, table.triples.lengths, budget), budget)
+            return *arrays, *trie
+
+        stored = disk.arrays(f"{FORMAT}: {name!r} {layers.permutations.tolist()}", make, budget)
+        return fresh[0] if fresh else WordTable(layers, stored, budget)
+
+    def _index(self, trie: Arrays, budget: Budget) -> None:
         self._lease = budget.memory.lease(sum(array.nbytes for array in trie))
         self.triples.index(*trie)
 

@@ -75,7 +75,8 @@ class Orbits:
         if options.tour and effort and (options.effort or effort >= TOUR_EFFORT):
             yield Progress("tour", 0, len(words))
             savings = inserter.axes.savings(words, search.budget)
-            order = tour(savings, max(0.1, TOUR_SHARE * effort), search.budget)
+            order, work = tour(savings, max(0.1, TOUR_SHARE * effort), search.budget)
+            search.work.spend(work)
             yield self._joined([words[i] for i in order])
 
     def _joined(self, words: list[Word]) -> Solution:

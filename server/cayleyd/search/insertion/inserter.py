@@ -107,7 +107,8 @@ def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
         places[cells] = np.arange(len(cells))
         action = places[puzzle.generators[np.ix_(orbit.layers, cells)]]
         layers = Layers(action, layout.axes[orbit.layers], layout.orders[orbit.layers])
-        return WordTable(layers, orbit.kind.seeds(), budget, orbit.kind.cycles)
+        kind, disk = orbit.kind, search.tables.disk
+        return WordTable.of(kind.name, layers, kind.seeds, kind.cycles, disk, budget)
 
     key = Key(WordTable, orbit.kind.name)
     try:

@@ -1,13 +1,14 @@
 """A path for any generators, from a stabiliser chain with short words."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from cayleyd.arrays import Permutation, Word
-from cayleyd.errors import Exhausted, OutOfMemory
+from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Progress, Solution, Unreachable
 from cayleyd.native.budget import Budget
 from cayleyd.native.schreier_sims import Chain
@@ -17,10 +18,11 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
 from cayleyd.search.method import Method, Options, one_task
-from cayleyd.search.stabiliser.table import WordTable, build
+from cayleyd.search.stabiliser.table import WordTable, cached
 from cayleyd.tables.cache import Key, Tables
 
 NAME = "chain"
+SOLVE_WORK, MOVE_WORK = 3e-4, 2e-7
 BACKTRACK_BYTES = 64 << 20
 """For the plain chain that is searched when wildcards must be spent with care."""
 
@@ -38,15 +40,22 @@ class ChainOptions(Options, frozen=True):
 def solve(search: Search, options: ChainOptions, name: str = NAME) -> Iterator[Event]:
     if search.tables.peek(_key(search.problem.puzzle, options)) is None:
         yield Progress("building a stabiliser chain")
-    seed = int(search.random.integers(2**63))
-    if (path := _path(search.problem, options, seed, search.tables, search.budget)) is None:
+    problem, budget = search.problem, search.budget
+    table = _table(problem.puzzle, options, search.repeatable, search.tables, budget)
+    path = _path(problem, table, options, int(search.random.integers(2**63)), budget)
+    if path is None:
         yield Unreachable("a verified stabiliser chain shows that no word solves the state")
     else:
+        search.work.spend(SOLVE_WORK + MOVE_WORK * len(path))
         yield Solution(path, name)
 
 
-def at_once(problem: Problem, tables: Tables, budget: Budget) -> Solution | None:
-    path = _path(problem, ChainOptions(openings=0), 0, tables, budget)
+def at_once(
+    problem: Problem, tables: Tables, budget: Budget, repeatable: bool = False
+) -> Solution | None:
+    options = ChainOptions(openings=0)
+    table = _table(problem.puzzle, options, repeatable, tables, budget)
+    path = _path(problem, table, options, 0, budget)
     return None if path is None else Solution(path, NAME)
 
 
@@ -54,12 +63,22 @@ def _key(puzzle: Puzzle, options: ChainOptions) -> Key[WordTable]:
     return Key(WordTable, (puzzle.digest, options.effort))
 
 
+def _table(
+    puzzle: Puzzle, options: ChainOptions, repeatable: bool, tables: Tables, budget: Budget
+) -> WordTable:
+    """A repeatable search replaces a table that another request has rushed."""
+    key = _key(puzzle, options)
+    make = partial(cached, puzzle, options.effort, repeatable, tables.disk)
+    table = tables.get(key, make, budget)
+    if repeatable and table.rushed:
+        tables.put(key, table := make(budget))
+    return table
+
+
 def _path(
-    problem: Problem, options: ChainOptions, seed: int, tables: Tables, budget: Budget
+    problem: Problem, table: WordTable, options: ChainOptions, seed: int, budget: Budget
 ) -> Word | None:
     """None is a proof that there is no path."""
-    puzzle = problem.puzzle
-    table = tables.get(_key(puzzle, options), lambda own: _build(puzzle, options, own), budget)
     start, goal = views(problem)
 
     # Where the labels tell every piece apart only one element can do, and the table tests it.
@@ -76,15 +95,6 @@ def _path(
     if (path := table.path(solving, start, options.openings, seed, budget)) is None:
         raise Exhausted("the stabiliser chain is not complete")
     return path
-
-
-def _build(puzzle: Puzzle, options: ChainOptions, budget: Budget) -> WordTable:
-    group: Group | None
-    try:
-        group = group_of(puzzle, budget)
-    except OutOfMemory:
-        group = None
-    return build(puzzle, group, options.effort, budget)
 
 
 def _spend_wildcards(problem: Problem, group: Group, budget: Budget) -> Permutation | None:

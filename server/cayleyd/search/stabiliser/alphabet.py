@@ -58,18 +58,18 @@ class Alphabet:
             return Alphabet(puzzle, puzzle, [])
         lacking = np.flatnonzero(puzzle.inverses < 0).tolist()
         letters = with_inverses(puzzle)
-        phrases = StraightLinePrograms(
+        programs = StraightLinePrograms(
             letters.generators, letters.inverses, np.ones(letters.moves), puzzle.moves
         )
         trials = min(RELATION_TRIALS, 1 + RELATION_WORK // (len(lacking) * puzzle.cells))
-        relations = [Relation(*phrases.short_relation(move, trials, budget)) for move in lacking]
+        relations = [Relation(*programs.short_relation(move, trials, budget)) for move in lacking]
         return Alphabet(puzzle, letters, relations)
 
     @cached_property
     def costs(self) -> NDArray[np.float64]:
         return np.array([1.0] * self.puzzle.moves + [relation.cost for relation in self.relations])
 
-    def phrases(self, images: Permutation) -> StraightLinePrograms:
+    def programs(self, images: Permutation) -> StraightLinePrograms:
         """Words in these letters, which act as `images`."""
         return StraightLinePrograms(images, self.letters.inverses, self.costs, self.puzzle.moves)
 

@@ -24,14 +24,19 @@ SHORT_ENOUGH = 10
 
 @dataclass(frozen=True)
 class Giant:
-    cells: Indices
-    """One of each piece, all in one orbit."""
-    cycler: Conjugator
+    pieces: Indices
+    cycle: Word
+    conjugator: Conjugator
+
+    @property
+    def cells(self) -> Indices:
+        """One of each piece, all in one orbit."""
+        return self.pieces[:, 0]
 
     def sort(self, labels: Indices, wanted: Indices, budget: Budget) -> Word | None:
         """A word that gives this orbit the wanted labels. None if that takes an odd permutation."""
         wanted = wanted[self.cells]
-        word, left = self._mend(labels[self.cells], wanted, budget)
+        word, left = self._cycled(labels[self.cells], wanted, budget)
         if np.array_equal(left, wanted):
             return word
         if (pair := twins(wanted)) is None:
@@ -39,11 +44,11 @@ class Giant:
         # Two pieces are swapped. Swapping two like ones as well makes that even.
         homes = matching(wanted, left)
         homes[list(pair)] = homes[list(pair[::-1])]
-        return np.concatenate([word, self._mend(homes, np.arange(len(homes)), budget)[0]])
+        return np.concatenate([word, self._cycled(homes, np.arange(len(homes)), budget)[0]])
 
-    def _mend(self, labels: Indices, wanted: Indices, budget: Budget) -> tuple[Word, Indices]:
+    def _cycled(self, labels: Indices, wanted: Indices, budget: Budget) -> tuple[Word, Indices]:
         order = np.arange(len(labels))
-        word, left = self.cycler.sort(labels, wanted, order, MOST_UNREDUCED, budget)
+        word, left = self.conjugator.sort(labels, wanted, order, MOST_UNREDUCED, budget)
         if len(word) > MOST_UNREDUCED:
             raise TooLong
         return word, left
@@ -58,7 +63,7 @@ def find_cycles(alphabet: Alphabet, orbits: list[Indices], budget: Budget) -> di
         orbit_of[pieces] = index
     widths = np.array([pieces.shape[1] for pieces in orbits])
     with budget.memory.lease(alphabet.letters.generators.nbytes):
-        finder = ThreeCycles(alphabet.phrases(alphabet.letters.generators), orbit_of, widths)
+        finder = ThreeCycles(alphabet.programs(alphabet.letters.generators), orbit_of, widths)
         for done in range(1, MOST_ROUNDS + 1):
             finder.search(ROUND_TRIALS, budget)
             dearest = max(finder.costs)
@@ -77,4 +82,4 @@ def prepare(alphabet: Alphabet, pieces: Indices, cycle: Word, budget: Budget) ->
     base = int(sources[sources[last]]), int(sources[last]), last
     backward = min(alphabet.undo(cycle), np.tile(cycle, 2), key=alphabet.cost)
     images = np.ascontiguousarray(place[letters.generators[:, cells]])
-    return Giant(cells, Conjugator(images, letters.inverses, base, cycle, backward, budget))
+    return Giant(pieces, cycle, Conjugator(images, letters.inverses, base, cycle, backward, budget))

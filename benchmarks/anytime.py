@@ -1,4 +1,4 @@
-"""What more time buys: the mean length on fixed random scrambles, against the time allowed."""
+"""What more work buys: the mean length on fixed random states, which is the same on any machine."""
 
 import argparse
 import math
@@ -9,27 +9,26 @@ from statistics import mean
 from harness import cold_client, print_table
 
 PUZZLES = "cube_5,cube_13,globe_6/10,wreath_60/60"
-SECONDS = "1,4,15,60,600"
+WORK = "1,4,16,64"
 
 
-def mean_lengths(puzzle: str, count: int, times: list[float]) -> list[float]:
+def mean_lengths(puzzle: str, count: int, works: list[float]) -> list[float]:
     with cold_client() as client:
         states = client.scramble(puzzle, count=count, seed=1)
-        client.warm(puzzle)
         return [
-            mean(client.solve(puzzle, state, time=time).length or math.nan for state in states)
-            for time in times
+            mean(client.solve(puzzle, state, work=work).length or math.nan for state in states)
+            for work in works
         ]
 
 
-def plot(times: list[float], lengths: dict[str, list[float]], picture: Path) -> None:
+def plot(works: list[float], lengths: dict[str, list[float]], picture: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(layout="constrained")
     axes = figure.subplots()
     for puzzle, means in lengths.items():
-        axes.semilogx(times, [100 * length / means[-1] for length in means], "o-", label=puzzle)
-    axes.set(xlabel="seconds", ylabel="length, % of that at the longest time")
+        axes.semilogx(works, [100 * length / means[-1] for length in means], "o-", label=puzzle)
+    axes.set(xlabel="units of work", ylabel="length, % of that at the most work")
     axes.legend()
     figure.savefig(picture)
 
@@ -37,20 +36,20 @@ def plot(times: list[float], lengths: dict[str, list[float]], picture: Path) -> 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--puzzles", default=PUZZLES)
-    parser.add_argument("--seconds", default=SECONDS)
-    parser.add_argument("--count", type=int, default=1, help="scrambles of each puzzle")
+    parser.add_argument("--work", default=WORK, help="units for each state")
+    parser.add_argument("--count", type=int, default=8, help="states of each puzzle")
     parser.add_argument("--at-once", type=int, default=1, help="puzzles that share the machine")
     parser.add_argument("--plot", type=Path, help="also draw the table in this picture")
     arguments = parser.parse_args()
-    times = [float(seconds) for seconds in arguments.seconds.split(",")]
+    works = [float(work) for work in arguments.work.split(",")]
     puzzles = arguments.puzzles.split(",")
     with ThreadPoolExecutor(arguments.at_once) as pool:
-        means = pool.map(lambda puzzle: mean_lengths(puzzle, arguments.count, times), puzzles)
+        means = pool.map(lambda puzzle: mean_lengths(puzzle, arguments.count, works), puzzles)
         lengths = dict(zip(puzzles, means, strict=True))
-    header = ["Puzzle", *(f"{time:g} s" for time in times)]
+    header = ["Puzzle", *(f"Work {work:g}" for work in works)]
     print_table(header, ([puzzle, *row] for puzzle, row in lengths.items()))
     if arguments.plot:
-        plot(times, lengths, arguments.plot)
+        plot(works, lengths, arguments.plot)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Whole test sets, each by one `cayley batch` from cold, checked by an independent replay.
 
-python benchmarks/batches.py DATA SET... [--referee REFEREE.py] [--time SECONDS] [--keep FOLDER]
+python benchmarks/batches.py DATA SET... [--referee REFEREE.py] [--keep FOLDER]
+    [--time SECONDS] [--work UNITS] [--interrupt SECONDS]
 """
 
 import argparse
@@ -47,10 +48,14 @@ SANTA_GROUPS = [  # the name, the first and last id, and the totals of Always Da
 def run(name: str, asked: argparse.Namespace) -> BatchRun:
     batch = BATCHES[name]
     ids = ("--ids", batch.ids) if batch.ids else ()
+    work = ("--work", str(asked.work)) if asked.work else ()
+    time = ("--time", str(asked.time or batch.seconds)) if asked.time or not work else ()
     return cold_batch(
         asked.data / batch.file,
         *ids,
-        *("--time", str(asked.time or batch.seconds)),
+        *time,
+        *work,
+        interrupt=asked.interrupt,
         referee=asked.referee if name.startswith("santa") else None,
         puzzle=batch.family,
         output=asked.keep and asked.keep / f"{name}.csv",
@@ -75,6 +80,8 @@ def main() -> None:
     parser.add_argument("sets", nargs="+", choices=BATCHES)
     parser.add_argument("--referee", type=Path, help="for Santa; otherwise `cayley verify` checks")
     parser.add_argument("--time", type=float, help="seconds for each set, in place of its own")
+    parser.add_argument("--work", type=float, help="units for each set, in place of its time")
+    parser.add_argument("--interrupt", type=float, help="seconds after which to press Ctrl-C")
     parser.add_argument("--keep", type=Path, help="a folder for the submissions")
     asked = parser.parse_args()
     for name in asked.sets:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import subprocess
+import signal
 import sys
 import tempfile
 import time
@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, CompletedProcess, Popen, TimeoutExpired
 
 from cayley import Client
 
 CAYLEY = (sys.executable, "-m", "cayley")
+INTERRUPTED = 128 + signal.SIGINT
 
 
 @contextmanager
@@ -56,11 +58,13 @@ def cold_batch(
     referee: Path | None = None,
     puzzle: str | None = None,
     output: Path | None = None,
+    interrupt: float | None = None,
 ) -> BatchRun:
     """Runs `cayley batch FILE ARGUMENTS` from nothing, and has the submission checked.
 
     `referee` is a script that takes the problems and the submission. Without one, `cayley verify`
-    checks it. An `output` is kept, and must not exist yet.
+    checks it. An `output` is kept, and must not exist yet. The command gets SIGINT after
+    `interrupt` seconds.
     """
     if output and output.exists():
         raise FileExistsError(f"{output} exists, so the batch would not start from nothing")
@@ -69,14 +73,21 @@ def cold_batch(
         submission = output or Path(home, "submission.csv")
         environment = {**os.environ, "CAYLEY_HOME": home, "CAYLEY_SERVER": ""}
 
-        def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-            return subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
+        def run(*command: str | Path, most: float | None = None) -> CompletedProcess[str]:
+            with Popen(command, env=environment, stdout=PIPE, text=True) as process:
+                try:
+                    printed, _ = process.communicate(timeout=most)
+                except TimeoutExpired:
+                    process.send_signal(signal.SIGINT)
+                    printed, _ = process.communicate()
+            return CompletedProcess(command, process.returncode, printed)
 
         try:
             began = time.monotonic()
-            batch = run(*CAYLEY, "batch", file, "-o", submission, "--json", *family, *arguments)
+            flags = "-o", submission, "--json", *family, *arguments
+            batch = run(*CAYLEY, "batch", file, *flags, most=interrupt)
             seconds = time.monotonic() - began
-            if batch.returncode > 1:
+            if batch.returncode not in (0, 1, INTERRUPTED):
                 batch.check_returncode()
             peak = peak_memory(client)
             judge = (sys.executable, referee) if referee else (*CAYLEY, "verify", *family)

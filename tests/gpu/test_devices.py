@@ -94,7 +94,7 @@ def test_a_named_width_that_cannot_be_had_is_an_error(engine, monkeypatch):
 
 def test_a_named_device_without_room_for_the_tables_is_an_error(engine, monkeypatch):
     monkeypatch.setenv("CAYLEY_DEVICE_MEMORY", "0")
-    with pytest.raises(PastLimit, match="tables of topspin_12/4 do not fit"):
+    with pytest.raises(PastLimit, match="the puzzle's tables do not fit"):
         solve(PROBLEM, "beam", engine=engine, device="vulkan")
 
 

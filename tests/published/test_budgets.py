@@ -5,7 +5,7 @@ from cayleyd.engine import Engine, Request
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
 from cayleyd.families.recognise import named
-from helpers import scrambled, solve
+from helpers import posed, scrambled, solve
 
 
 @pytest.mark.parametrize(
@@ -38,6 +38,21 @@ def test_every_phase_can_be_cancelled(method, phase):
         if isinstance(event, Progress) and event.phase == phase:
             budget.cancel()
     assert (event.outcome, event.reason) == (Outcome.GAVE_UP, "cancelled")
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "options"),
+    [
+        ("ici", "topspin_60/4", {"samples": 40}),
+        ("hub", "cube_3", {"samples": 40}),
+        ("staged", "cube_4", {}),
+        ("staged", "wreath_60", {"states": 100}),
+        ("commutator", "globe_1/6", {"rounds": 10**9, "swaps": 1000}),
+        ("orbits", "globe_3/5", {}),
+    ],
+)
+def test_work_ends_a_method_that_would_go_on(method, name, options):
+    assert 0.15 < solve(posed(name), method, work=0.2, **options).work < 0.4
 
 
 @pytest.mark.parametrize(

@@ -91,5 +91,5 @@ def test_phases_are_streamed_and_stages_shrink_with_their_states():
         return [event.done for event in stream if isinstance(event, Progress)]
 
     small, large = stages(100), stages(30_000)
-    assert small == sorted(set(small))
-    assert len(small) > len(large)
+    assert small == sorted(small)
+    assert len(set(small)) > len(set(large))

@@ -171,9 +171,6 @@ class Compute(ABC):
     def trial(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
         return self.assign(kind, size, budget)
 
-    def stash(self, space: Space, budget: Budget) -> StateSet:
-        return self.state_set(space, budget)
-
     def recover(self) -> "tuple[Compute, str]":
         """After `DeviceLost`: the device to go on with, and a few words that say so."""
         return self, "the work goes on"

@@ -115,12 +115,12 @@ class _Probes:
         return [moves, unique, states.keys]
 
     def _store(self, compute: Compute) -> list[Any]:
-        budget, stash = self._budget, compute.stash(self._space, self._budget)
+        budget, seen = self._budget, compute.state_set(self._space, self._budget)
         batch = compute.upload(self._space, self._keys, budget)
-        stash.add(compute.children(batch, budget), budget)
-        stash.add(batch, budget)
-        held = stash.among(compute.children(compute.children(batch, budget), budget), budget)
-        return [len(stash), held, stash.origin(self._keys[-1:], budget)]
+        seen.add(compute.children(batch, budget), budget)
+        seen.add(batch, budget)
+        held = seen.among(compute.children(compute.children(batch, budget), budget), budget)
+        return [len(seen), held, seen.origin(self._keys[-1:], budget)]
 
     def _growth(self, compute: Compute) -> list[Any]:
         layers = compute.growth(self._space, self._goal[None], self._budget)

@@ -17,6 +17,9 @@ from cayleyd.published.ici.side import End, ends
 from cayleyd.schedule.task import Search
 from cayleyd.search.method import Method, one_task
 
+STATE_WORK, CELL_WORK = 2e-6, 2e-10
+"""Of growing a tree by a state, and of comparing two states in one cell."""
+
 
 class HubOptions(IciOptions, frozen=True, kw_only=True):
     levels: Annotated[int, Meta(ge=0, le=100_000, description="The depth of each tree")] = 200
@@ -48,6 +51,7 @@ def _hubs(search: Search, options: HubOptions) -> tuple[End, End]:
 def _grow(search: Search, options: HubOptions, end: End) -> SparseTree:
     tree = SparseTree(end.space.moves, end.state, int(search.random.integers(2**63)), search.budget)
     tree.grow(options.levels, options.hubs, options.random_hubs)
+    search.work.spend(STATE_WORK * len(tree.states))
     return tree
 
 
@@ -66,6 +70,7 @@ def _closest(
 ) -> tuple[int, int]:
     batch = search.compute.upload(space, _keys(theirs), search.budget)
     near = search.compute.nearest(metric, space.moves.unpack(_keys(ours)), batch, 1, search.budget)
+    search.work.spend(CELL_WORK * space.puzzle.cells * len(ours.states) * len(theirs.states))
     closest = np.flatnonzero(near.distances == near.distances.min())
     here = int(closest[np.argmin(closest + near.columns[closest, 0])])
     return here, int(near.columns[here, 0])

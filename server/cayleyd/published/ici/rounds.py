@@ -23,7 +23,8 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
 from cayleyd.search.shorten.tidy import tidy
 
-ROUND_WORK, STATE_WORK = 1e-3, 1e-7
+ROUND_WORK, STATE_WORK, CELL_WORK = 1e-3, 4e-8, 7e-9
+"""A state that is swept also pays for the words that were ranked and dropped."""
 
 
 def metric_of(problem: Problem, options: IciOptions) -> Metric:
@@ -58,6 +59,7 @@ def _rounds(
 ) -> Generator[Event, None, Word]:
     forward, backward = Side(search, options, start), Side(search, options, goal)
     metric = metric_of(search.problem, options)
+    a_state = STATE_WORK + CELL_WORK * search.problem.puzzle.cells
     if np.array_equal(start.state, goal.state):
         yield _intersection(0, forward.route, backward.route)
         return _join(forward.route, backward.route)
@@ -78,7 +80,7 @@ def _rounds(
         backward.expand()
         shared = _shared(search, forward, backward)
         timed(search.budget.elapsed - began)
-        search.work.spend(ROUND_WORK + STATE_WORK * (len(forward.batch) + len(backward.batch)))
+        search.work.spend(ROUND_WORK + a_state * (len(forward.batch) + len(backward.batch)))
         if len(shared):
             tried = search.random.choice(shared, min(options.ptr, len(shared)), replace=False)
             ways = [(forward.route_to(key), backward.route_to(key)) for key in tried[:, None]]

@@ -62,15 +62,15 @@ class Descent:
     def run(self, phase: str) -> Generator[Progress, None, Word]:
         puzzle = self._marked.puzzle
         while not self._search.problem.solved_by(self._path):
-            yield Progress(phase, self._done, len(self._order))
-            stage = self._next_stage()
+            yield (progress := Progress(phase, self._done, len(self._order)))
+            stage = self._next_stage() or (yield from self._insist(progress))
             kept = self._path[: len(self._path) - stage.found.back]
             self._path = np.concatenate([kept, stage.found.word])
             self._rest = replace(self._rest, start=puzzle.play(self._marked.start, self._path))
             self._done, self._size = self._done + stage.size, stage.size
         return self._path
 
-    def _next_stage(self) -> Stage:
+    def _next_stage(self) -> Stage | None:
         """The stage with the fewest moves a cell, over several sizes and choices of moves."""
         if self._right(1):
             return self._stage(1, Found(self._path[:0], 0))
@@ -80,7 +80,7 @@ class Descent:
                 stages += self._enlarged(max(stage.size for stage in stages), moves)
             elif stage := self._shrunk(moves):
                 stages += [stage, *self._enlarged(stage.size + 1, moves)]
-        return min(stages, key=lambda stage: stage.price) if stages else self._insist()
+        return min(stages, key=lambda stage: stage.price, default=None)
 
     def _choices(self, draws: Sequence[int]) -> list[Word]:
         """Different sets of the moves that stir the next cell's orbit."""
@@ -110,8 +110,8 @@ class Descent:
             yield stage
             size = stage.size + 1
 
-    def _insist(self) -> Stage:
-        """Gives the next cell ever more states.
+    def _insist(self, progress: Progress) -> Generator[Progress, None, Stage]:
+        """Gives the next cell ever more states, and may pause at each `progress`.
 
         A choice among like tokens can be a dead end. Unmasking all of their label never is.
         """
@@ -121,6 +121,7 @@ class Descent:
             for moves in reversed(self._choices(THOROUGH[1:])):
                 if stage := self._try(size, moves, states):
                     return stage
+                yield progress
             with suppress(TooFar):
                 if stage := self._solve(size, every_move, states):
                     return stage

@@ -50,11 +50,9 @@ def solve(search: Search, options: ChainOptions, name: str = NAME) -> Iterator[E
         yield Solution(path, name)
 
 
-def at_once(
-    problem: Problem, tables: Tables, budget: Budget, repeatable: bool = False
-) -> Solution | None:
+def at_once(problem: Problem, tables: Tables, budget: Budget) -> Solution | None:
     options = ChainOptions(openings=0)
-    table = _table(problem.puzzle, options, repeatable, tables, budget)
+    table = _table(problem.puzzle, options, True, tables, budget)
     path = _path(problem, table, options, 0, budget)
     return None if path is None else Solution(path, NAME)
 

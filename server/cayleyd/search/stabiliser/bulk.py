@@ -6,8 +6,10 @@ The problems become group elements all at once, and each is then one call of a c
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.native.budget import Budget
@@ -30,7 +32,7 @@ def paths(problems: Sequence[Problem], tables: Tables, budget: Budget) -> Iterat
     if puzzle.cells > MOST_CELLS or max(map(len, pieces(puzzle))) > MOST_PIECES:
         return
     key = Key(WordTable, (puzzle.digest, "without 3-cycles"))
-    table = tables.get(key, lambda own: build(puzzle, None, 1, own), budget)
+    table = tables.get(key, lambda own: build(puzzle, None, 1, own, patient=True), budget)
     spelled = [*np.arange(puzzle.moves, dtype=np.int32)[:, None]]
     spelled += [it.undoing for it in table.alphabet.relations if it.cost <= MOST_MOVES]
     if len(spelled) < table.alphabet.letters.moves:
@@ -55,6 +57,6 @@ def paths(problems: Sequence[Problem], tables: Tables, budget: Budget) -> Iterat
 
 def _order(puzzle: Puzzle, states: State) -> Indices:
     """Each state's cells, sorted by their orbits and by the labels of their whole pieces."""
-    keys = [states[:, column] for column in companions(puzzle).T]
+    keys: list[NDArray[Any]] = [states[:, column] for column in companions(puzzle).T]
     orbits = np.broadcast_to(orbit_numbers(puzzle), states.shape)
-    return np.lexsort((*keys, states, orbits))
+    return np.lexsort([*keys, states, orbits])

@@ -59,6 +59,12 @@ def _commands(folder: Path) -> Iterator[tuple[float, list[str]]]:
     yield 1, ["solve", "topspin_60000/4", "@" + states("topspin", 60_000)]
     yield 1, ["info", "pancake_11000"]
     yield 1, ["growth", "reversals_600"]
+    yield 1, ["info", "reversals_600"]
+    yield 1, ["warm", "pancake_11000"]
+    yield 1, ["scramble", "cube_100"]
+    yield 1, ["solve", "cube_60:htm", "--scramble", "R U"]
+    (folder / "path").write_text("r1.f2.-f2.-r1." * 2_499_999 + "-r0")
+    yield 5, ["shorten", "cube_33", "--scramble", "r0", f"@{folder / 'path'}"]
     lists = states("a", 12, 5000), states("b", 12, 5000)
     yield 3, ["distance", "lrx_12", *lists, "--metric", "exact"]
 

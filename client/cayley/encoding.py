@@ -1,7 +1,10 @@
 """Turns what a caller gives into messages."""
 
+import sys
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, islice
+from itertools import count, groupby, islice
 from pathlib import PurePath
 
 from cayley.errors import BadInput
@@ -13,6 +16,8 @@ from cayley.v1 import puzzle_pb2, requests_pb2
 PART_BYTES = 1 << 20
 """A message of many rows ends once it is this large. Larger ones save little and delay more."""
 PART_LABELS = 1 << 17
+PACKED_MOVES = 1 << 16
+"""A shorter path is sent by its names, which is as quick."""
 MOST_ROWS, MOST_MOVES = 1_000_000, 10_000_000
 """The daemon's limits. What is past them is refused here, before it is encoded and sent."""
 NAMES = str, PurePath
@@ -54,12 +59,18 @@ def path(moves: Moves | None) -> puzzle_pb2.Path | None:
         raise BadInput(fault, PAST_LIMIT)
     if fault := past_most_moves(len(names := names_of(moves))):
         raise BadInput(fault, PAST_LIMIT)
-    return puzzle_pb2.Path(moves=names)
+    if len(names) < PACKED_MOVES:
+        return puzzle_pb2.Path(moves=names)
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    indices = array("I", map(numbers.__getitem__, names))
+    if sys.byteorder == "big":
+        indices.byteswap()
+    return puzzle_pb2.Path(moves=numbers, packed=indices.tobytes())
 
 
-def past_most_moves(count: int) -> str | None:
-    if count > MOST_MOVES:
-        return f"{count:,} moves in a path is past the limit of {MOST_MOVES:,}"
+def past_most_moves(moves: int) -> str | None:
+    if moves > MOST_MOVES:
+        return f"{moves:,} moves in a path is past the limit of {MOST_MOVES:,}"
     return None
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Protocol, TypeAlias
 
 PLAIN = re.compile(
@@ -13,6 +14,8 @@ PLAIN = re.compile(
 """Labels with nothing to interpret: no quote, prompt or inner bracket, and no whole float."""
 CYCLE_NAME = re.compile(r"\s*\([0-9 ]+\)\s*")
 """CayleyPy names some moves after their cycle, as in `(0 1 2)`."""
+PORTION = 1 << 16
+"""The letters of a long path that are split at once."""
 
 Labels: TypeAlias = str | Iterable[Any]
 """A state: one label a cell, perhaps in rows, or text in a notation of docs/formats.md."""
@@ -91,8 +94,18 @@ def names_of(moves: Moves) -> list[str]:
     if ".." in moves:
         moves = without_ranges(moves)
     if "." in moves:
-        return [name.strip() for name in moves.split(".")]
+        return _long_path(moves) if len(moves) > PORTION else [*map(str.strip, moves.split("."))]
     return [moves.strip()] if CYCLE_NAME.fullmatch(moves) else moves.split()
+
+
+def _long_path(text: str) -> list[str]:
+    """Holds each name once, and not once a move."""
+    names, shared, start = list[str](), cache(str.strip), 0
+    while (end := text.find(".", start + PORTION)) >= 0:
+        names += map(shared, text[start:end].split("."))
+        start = end + 1
+    names += map(shared, text[start:].split("."))
+    return names
 
 
 def without_ranges(moves: str) -> str:

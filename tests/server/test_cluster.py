@@ -1,15 +1,22 @@
 """A real Dask scheduler and two workers, on loopback."""
 
+import math
 import os
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import MagicMock
 
 import distributed
 import pytest
 
 from cayley import Client, Progress, RowResult
+from cayleyd.engine import Engine, Request
+from cayleyd.jobs import Quota, Shares
+from cayleyd.jobs.cluster import worker
 from cayleyd.jobs.cluster.parcels import Backlog
 from daemons import eventually, rings
 
@@ -58,6 +65,13 @@ def test_work_is_spread_and_outlives_workers_and_the_scheduler(dask, serve, clie
             it.moves for it in client.batch(rows, **fixed)
         ]
         assert spread.status().tables == []
+
+        counted = {"work": 0.1, "seed": 1}
+        here = list(spread.batch_stream(rings(2), **counted))
+        assert not any(isinstance(it, Progress) and "workers" in it.phase for it in here)
+        assert (
+            spread.batch(rings(2), **counted)[1].moves == client.batch(rings(2), **counted)[1].moves
+        )
 
         (row,) = rings(1)
         events = spread.solve_stream(row.puzzle, row.state, time=600)
@@ -115,3 +129,23 @@ def test_a_worker_gets_the_puzzles_that_it_is_warm_for():
         taken += backlog.take({"b"}, {"a"}, 2)[0]
     assert [digests[index] for index in taken] == ["b"] * 40 + ["c"] * 40 + ["a"] * 40
     assert sorted(taken) == list(range(120))
+
+
+def test_a_worker_shares_its_cores_by_user_and_not_by_parcel(monkeypatch):
+    engine = Engine(threads=8)
+    shares = Shares(engine, Quota(0, 0, math.inf), lambda: False)
+    monkeypatch.setattr(worker, "_machine", lambda *_: (engine, shares))
+    monkeypatch.setattr(worker, "distributed", MagicMock())
+    monkeypatch.setattr(worker, "MEASURE_SECONDS", 600)
+    ended = threading.Event()
+    monkeypatch.setattr(worker, "_search", lambda *_: ended.wait() and {})
+    with ThreadPoolExecutor(3) as pool:
+        for name, user in enumerate(["ada", "bob", "bob"]):
+            pool.submit(worker.solve, worker.Parcel(str(name), user, b"", [], Request(), 600))
+        try:
+            eventually(lambda: shares.counts() == (3, 0))
+            cores = {user: account.meter.cores for user, account in shares._accounts.items()}
+        finally:
+            ended.set()
+    assert cores == {"ada": 4, "bob": 4}
+    assert shares.counts() == (0, 0)

@@ -119,3 +119,9 @@ def test_angles_midpoints_and_nearest():
         middle = celestial.midpoint(point, points[0])
         assert celestial.angular_distance(middle, point) == pytest.approx(angle / 2)
         assert celestial.nearest(point._replace(omega=1), points) == index
+
+
+def test_distances_take_signed_burnt_pancakes(client):
+    signed, spelled = ["1 2 3", "-3 -2 -1", "+2 -1 3"], ["1 2 3 -1 -2 -3"]
+    rows = client.distance("burnt_pancake_3", signed, spelled, metric="exact")
+    assert [row[0].value for row in rows] == [0, 1, 2]

@@ -231,16 +231,24 @@ class Path(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     MOVES_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
+    packed: _builtins.bytes
+    """A little-endian 32-bit index into `moves` for each move, which is quicker for a long path.
+    Empty: `moves` is the path. It is always empty in a response.
+    """
     @_builtins.property
-    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One name a move or, beside `packed`, the table that it indexes."""
+
     def __init__(
         self,
         *,
         moves: _abc.Iterable[_builtins.str] | None = ...,
+        packed: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["moves", b"moves", "packed", b"packed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

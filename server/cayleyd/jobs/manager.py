@@ -77,7 +77,7 @@ class JobManager:
         if earlier := self._enrol(job):
             return earlier
         try:
-            workload = self._workloads.make(kind, message)
+            workload = self._workloads.make(kind, message, user)
             if not wanted():  # its client could not cancel a job that it has not heard of
                 raise Stopping("the call ended before its job was accepted")
             spent = time.monotonic() - began
@@ -131,7 +131,7 @@ class JobManager:
                 cause = f"the daemon crashed {entry.crashes} times in this job: see its log"
                 raise Refusal(errors_pb2.REASON_INTERNAL, cause)
             message = KINDS[entry.kind].FromString(self.store.request(entry))
-            job.prepare(self._workloads.make(entry.kind, message), entry)
+            job.prepare(self._workloads.make(entry.kind, message, entry.user), entry)
         except Exception as failure:
             job.fail(refusal(failure))
         else:

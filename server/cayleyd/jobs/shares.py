@@ -105,10 +105,12 @@ class Shares:
                 del self._accounts[turn.user]
             self._advance(account)
 
-    def measure(self) -> None:
-        """Passes on the cores that users have left unused since the last call."""
+    def measure(self, after: float = 0.0) -> None:
+        """Passes on the cores that users have left unused, if `after` seconds have gone by."""
         with self._lock:
-            seconds, self._measured = time.monotonic() - self._measured, time.monotonic()
+            if (seconds := time.monotonic() - self._measured) <= after:
+                return
+            self._measured += seconds
             for account in self._accounts.values():
                 use = account.meter.take() / seconds
                 account.claim = HEADROOM * use if account.meter.cores else math.inf

@@ -35,6 +35,8 @@ KINDS: Mapping[str, type[Submission]] = {
     "warm": pb.WarmRequest,
 }
 
+MOVE_SECONDS = 2e-7
+"""Is kept for each move of a given path, to store, send and print it if no shorter one is found."""
 LOCAL_SECONDS = 1.0
 """A solve has the daemon's own cores for this long, which ends most, before a cluster's."""
 
@@ -61,12 +63,12 @@ class Workloads:
     def __init__(self, engine: Engine, cluster: "Cluster | None" = None) -> None:
         self._engine, self._cluster = engine, cluster
 
-    def make(self, kind: str, message: Submission) -> Workload:
+    def make(self, kind: str, message: Submission, user: str) -> Workload:
         """Refuses a request that is wrong."""
-        maker: Callable[[Any], Workload] = getattr(self, f"_{kind}")
-        return maker(message)
+        maker: Callable[[Any, str], Workload] = getattr(self, f"_{kind}")
+        return maker(message, user)
 
-    def _solve(self, message: pb.SolveRequest) -> Workload:
+    def _solve(self, message: pb.SolveRequest, user: str) -> Workload:
         problem, *others = requests.problems(message.problem)
         request = requests.request(message.settings)
         self._engine.solve(problem, request, self._engine.budget(1), others)  # judges it
@@ -86,7 +88,7 @@ class Workloads:
                 else:
                     yield report
             listed, rows = _as_rows(message.problem), [Row(problem)]
-            for report in cluster.spread(listed, rows, request, budget, incumbents):
+            for report in cluster.spread(user, listed, rows, request, budget, incumbents):
                 if isinstance(report, RowResult):
                     yield from _as_events(report.result)
                     incumbents.news(report)
@@ -105,7 +107,7 @@ class Workloads:
             lambda _, reason: [self._engine.unfinished(request, None, reason)],
         )
 
-    def _shorten(self, message: pb.ShortenRequest) -> Workload:
+    def _shorten(self, message: pb.ShortenRequest, _: str) -> Workload:
         problem, *others = requests.problems(message.problem)
         path = requests.word(problem.puzzle, message.path)
         request, replayed = requests.request(message.settings), threading.Event()
@@ -123,8 +125,11 @@ class Workloads:
 
         def run(budget: Budget, incumbents: Incumbents) -> Iterable[Report]:
             found = None if request.work else incumbents.path(0)
+            best, seconds = path if found is None else found, budget.remaining
             try:
-                return begin(path if found is None else found, budget)
+                return begin(
+                    best, budget.share(max(seconds / 2, seconds - MOVE_SECONDS * len(best)))
+                )
             except OutOfTime as limit:
                 return final_reports(incumbents, str(limit))
 
@@ -134,7 +139,7 @@ class Workloads:
 
         return Workload([problem.puzzle], 1, run, final_reports)
 
-    def _batch(self, message: pb.BatchRequest) -> Workload:
+    def _batch(self, message: pb.BatchRequest, user: str) -> Workload:
         lease = self._room_for(message.rows)
         rows = [Row(it, requests.known(it, row)) for it, row in requests.rows(message.rows)]
         request = requests.request(message.settings)
@@ -147,7 +152,9 @@ class Workloads:
                 return
             chosen: Iterable[int] = range(len(rows))
             if self._cluster:
-                chosen = yield from self._cluster.spread(listed, rows, request, budget, incumbents)
+                chosen = yield from self._cluster.spread(
+                    user, listed, rows, request, budget, incumbents
+                )
             places = [index for index in chosen if not incumbents.settled(index)]
             resumed = [incumbents.resumed(index, rows[index]) for index in places]
             for report in self._engine.batch(resumed, request, budget):
@@ -173,12 +180,12 @@ class Workloads:
                 "send fewer at once, or raise --memory"
             ) from None
 
-    def _growth(self, message: pb.GrowRequest) -> Workload:
+    def _growth(self, message: pb.GrowRequest, _: str) -> Workload:
         puzzle, goals = requests.origins(message)
         count = partial(self._engine.growth, puzzle, goals, device=message.device or "auto")
         return Workload([puzzle], 0, lambda budget, _: count(budget))
 
-    def _warm(self, message: pb.WarmRequest) -> Workload:
+    def _warm(self, message: pb.WarmRequest, _: str) -> Workload:
         puzzle, _, goal = requests.origin(message)
         warm = partial(self._engine.warm, puzzle, goal, thorough=message.HasField("seconds"))
         return Workload([puzzle], 0, lambda budget, _: warm(budget))

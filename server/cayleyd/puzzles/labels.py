@@ -95,7 +95,8 @@ def _cells(puzzle: Puzzle, labels: Sequence[str], role: str) -> Sequence[str]:
     burnt = puzzle.family == "burnt_pancake"
     if burnt and 2 * len(labels) == puzzle.cells and are_numbers(labels):
         return both_sides(labels)
-    refusal = f"the {role} has {len(labels):,} labels, but {puzzle.name} has {puzzle.cells:,} cells"
+    held = f"{len(labels):,} label{'s' * (len(labels) != 1)}"
+    refusal = f"the {role} has {held}, but {puzzle.name} has {puzzle.cells:,} cells"
     refusal += f", or {puzzle.cells // 2:,} signed numbers" * burnt
     if role == "state" and labels and _begins_with_move(puzzle, labels[0]):
         refusal += ". If these are moves, give them with --scramble"

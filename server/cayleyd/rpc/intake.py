@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.limits import Limit
 from cayleyd.memory import Lease, Memory
@@ -39,7 +41,9 @@ def largest_message(memory: Memory) -> int:
 
 def footprint(data: bytes) -> int:
     """About what a message comes to hold. Protobuf does not tell, and after parsing is too late."""
-    return BYTE_COST * len(data) + ELEMENT_COST * sum(map(data.count, ELEMENT_TAGS))
+    octets = np.frombuffer(data, np.uint8)
+    elements = sum(int(np.count_nonzero(octets == tag)) for tag in ELEMENT_TAGS)
+    return BYTE_COST * len(data) + ELEMENT_COST * elements
 
 
 class Turns:

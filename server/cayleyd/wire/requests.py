@@ -58,8 +58,15 @@ def _posed(chosen: Given, message: puzzle_pb2.Problem | puzzle_pb2.Row) -> Probl
 
 
 def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
-    limits.PATH_MOVES.check(len(path.moves))
-    return puzzle.word(path.moves)
+    limits.PATH_MOVES.check(max(len(path.moves), len(packed := path.packed) // 4))
+    table = puzzle.word(path.moves)
+    if not packed:
+        return table
+    if len(packed) % 4:
+        raise BadInput(f"a packed path has four bytes a move, so it cannot have {len(packed):,}")
+    if (most := (indices := np.frombuffer(packed, "<u4")).max()) >= len(table):
+        raise BadInput(f"a packed path holds {most}, but has {len(table):,} names")
+    return table[indices]
 
 
 def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:

@@ -112,6 +112,7 @@ class Cluster:
 
     def spread(
         self,
+        user: str,
         listed: puzzle_pb2.Rows,
         rows: Sequence[Row],
         request: Request,
@@ -122,7 +123,7 @@ class Cluster:
 
         The caller keeps the incumbents up to date with each report.
         """
-        return _Spread(self, listed, rows, request, budget, incumbents).run()
+        return _Spread(self, user, listed, rows, request, budget, incumbents).run()
 
 
 @dataclass
@@ -141,13 +142,14 @@ class _Spread:
     def __init__(
         self,
         cluster: Cluster,
+        user: str,
         listed: puzzle_pb2.Rows,
         rows: Sequence[Row],
         request: Request,
         budget: Budget,
         incumbents: Incumbents,
     ) -> None:
-        self._cluster, self._listed, self._rows = cluster, listed, rows
+        self._cluster, self._user, self._listed, self._rows = cluster, user, listed, rows
         self._request, self._budget, self._incumbents = request, budget, incumbents
         self._digests = [row.problem.puzzle.digest for row in rows]
         self._anytime = registry.named(request.method).anytime
@@ -244,7 +246,7 @@ class _Spread:
             self._visits[index] += 1
         name, request = f"cayley-{secrets.token_hex(8)}", replace(self._request, seed=seed)
         parcel = worker.Parcel(
-            name, message.SerializeToString(), known, request, max(1e-3, seconds)
+            name, self._user, message.SerializeToString(), known, request, max(1e-3, seconds)
         )
         task = self._cluster.client.submit(worker.solve, parcel, key=name, workers=[address])
         self._flights[name] = _Flight(indices, address, task)

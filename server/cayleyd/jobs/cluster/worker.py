@@ -23,6 +23,7 @@ from cayleyd import machine
 from cayleyd.arrays import Word
 from cayleyd.engine import Engine, Request, Row, RowResult
 from cayleyd.events import Result
+from cayleyd.jobs.shares import Quota, Shares, Turn
 from cayleyd.native.budget import Budget
 from cayleyd.wire import requests
 
@@ -30,12 +31,15 @@ MEMORY_SHARE = 0.5
 """Of the worker's memory limit. Dask starts to spill at 0.6, and pauses at 0.8."""
 ORPHAN_SECONDS = 15.0
 """A parcel that no daemon has asked about for this long is given up."""
+MEASURE_SECONDS = 0.25
+"""Between looks at the cores that each user leaves unused."""
 
 
 class Parcel(NamedTuple):
     """Rows of one puzzle, and the time that they have."""
 
     name: str
+    user: str
     rows: bytes
     known: list[Word | None]
     request: Request
@@ -61,26 +65,31 @@ logging.getLogger("distributed.worker").addFilter(lambda record: record.args != 
 
 
 @functools.cache
-def _engine(memory: int | None, threads: int) -> Engine:
+def _machine(memory: int | None, threads: int) -> tuple[Engine, Shares]:
     """Dask's own figures leave out SLURM's allocation, and the limits of nested cgroups."""
     usable = min(memory or math.inf, machine.usable_memory())
-    return Engine(Home().tables, int(MEMORY_SHARE * usable), min(threads, machine.usable_cores()))
+    engine = Engine(Home().tables, int(MEMORY_SHARE * usable), min(threads, machine.usable_cores()))
+    return engine, Shares(engine, Quota(0, 0, math.inf), shared=lambda: False)
 
 
 def solve(parcel: Parcel) -> Receipt:
+    """Parcels never queue. They run side by side, and their users get equal parts of the cores."""
     worker = distributed.get_worker()
-    distributed.secede()  # so that another user's parcel does not wait for this one to end
+    distributed.secede()
     with _lock:
-        engine = _engine(worker.memory_manager.memory_limit, worker.state.nthreads)
-    run = _runs[parcel.name] = _Run(engine.budget(parcel.seconds))
+        engine, shares = _machine(worker.memory_manager.memory_limit, worker.state.nthreads)
+    shares.join(turn := Turn(parcel.user, queues=False))
+    run = _runs[parcel.name] = _Run(shares.budget(turn, parcel.seconds))
     try:
         with ThreadPoolExecutor(1, "parcel") as pool:
             work = pool.submit(_search, engine, parcel, run)
-            while wait([work], 1).not_done:
+            while wait([work], MEASURE_SECONDS).not_done:
+                shares.measure(after=MEASURE_SECONDS)
                 if time.monotonic() - run.asked > ORPHAN_SECONDS:
                     run.budget.cancel()
         return Receipt(work.result(), run.budget.remaining < 0.1 * parcel.seconds)
     finally:
+        shares.leave(turn)
         _runs.pop(parcel.name, None)
 
 

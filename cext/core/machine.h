@@ -69,6 +69,10 @@ inline void prefetch(const void* address) { __builtin_prefetch(address); }
 
 inline uint64_t load_shared(const uint64_t* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 
+inline void store_shared(uint64_t* word, uint64_t value) {
+  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+}
+
 inline bool compare_and_swap(uint64_t* word, uint64_t expected, uint64_t desired) {
   return __atomic_compare_exchange_n(word, &expected, desired, false, __ATOMIC_RELAXED,
                                      __ATOMIC_RELAXED);
@@ -80,6 +84,11 @@ inline int64_t fetch_and_add(int64_t* word, int64_t amount) {
 
 inline uint64_t fetch_and_or(uint64_t* word, uint64_t bits) {
   return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
+inline void lower_to(uint64_t* word, uint64_t value) {
+  for (uint64_t seen; value < (seen = load_shared(word)) && !compare_and_swap(word, seen, value);) {
+  }
 }
 
 // Random access to a large table is bound by TLB misses unless it lies in huge pages.

@@ -5,9 +5,11 @@ cdef extern from "machine.h" namespace "cayley" nogil:
     bint has_vectors() noexcept
     void prefetch(const void* address) noexcept
     uint64_t load_shared(const uint64_t* word) noexcept
+    void store_shared(uint64_t* word, uint64_t value) noexcept
     bint compare_and_swap(uint64_t* word, uint64_t expected, uint64_t desired) noexcept
     int64_t fetch_and_add(int64_t* word, int64_t amount) noexcept
     uint64_t fetch_and_or(uint64_t* word, uint64_t bits) noexcept
+    void lower_to(uint64_t* word, uint64_t value) noexcept
     void prefer_huge_pages(void* start, size_t size) noexcept
 
 

@@ -80,9 +80,12 @@ cdef class Metered(Budget):
                 now = read(CLOCK_MONOTONIC)
         return Budget.over(self)
 
+    cdef int allowed(self) noexcept nogil:
+        cdef int threads = Budget.allowed(self)
+        return min(threads, self.meter.team) if self.meter.cores > 0 else threads
+
     cdef int team(self, int64_t work, int64_t grain) noexcept nogil:
         cdef int threads = Budget.team(self, work, grain)
         if self.meter.cores > 0:
-            threads = max(1, min(threads, self.meter.team))
             self.meter.widest = max(self.meter.widest, threads)  # a race only blurs an estimate
         return threads

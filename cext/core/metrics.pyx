@@ -1,8 +1,6 @@
 """Manhattan, Hamming and breakpoint distances from query states to packed states."""
 
 cimport cython
-from cython.parallel cimport prange, threadid
-from cpython.ref cimport PyObject
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
 from libcpp.algorithm cimport pop_heap, push_heap
@@ -47,6 +45,18 @@ cdef struct Pair:
     uint32_t count
     uint32_t matched  # by the row that `visit` names
     uint64_t visit
+
+
+cdef struct Scan:
+    # From queries to all keys, into `matrix` or else into a heap of `size` codes for each query.
+    void** rulers
+    void* budget
+    const uint16_t* queries
+    const uint64_t* keys
+    int64_t rows, columns, run  # `run` queries are one part
+    uint32_t* matrix
+    uint64_t* heaps
+    int64_t size
 
 
 cdef inline uint32_t pair_of(uint32_t a, uint32_t b) noexcept nogil:
@@ -191,20 +201,26 @@ cdef class Ruler:
                 push_heap(heap, heap + size)
             i += 1
 
-    cdef void scan(
-        self, const uint16_t* queries, int64_t count, const uint64_t* keys, int64_t columns,
-        uint32_t* matrix, uint64_t* heaps, int64_t size, Budget budget,
-    ) noexcept nogil:
-        """Measures from a few queries to all keys, into `matrix` or else into `heaps`."""
-        cdef int64_t i, first = 0
-        while first < columns and not budget.over():
-            self.fill(keys + first * self.moves.words, columns - first)
-            for i in range(count):
-                if matrix:
-                    self.measure(queries + i * self.moves.cells, matrix + i * columns + first)
+    cdef void scan(self, const Scan* scan, int64_t begin, int64_t end) noexcept nogil:
+        cdef int64_t row, first = 0
+        cdef const uint16_t* query
+        while first < scan.columns and not (<Budget>scan.budget).over():
+            self.fill(scan.keys + first * self.moves.words, scan.columns - first)
+            for row in range(begin, end):
+                query = scan.queries + row * self.moves.cells
+                if scan.matrix:
+                    self.measure(query, scan.matrix + row * scan.columns + first)
                 else:
-                    self.offer(queries + i * self.moves.cells, first, heaps + i * size, size)
+                    self.offer(query, first, scan.heaps + row * scan.size, scan.size)
             first += self.count
+
+
+cdef void scan_part(void* context, int part, int worker) noexcept nogil:
+    cdef Scan* scan = <Scan*>context
+    cdef int64_t row = part * scan.run, end = min(scan.rows, row + scan.run)
+    while row < end:
+        (<Ruler>scan.rulers[worker]).scan(scan, row, min(end, row + QUERIES))
+        row += QUERIES
 
 
 cdef int require_fit(MoveSet moves, int64_t cells, int64_t words) except -1:
@@ -218,17 +234,18 @@ cdef int scan_all(
     uint32_t* matrix, uint64_t* heaps, int64_t size, Budget budget,
 ) except -1:
     require_fit(moves, queries.shape[1], keys.shape[1])
-    cdef int64_t first, rows = queries.shape[0], columns = keys.shape[0]
-    cdef int threads = budget.team(rows // QUERIES * QUERIES * columns * moves.cells, GRAIN)
-    rulers = [Ruler(moves, metric) for _ in range(threads)]
-    cdef vector[PyObject*] team
+    cdef int64_t rows = queries.shape[0], columns = keys.shape[0]
+    cdef int64_t run = QUERIES * max(1, GRAIN // (QUERIES * columns * moves.cells))
+    cdef int parts = (rows + run - 1) // run
+    rulers = [Ruler(moves, metric) for _ in range(min(parts, budget.threads))]
+    cdef vector[void*] team
     for ruler in rulers:
-        team.push_back(<PyObject*>ruler)
-    for first in prange(0, rows, QUERIES, nogil=True, num_threads=threads, schedule="dynamic"):
-        (<Ruler>team[threadid()]).scan(
-            &queries[first, 0], min(<int64_t>QUERIES, rows - first), &keys[0, 0], columns,
-            matrix + first * columns if matrix else NULL, heaps + first * size, size, budget,
-        )
+        team.push_back(<void*>ruler)
+    cdef Scan scan = Scan(
+        team.data(), <void*>budget, &queries[0, 0], &keys[0, 0], rows, columns, run, matrix, heaps, size
+    )
+    with nogil:
+        budget.spread(parts, scan_part, &scan)
     return budget.check()
 
 

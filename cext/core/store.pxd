@@ -22,4 +22,4 @@ cdef class Store:
     # A key's number, or -1. Any number of threads may look up while none inserts.
     cdef int64_t number(self, const uint64_t* key) noexcept nogil
     cdef void numbers(self, const uint64_t* keys, int64_t size, int64_t* found) noexcept nogil
-    cdef void empty(self) noexcept nogil
+    cdef void empty(self, Budget budget) noexcept nogil

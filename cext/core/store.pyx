@@ -11,10 +11,11 @@ how many threads there are.
 """
 
 cimport cython
-from cython.parallel cimport prange
 from libc.string cimport memcpy, memset
 
-from cayleyd.native.machine cimport compare_and_swap, hash_words, load_shared, prefetch, share
+from cayleyd.native.machine cimport (
+    compare_and_swap, fetch_and_add, hash_words, load_shared, prefetch, store_shared,
+)
 
 import numpy as np
 
@@ -23,13 +24,37 @@ from cayleyd.errors import OutOfMemory
 cdef enum:
     AHEAD = 32       # keys between a prefetch and its use
     GRAIN = 2048     # keys that pay for waking a thread
-    MOST_PARTS = 256
-    SLICE = 1 << 20  # slots or words handled between looks at the clock
-    BATCH = 1 << 16  # keys whose slots still fit the cache when they are visited again
+    MOST_PARTS = 1024
+    PAGE = 1 << 18   # words in a huge page. Threads that first touch one together each clear it
+    BATCH = 1 << 16  # keys for a thread, whose slots still fit the cache when they are visited again
 
 cdef uint64_t TAG = 0xFFFFFFFF00000000ULL
 cdef uint64_t KNOWN = <uint64_t>-1  # in place of a claim: the key was there already
 cdef int64_t MOST_KEYS = 3 << 30
+
+
+cdef struct Insertion:
+    void* store
+    const uint64_t* batch
+    int64_t size, run  # keys in all, and in each part
+    int64_t* winners   # of each part, and then of all parts before it
+    int64_t* claimed   # by each part, including claims that an earlier twin took over
+
+
+cdef struct Lookup:
+    void* store
+    const uint64_t* keys
+    int64_t size
+    int64_t* found
+
+
+cdef struct Transfer:
+    # Of words to be copied, cleared or rehashed.
+    void* budget
+    const uint64_t* source
+    uint64_t* target
+    int64_t size
+    int bits
 
 
 cdef inline bint same(const uint64_t* a, const uint64_t* b, int words) noexcept nogil:
@@ -64,12 +89,13 @@ cdef inline int64_t probe(Store store, const uint64_t* key, uint64_t hashed) noe
 
 
 cdef inline uint64_t claim(
-    Store store, const uint64_t* batch, int64_t i, uint64_t hashed
+    Store store, Insertion* insertion, int64_t i, uint64_t hashed
 ) noexcept nogil:
     """Points a slot at `batch[i]`, under the number `count + i`, unless an earlier twin has it."""
     cdef int words = store.words
     cdef uint64_t mask = (1ULL << store.bits) - 1, at = hashed >> (64 - store.bits), slot
     cdef uint64_t mine = (hashed & TAG) | (store.count + i + 1)
+    cdef const uint64_t* batch = insertion.batch
     cdef const uint64_t* rival
     while True:
         slot = load_shared(store.slots + at)
@@ -87,76 +113,105 @@ cdef inline uint64_t claim(
             if slot < mine:
                 return KNOWN
         if compare_and_swap(store.slots + at, slot, mine):
+            if slot != 0:
+                fetch_and_add(insertion.winners + (number_in(slot) - store.count) // insertion.run, -1)
             return at
 
 
-cdef void claim_all(Store store, const uint64_t* batch, int64_t first, int64_t last) noexcept nogil:
+cdef void claim_run(Store store, Insertion* insertion, int part) noexcept nogil:
+    """Gathers the run's claims at its start, each as its place in the batch over its slot."""
     cdef uint64_t* claims = <uint64_t*>store.claim_buffer.data
-    cdef int64_t i
+    cdef int64_t i, first = part * insertion.run, last = min(first + insertion.run, insertion.size)
+    cdef int64_t claimed = first
+    cdef uint64_t at
     for i in range(first, last + AHEAD):
         if i < last:
-            claims[i] = hash_words(batch + i * store.words, store.words)
+            claims[i] = hash_words(insertion.batch + i * store.words, store.words)
             prefetch(store.slots + (claims[i] >> (64 - store.bits)))
         if first <= i - AHEAD // 2 < last:
             fetch_key(store, claims[i - AHEAD // 2])
         if first <= i - AHEAD:
-            claims[i - AHEAD] = claim(store, batch, i - AHEAD, claims[i - AHEAD])
+            at = claim(store, insertion, i - AHEAD, claims[i - AHEAD])
+            claims[claimed] = <uint64_t>(i - AHEAD) << 32 | <uint32_t>at
+            claimed += at != KNOWN
+    insertion.claimed[part] = claimed - first
+    fetch_and_add(insertion.winners + part, claimed - first)
 
 
-cdef int64_t keep_winners(Store store, int64_t first, int64_t last) noexcept nogil:
-    """Gathers the claims that stood at `first`, each as its place in the batch over its slot."""
-    cdef uint64_t* claims = <uint64_t*>store.claim_buffer.data
-    cdef int64_t i, kept = first, claimed = first
-    cdef uint64_t at
-    for i in range(first, last):
-        at = claims[i]
-        claims[claimed] = <uint64_t>i << 32 | <uint32_t>at
-        claimed += at != KNOWN
-    for i in range(first, claimed):
-        at = claims[i]
-        claims[kept] = at
-        kept += number_in(store.slots[<uint32_t>at]) == store.count + <int64_t>(at >> 32)
-    return kept - first
-
-
-cdef void admit(
-    Store store, const uint64_t* batch, const uint64_t* winners, int64_t count, int64_t before
-) noexcept nogil:
-    """Gives winners their final numbers, which follow those of `before` other winners."""
+cdef void admit_run(Store store, Insertion* insertion, int part) noexcept nogil:
+    """Gives the run's winners their final numbers. Those are no higher than the ones that they
+    claimed under, so a later twin never takes a renumbered slot for its own."""
+    cdef const uint64_t* claims = <uint64_t*>store.claim_buffer.data + part * insertion.run
     cdef int word, words = store.words
-    cdef int64_t i, source, number
-    cdef uint64_t* slot
+    cdef int64_t i, source, count = insertion.claimed[part], place = insertion.winners[part]
+    cdef uint64_t slot
     for i in range(count):
-        source, number = winners[i] >> 32, store.count + before + i
-        for word in range(words):
-            store.keys[number * words + word] = batch[source * words + word]
-        slot = store.slots + <uint32_t>winners[i]
-        slot[0] = (slot[0] & TAG) | (number + 1)
-        store.arrivals[before + i] = source
+        if i + AHEAD < count:
+            prefetch(store.slots + <uint32_t>claims[i + AHEAD])
+        source, slot = claims[i] >> 32, load_shared(store.slots + <uint32_t>claims[i])
+        if number_in(slot) == store.count + source:
+            for word in range(words):
+                store.keys[(store.count + place) * words + word] = insertion.batch[source * words + word]
+            store_shared(store.slots + <uint32_t>claims[i], (slot & TAG) | (store.count + place + 1))
+            store.arrivals[place] = source
+            place += 1
 
 
-cdef void rehash(const uint64_t* old, int64_t size, uint64_t* slots, int bits) noexcept nogil:
+cdef void claim_part(void* context, int part, int worker) noexcept nogil:
+    claim_run(<Store>(<Insertion*>context).store, <Insertion*>context, part)
+
+
+cdef void admit_part(void* context, int part, int worker) noexcept nogil:
+    admit_run(<Store>(<Insertion*>context).store, <Insertion*>context, part)
+
+
+cdef void look_up_part(void* context, int part, int worker) noexcept nogil:
+    cdef Lookup* lookup = <Lookup*>context
+    cdef int64_t first = <int64_t>part * GRAIN
+    (<Store>lookup.store).numbers(
+        lookup.keys + first * (<Store>lookup.store).words, min(<int64_t>GRAIN, lookup.size - first),
+        lookup.found + first,
+    )
+
+
+cdef void rehash_part(void* context, int part, int worker) noexcept nogil:
     """Slots are nearly sorted by their tags, so this reads and writes in sequence."""
-    cdef uint64_t mask = (1ULL << bits) - 1, at
-    cdef int64_t i
-    for i in range(size):
-        if old[i]:
-            at = old[i] >> (64 - bits)
-            while not compare_and_swap(slots + at, 0, old[i]):
+    cdef Transfer move = (<Transfer*>context)[0]
+    cdef uint64_t mask = (1ULL << move.bits) - 1, at
+    cdef int64_t i, first = <int64_t>part * (PAGE // 2)
+    if move.size > PAGE and (<Budget>move.budget).over():
+        return
+    for i in range(first, min(first + PAGE // 2, move.size)):
+        if move.source[i]:
+            at = move.source[i] >> (64 - move.bits)
+            while not compare_and_swap(move.target + at, 0, move.source[i]):
                 at = (at + 1) & mask
 
 
-cdef int resize_table(Store store, int bits, const uint64_t* old, Budget budget) except -1:
+cdef void copy_part(void* context, int part, int worker) noexcept nogil:
+    cdef Transfer* move = <Transfer*>context
+    cdef int64_t first = <int64_t>part * PAGE
+    if not (<Budget>move.budget).over():
+        memcpy(move.target + first, move.source + first, 8 * min(<int64_t>PAGE, move.size - first))
+
+
+cdef void clear_part(void* context, int part, int worker) noexcept nogil:
+    cdef Transfer* move = <Transfer*>context
+    memset(move.target + part * move.size, 0, 8 * move.size)
+
+
+cdef inline int runs_in(int64_t size, int64_t run) noexcept nogil:
+    return (size + run - 1) // run
+
+
+cdef int resize_table(Store store, int bits, Budget budget) except -1:
     cdef Buffer table = Buffer(store.memory, 8ULL << bits)
-    cdef int64_t first, size = 1LL << store.bits
-    for first in prange(
-        0, size, SLICE, nogil=True, num_threads=budget.team(size, SLICE), schedule="static"
-    ):
-        if size <= SLICE or not budget.over():
-            rehash(old + first, min(<int64_t>SLICE, size - first), <uint64_t*>table.data, bits)
-    if size > SLICE:
+    cdef Transfer move = Transfer(<void*>budget, store.slots, <uint64_t*>table.data, 1LL << store.bits, bits)
+    with nogil:
+        budget.spread(runs_in(move.size, PAGE // 2), rehash_part, &move)
+    if move.size > PAGE:
         budget.check()
-    store.slot_buffer, store.slots, store.bits = table, <uint64_t*>table.data, bits
+    store.slot_buffer, store.slots, store.bits = table, move.target, bits
     return 0
 
 
@@ -176,18 +231,14 @@ cdef int enlarge(Store store, int64_t capacity, int64_t batch, Budget budget) ex
     store.arrival_buffer.reserve(4 * batch)
     store.arrivals = <uint32_t*>store.arrival_buffer.data
     if bits_for(capacity) > store.bits:
-        resize_table(store, bits_for(capacity), store.slots, budget)
+        resize_table(store, bits_for(capacity), budget)
     return 0
 
 
-cdef int copy_words(void* target, const void* source, int64_t size, Budget budget) except -1:
-    cdef int64_t first
-    for first in prange(0, size, SLICE, nogil=True, num_threads=budget.team(size, SLICE)):
-        if not budget.over():
-            memcpy(
-                <uint64_t*>target + first, <const uint64_t*>source + first,
-                8 * min(<int64_t>SLICE, size - first),
-            )
+cdef int copy_words(uint64_t* target, const uint64_t* source, int64_t size, Budget budget) except -1:
+    cdef Transfer move = Transfer(<void*>budget, source, target, size, 0)
+    with nogil:
+        budget.spread(runs_in(size, PAGE), copy_part, &move)
     return budget.check()
 
 
@@ -210,30 +261,19 @@ cdef class Store:
         return 0
 
     cdef int64_t insert(self, const uint64_t* batch, int64_t size, Budget budget) noexcept nogil:
-        cdef int part, parts = min(budget.team(size, GRAIN), <int>MOST_PARTS)
-        cdef int64_t[MOST_PARTS + 1] before
-        cdef uint64_t* claims = <uint64_t*>self.claim_buffer.data
-        before[0] = 0
-        if parts == 1:
-            claim_all(self, batch, 0, size)
-            before[1] = keep_winners(self, 0, size)
-            admit(self, batch, claims, before[1], 0)
-        else:
-            for part in prange(parts, num_threads=parts, schedule="static"):
-                claim_all(self, batch, share(size, part, parts), share(size, part + 1, parts))
-            for part in prange(parts, num_threads=parts, schedule="static"):
-                before[part + 1] = keep_winners(
-                    self, share(size, part, parts), share(size, part + 1, parts)
-                )
-            for part in range(parts):
-                before[part + 1] += before[part]
-            for part in prange(parts, num_threads=parts, schedule="static"):
-                admit(
-                    self, batch, claims + share(size, part, parts),
-                    before[part + 1] - before[part], before[part],
-                )
-        self.count += before[parts]
-        return before[parts]
+        cdef int part, parts = min(budget.parts(size, GRAIN), <int>MOST_PARTS)
+        cdef int64_t[MOST_PARTS] winners, claimed
+        cdef int64_t new = 0
+        cdef Insertion insertion = Insertion(
+            <void*>self, batch, size, (size + parts - 1) // parts, winners, claimed
+        )
+        memset(winners, 0, parts * sizeof(int64_t))
+        budget.spread(parts, claim_part, &insertion)
+        for part in range(parts):
+            winners[part], new = new, new + winners[part]
+        budget.spread(parts, admit_part, &insertion)
+        self.count += new
+        return new
 
     cdef int64_t number(self, const uint64_t* key) noexcept nogil:
         return probe(self, key, hash_words(key, self.words))
@@ -248,8 +288,9 @@ cdef class Store:
             if i >= AHEAD:
                 found[i - AHEAD] = probe(self, keys + (i - AHEAD) * self.words, hashes[i - AHEAD])
 
-    cdef void empty(self) noexcept nogil:
-        memset(self.slots, 0, 8ULL << self.bits)
+    cdef void empty(self, Budget budget) noexcept nogil:
+        cdef Transfer move = Transfer(NULL, NULL, self.slots, min(1LL << self.bits, PAGE // 8), 0)
+        budget.spread(runs_in(1LL << self.bits, move.size), clear_part, &move)
         self.count = 0
 
     def __len__(self):
@@ -264,10 +305,11 @@ cdef class Store:
         arrived = np.empty(keys.shape[0], np.int64)
         cdef int64_t[::1] positions = arrived
         cdef int64_t first, size, i, new, total = 0
-        for first in range(0, keys.shape[0], BATCH):
+        cdef int64_t batch = <int64_t>BATCH * budget.team(keys.shape[0], BATCH)
+        for first in range(0, keys.shape[0], batch):
             if first:
                 budget.check()
-            size = min(<int64_t>BATCH, keys.shape[0] - first)
+            size = min(batch, keys.shape[0] - first)
             self.reserve(self.count + size, size, budget)
             with nogil:
                 new = self.insert(&keys[first, 0], size, budget)
@@ -280,9 +322,9 @@ cdef class Store:
         require_words(self, keys.shape[1])
         numbers = np.empty(keys.shape[0], np.int64)
         cdef int64_t[::1] found = numbers
-        cdef int64_t first, size = keys.shape[0]
-        for first in prange(0, size, GRAIN, nogil=True, num_threads=budget.team(size, GRAIN)):
-            self.numbers(&keys[first, 0], min(<int64_t>GRAIN, size - first), &found[first])
+        cdef Lookup lookup = Lookup(<void*>self, &keys[0, 0], keys.shape[0], &found[0])
+        with nogil:
+            budget.spread(runs_in(lookup.size, GRAIN), look_up_part, &lookup)
         return numbers
 
     def take(self, numbers):

@@ -18,7 +18,7 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.beam cimport Child, Guide
 from cayleyd.native.budget cimport Budget
-from cayleyd.native.machine cimport mix
+from cayleyd.native.random cimport draw
 
 import numpy as np
 
@@ -84,9 +84,8 @@ def anneal_signs(const int16_t[::1] start, int64_t sweeps, uint64_t seed, Budget
                 break
             odds[0] = <uint32_t>(exp(-1 / (HOT + (COLD - HOT) * sweep / sweeps)) * odds[2])
             for place in range(1, n + 1):
-                seed += 1
                 gain = cycles_gained(grey.data(), place)
-                if mix(seed) >> 33 < odds[gain + 1]:
+                if draw(&seed) >> 33 < odds[gain + 1]:
                     change_sign(&row[0], grey.data(), place)
                     cycles += gain
                     if cycles >= most:

@@ -11,12 +11,12 @@ rebuilt by looking for a conjugate that is two moves shorter.
 """
 
 cimport cython
-from cython.parallel cimport prange
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libcpp.algorithm cimport upper_bound
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget, Buffer
+from cayleyd.native.machine cimport share
 from cayleyd.native.moves cimport MoveSet
 from cayleyd.native.store cimport Store
 
@@ -134,6 +134,40 @@ cdef class Shape:
         return found
 
 
+cdef struct Conjugation:
+    void* shape
+    const uint16_t* move
+    const uint64_t* keys
+    uint64_t* images
+    int64_t size
+    int parts
+
+
+cdef void conjugate_part(void* context, int part, int worker) noexcept nogil:
+    cdef Conjugation job = (<Conjugation*>context)[0]
+    cdef int64_t i
+    for i in range(share(job.size, part, job.parts), share(job.size, part + 1, job.parts)):
+        job.images[i] = (<Shape>job.shape).image(job.keys[i], job.move)
+
+
+cdef struct Choice:
+    void* table
+    void* budget
+    const uint16_t* state
+    const uint16_t* goal
+    int64_t first, end
+    int64_t* winners  # of each slice
+
+
+cdef void choose_part(void* context, int part, int worker) noexcept nogil:
+    cdef Choice* choice = <Choice*>context
+    cdef int64_t first = choice.first + <int64_t>part * SLICE
+    if not (<Budget>choice.budget).over():
+        choice.winners[part] = (<Conjugates>choice.table).best_between(
+            first, min(choice.end, first + SLICE), choice.state, choice.goal
+        )
+
+
 @cython.final
 cdef class Conjugates:
     cdef readonly Shape shape
@@ -168,7 +202,8 @@ cdef class Conjugates:
 
     cdef int conjugate(self, int64_t begin, int64_t end, int64_t most, Budget budget) except -1:
         """Goes move by move: the first few mostly complete a table, and the rest are spared."""
-        cdef int64_t i, move, first, size
+        cdef int64_t move, first, size
+        cdef Conjugation job
         cdef Buffer room = Buffer(budget.memory, 8 * min(<int64_t>SLICE, end - begin))
         cdef uint64_t* images = <uint64_t*>room.data
         with nogil:
@@ -177,10 +212,11 @@ cdef class Conjugates:
                 while first < end and self.store.count < most and not budget.over():
                     size = min(<int64_t>SLICE, end - first)
                     self.store.reserve(self.store.count + size, size, budget)
-                    for i in prange(size, num_threads=budget.team(size, GRAIN), schedule="static"):
-                        images[i] = self.shape.image(
-                            self.store.keys[first + i], &self.moves[move, 0]
-                        )
+                    job = Conjugation(
+                        <void*>self.shape, &self.moves[move, 0], self.store.keys + first, images,
+                        size, budget.parts(size, GRAIN),
+                    )
+                    budget.spread(job.parts, conjugate_part, &job)
                     self.store.insert(images, size, budget)
                     first += size
         return budget.check()
@@ -212,12 +248,12 @@ cdef class Conjugates:
         cdef int64_t first = self.begins[length], end = self.begins[length + 1]
         cdef int64_t part, parts = (end - first + SLICE - 1) // SLICE, best = first
         cdef vector[int64_t] winners = vector[int64_t](parts, first)
-        cdef int gain, most = LEAST_GAIN - 1, threads = budget.team(parts, 1)
-        for part in prange(parts, nogil=True, num_threads=threads, schedule="dynamic"):
-            if not budget.over():
-                winners[part] = self.best_between(
-                    first + part * SLICE, min(end, first + (part + 1) * SLICE), &state[0], &goal[0]
-                )
+        cdef int gain, most = LEAST_GAIN - 1
+        cdef Choice choice = Choice(
+            <void*>self, <void*>budget, &state[0], &goal[0], first, end, winners.data()
+        )
+        with nogil:
+            budget.spread(parts, choose_part, &choice)
         budget.check()
         for part in winners:
             gain = gain_of(self.store.keys[part], self.shape.size, &state[0], &goal[0])

@@ -12,7 +12,7 @@ from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
-from cayleyd.native.permutations cimport draw, first_moved, multiply
+from cayleyd.native.permutations cimport first_moved, multiply
 from cayleyd.native.straight_line cimport Element, Phrase, StraightLinePrograms, as_word
 
 import numpy as np

@@ -1,6 +1,4 @@
-from libc.stdint cimport int32_t, uint16_t, uint64_t
-
-from cayleyd.native.machine cimport mix
+from libc.stdint cimport int32_t, uint16_t
 
 
 cdef inline void multiply(
@@ -59,9 +57,3 @@ cdef inline bint unite(int32_t* parents, int one, int other) noexcept nogil:
     one, other = find_root(parents, one), find_root(parents, other)
     parents[max(one, other)] = min(one, other)
     return one != other
-
-
-cdef inline int draw(uint64_t* seed, int count) noexcept nogil:
-    """The next pseudo-random number below `count`."""
-    seed[0] += 0x9E3779B97F4A7C15ULL
-    return mix(seed[0]) % count

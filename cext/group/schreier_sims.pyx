@@ -8,8 +8,9 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.permutations cimport (
-    draw, find_root, first_moved, invert, multiply, set_identity, unite,
+    find_root, first_moved, invert, multiply, set_identity, unite,
 )
+from cayleyd.native.random cimport draw_below
 
 import numpy as np
 
@@ -89,8 +90,8 @@ cdef class Chain:
                 for _factor in range(STARTER_FACTORS):
                     self.schreier(
                         depth,
-                        draw(&self.seed, self.levels[depth].generators.size()),
-                        draw(&self.seed, self.levels[depth].orbit.size()),
+                        draw_below(&self.seed, self.levels[depth].generators.size()),
+                        draw_below(&self.seed, self.levels[depth].orbit.size()),
                     )
                     multiply(self.element.data(), product.data(), product.data(), self.cells)
                 self.element = product
@@ -267,7 +268,7 @@ cdef class Backtrack:
         if depth == <int>self.chosen.size():
             return True
         cdef Level* level = &self.chain.levels[depth]
-        cdef int size = level.orbit.size(), offset = draw(&self.seed, size)
+        cdef int size = level.orbit.size(), offset = draw_below(&self.seed, size)
         cdef int wasteful, index, source, lacking
         for wasteful in range(1 + (missing < self.wildcards)):  # wildcards are spent last
             for index in range(size):

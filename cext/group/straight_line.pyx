@@ -4,7 +4,8 @@ from libc.math cimport exp, log
 from libc.string cimport memcpy
 
 from cayleyd.native.budget cimport Budget
-from cayleyd.native.permutations cimport draw, measure_cycles, multiply, set_identity
+from cayleyd.native.permutations cimport measure_cycles, multiply, set_identity
+from cayleyd.native.random cimport draw_below
 
 import numpy as np
 
@@ -44,7 +45,7 @@ cdef class StraightLinePrograms:
             self.inverses.push_back(inverses[letter])
 
     cdef int below(self, int count) noexcept nogil:
-        return draw(&self.seed, count)
+        return draw_below(&self.seed, count)
 
     cdef void clear(self, Element& element) noexcept nogil:
         element.cells.resize(self.cells)

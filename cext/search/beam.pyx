@@ -1,19 +1,18 @@
 """The beam that all guided searches share.
 
 A step scores the children of the last layers, keeps the best, and drops those that were seen a
-short while ago. Each thread takes a run of parents and keeps its children in order, so the next
+short while ago. Each run of parents has a pile that keeps its children in order, so the next
 layer does not depend on the number of threads, and siblings, which read the same table entries,
-stay side by side. States are told apart by a 64-bit hash: a collision loses a state, but no
-proof rests on a beam.
+stay side by side. Scoring stops now and then to lower the cutoff that all piles share.
+States are told apart by a 64-bit hash: a collision loses a state, but no proof rests on a beam.
 """
 
 cimport cython
-from cython.parallel cimport prange
 from libc.stdint cimport UINT32_MAX, uint64_t
 from libc.string cimport memcpy, memset
 
 from cayleyd.native.budget cimport Budget, Buffer
-from cayleyd.native.machine cimport hash_words, mix, share
+from cayleyd.native.machine cimport fetch_and_add, hash_words, mix, share
 from cayleyd.native.store cimport Store
 
 import numpy as np
@@ -23,6 +22,8 @@ from cayleyd.errors import OutOfMemory
 cdef enum:
     BINS = 1024
     GRAIN = 256             # parents that pay for waking a thread
+    COUNTING_GRAIN = 1 << 14  # and children, if they are only counted
+    SLACK = 4               # times the wanted children are piled up: fewer stop the threads more often
     LEAST_MEMORY = 1 << 15  # states remembered against repeats, so a narrow beam can leave a pit
     MEMORY_LAYERS = 4       # and for a wide one, layers
 
@@ -56,78 +57,102 @@ cdef struct Layer:
 
 
 cdef struct Pile:
-    # One thread's share of a step.
+    # One part of a step.
     Child* children
     int64_t count, room
+    int64_t next, end  # the parents still to be scored, as places among all that are alive
     uint32_t low, high  # bounds on the scores
-    uint32_t cutoff
+    uint32_t cutoff     # that its children are within
     int64_t below, ties, offset, ties_before
     int64_t arrival, best  # places in the new layer
     int remaining
-    uint8_t* scratch
     uint32_t[BINS] bins
 
 
-cdef void count_bins(Pile* pile, uint32_t low, uint32_t high, int shift) noexcept nogil:
-    cdef int64_t i
-    cdef uint32_t offset
-    memset(pile.bins, 0, 4 * (((high - low) >> shift) + 1))
-    for i in range(pile.count):
-        offset = pile.children[i].score - low
-        if offset <= high - low:
-            pile.bins[offset >> shift] += 1
+cdef struct Histogram:
+    Pile* piles
+    int count, parts
+    uint32_t low, high
+    int shift
 
 
-cdef uint32_t find_cutoff(Pile* piles, int parts, int64_t wanted) noexcept nogil:
+cdef void count_bins(void* context, int part, int worker) noexcept nogil:
+    cdef Histogram bins = (<Histogram*>context)[0]
+    cdef int64_t i, number
+    cdef uint32_t offset, span = bins.high - bins.low
+    cdef Pile* pile
+    for number in range(share(bins.count, part, bins.parts), share(bins.count, part + 1, bins.parts)):
+        pile = bins.piles + number
+        memset(pile.bins, 0, 4 * ((span >> bins.shift) + 1))
+        for i in range(pile.count):
+            offset = pile.children[i].score - bins.low
+            if offset <= span:
+                pile.bins[offset >> bins.shift] += 1
+
+
+cdef uint32_t find_cutoff(Pile* piles, int count, int64_t wanted, Budget budget) noexcept nogil:
     """The least score that at least `wanted` children stay within, by narrowing histograms.
 
     Sets each pile's `below` and `ties` to its children under that score and at it.
     """
-    cdef uint32_t low = UINT32_MAX, high = 0, top
-    cdef int part, shift, bin
-    cdef int64_t total, below = 0
-    for part in range(parts):
-        low, high = min(low, piles[part].low), max(high, piles[part].high)
+    cdef Histogram bins = Histogram(piles, count, 0, UINT32_MAX, 0, 0)
+    cdef int64_t[BINS] totals
+    cdef int part, bin, top, cut
+    cdef int64_t below, children = 0
+    for part in range(count):
+        bins.low, bins.high = min(bins.low, piles[part].low), max(bins.high, piles[part].high)
         piles[part].below = 0
+        children += piles[part].count
+    bins.parts = min(count, budget.parts(children, COUNTING_GRAIN))
     while True:
-        shift = 0
-        while (high - low) >> shift >= BINS:
-            shift += 1
-        if parts == 1:
-            count_bins(piles, low, high, shift)
-        else:
-            for part in prange(parts, num_threads=parts, schedule="static"):
-                count_bins(piles + part, low, high, shift)
-        top = (high - low) >> shift
-        for bin in range(<int>top + 1):
-            total = 0
-            for part in range(parts):
-                piles[part].ties = piles[part].bins[bin]
-                total += piles[part].ties
-            if below + total >= wanted or bin == <int>top:
-                break
-            below += total
-            for part in range(parts):
-                piles[part].below += piles[part].ties
-        low += <uint32_t>bin << shift
-        if shift == 0:
-            return low
-        high = min(<uint64_t>high, low + (1ULL << shift) - 1)
+        bins.shift = 0
+        while (bins.high - bins.low) >> bins.shift >= BINS:
+            bins.shift += 1
+        budget.spread(bins.parts, count_bins, &bins)
+        top, cut = (bins.high - bins.low) >> bins.shift, 0
+        memset(totals, 0, 8 * (top + 1))
+        for part in range(count):
+            for bin in range(top + 1):
+                totals[bin] += piles[part].bins[bin]
+        while totals[cut] < wanted and cut < top:
+            wanted -= totals[cut]
+            cut += 1
+        for part in range(count):
+            below = 0
+            for bin in range(cut):
+                below += piles[part].bins[bin]
+            piles[part].below += below
+            piles[part].ties = piles[part].bins[cut]
+        bins.low += <uint32_t>cut << bins.shift
+        if bins.shift == 0:
+            return bins.low
+        bins.high = min(<uint64_t>bins.high, bins.low + (1ULL << bins.shift) - 1)
 
 
-cdef void prune(Pile* pile, int64_t wanted) noexcept nogil:
-    """Drops children that can no longer be among the best `wanted`."""
+cdef void prune(Pile* pile, uint32_t cutoff) noexcept nogil:
     cdef int64_t i, kept = 0
-    pile.high = pile.cutoff = find_cutoff(pile, 1, wanted)
+    pile.cutoff, pile.high = cutoff, min(pile.high, cutoff)
     for i in range(pile.count):
         pile.children[kept] = pile.children[i]
-        kept += pile.children[i].score <= pile.cutoff
+        kept += pile.children[i].score <= cutoff
     pile.count = kept
 
 
 cdef inline int64_t admitted(int64_t seen, int64_t quota, int64_t ties, int64_t phase) noexcept nogil:
     """How many of the first `seen` ties are kept, when `quota` are spread evenly over them all."""
     return (seen * quota + phase) // ties
+
+
+cdef void score_part(void* beam, int part, int worker) noexcept nogil:
+    (<Beam>beam).score(part, (<Beam>beam).scratch_of(worker))
+
+
+cdef void take_part(void* beam, int part, int worker) noexcept nogil:
+    (<Beam>beam).take(&(<Beam>beam).piles[part], (<Beam>beam).scratch_of(worker))
+
+
+cdef void build_part(void* beam, int part, int worker) noexcept nogil:
+    (<Beam>beam).build(part, (<Beam>beam).scratch_of(worker))
 
 
 @cython.final
@@ -146,6 +171,14 @@ cdef class Beam:
     cdef list row_buffers, pile_buffers
     cdef Buffer trail, chosen, hashes, scratch
     cdef Store seen
+    cdef size_t scratch_room
+    # Of the step in hand:
+    cdef void* budget
+    cdef int parts
+    cdef uint32_t cutoff
+    cdef int64_t vacant  # how many more children may be piled up before the cutoff is lowered
+    cdef int64_t quota, ties, phase
+    cdef bint failed
 
     def __init__(
         self, Guide guide not None, const uint8_t[::1] start, int64_t width, uint64_t seed,
@@ -156,16 +189,12 @@ cdef class Beam:
         memory = budget.memory
         self.guide, self.width, self.seed, self.surplus = guide, width, seed, 1
         self.row_buffers = [Buffer(memory, guide.stride) for _ in range(guide.span + 1)]
-        self.pile_buffers = [Buffer(memory) for _ in range(budget.threads)]
+        self.pile_buffers = []
         self.trail = Buffer(memory, sizeof(Node))
         self.chosen, self.hashes, self.seen = Buffer(memory), Buffer(memory), Store(1, memory)
         self.layers.resize(guide.span + 1)
-        self.piles.resize(budget.threads)
-        cdef size_t room = (guide.scratch + guide.stride + 127) // 64 * 64
-        cdef int part
-        self.scratch = Buffer(memory, budget.threads * room)
-        for part in range(budget.threads):
-            self.piles[part].scratch = <uint8_t*>self.scratch.data + part * room
+        self.scratch_room = (guide.scratch + guide.stride + 127) // 64 * 64
+        self.scratch = Buffer(memory, budget.threads * self.scratch_room)
 
         self.best_row.assign(&start[0], &start[0] + guide.stride)
         self.best_score = UINT32_MAX
@@ -173,7 +202,7 @@ cdef class Beam:
         memcpy(self.layers[0].rows, &start[0], guide.stride)
         (<Node*>self.trail.data)[0] = Node(0, -1)
         self.nodes = self.alive = 1
-        self.remaining = guide.remaining(self.layers[0].rows, 0, self.piles[0].scratch)
+        self.remaining = guide.remaining(self.layers[0].rows, 0, self.scratch_of(0))
 
     @property
     def over(self):
@@ -181,6 +210,8 @@ cdef class Beam:
 
     def advance(self, int64_t states, int64_t cost_limit, int64_t patience, Budget budget not None):
         cdef int64_t until = self.expanded + states
+        if budget.threads * self.scratch_room > self.scratch.size:
+            self.scratch = Buffer(budget.memory, budget.threads * self.scratch_room)
         with nogil:
             while self.remaining < 0 and self.alive and self.expanded < until:
                 if self.cost >= cost_limit or self.cost - self.best_cost >= patience:
@@ -205,6 +236,9 @@ cdef class Beam:
     cdef inline Layer* layer(self, int64_t cost) noexcept nogil:
         return &self.layers[(cost + self.layers.size()) % self.layers.size()]
 
+    cdef inline uint8_t* scratch_of(self, int worker) noexcept nogil:
+        return <uint8_t*>self.scratch.data + worker * self.scratch_room
+
     cdef inline const uint8_t* parent_row(self, Child child) noexcept nogil:
         cdef Layer* source = self.layer(self.cost - self.guide.cost(child.action))
         return source.rows + (child.parent - source.first) * self.guide.stride
@@ -212,59 +246,84 @@ cdef class Beam:
     cdef int step(self, Budget budget) except -1 nogil:
         """Builds the layer of the next cost. Returns false if the budget ended first."""
         cdef int64_t taken, new, wanted = <int64_t>(self.width * self.surplus)
-        cdef int part, parts = min(<int>self.piles.size(), budget.team(self.alive, GRAIN))
-        cdef bint failed = False
+        cdef int part
         self.cost += 1
-        for part in prange(parts, num_threads=parts, schedule="static"):
-            if self.score_share(part, parts, wanted, budget) < 0:
-                (&failed)[0] = True
-        if budget.over():
+        if not self.score_all(wanted, budget):
             return False
-        if failed:
-            raise OutOfMemory("the memory budget cannot hold a beam this wide")
-
-        taken = self.choose(parts, wanted)
+        taken = self.choose(wanted, budget)
         if self.seen.count > max(<int64_t>LEAST_MEMORY, MEMORY_LAYERS * self.guide.span * self.width):
-            self.seen.empty()
+            self.seen.empty(budget)
         self.seen.reserve(self.seen.count + taken, taken, budget)
         new = self.seen.insert(<uint64_t*>self.hashes.data, taken, budget)
         if taken == wanted:
             self.surplus = min(4.0, (self.surplus + <double>taken / max(new, 1)) / 2)
 
         self.make_room(new)
-        for part in prange(parts, num_threads=parts, schedule="static"):
-            self.build(&self.piles[part], share(new, part, parts), share(new, part + 1, parts))
-        for part in range(parts):
+        budget.spread(self.parts, build_part, <void*>self)
+        for part in range(self.parts):
             self.note_best(&self.piles[part])
         self.nodes += new
         self.expanded += new
         self.alive += new - self.layer(self.cost - self.guide.span).count
         return True
 
-    cdef int score_share(self, int part, int parts, int64_t wanted, Budget budget) noexcept nogil:
-        """Piles up the children of one thread's run of parents. Returns -1 if memory ran out."""
+    cdef int score_all(self, int64_t wanted, Budget budget) except -1 nogil:
+        """Piles up the children that may be among the best. Returns false if the budget ended."""
+        cdef int part
+        cdef int64_t waiting
+        cdef Pile* pile
+        self.budget, self.parts = <void*>budget, budget.parts(self.alive, GRAIN)
+        if <size_t>self.parts > self.piles.size():
+            with gil:
+                self.pile_buffers += [Buffer(budget.memory) for _ in range(self.piles.size(), self.parts)]
+                self.piles.resize(self.parts)
+        for part in range(self.parts):
+            pile = &self.piles[part]
+            pile.count, pile.low, pile.high, pile.cutoff = 0, UINT32_MAX, 0, UINT32_MAX
+            pile.next, pile.end = share(self.alive, part, self.parts), share(self.alive, part + 1, self.parts)
+        self.cutoff, self.vacant, self.failed = UINT32_MAX, SLACK * wanted, False
+        while True:
+            budget.spread(self.parts, score_part, <void*>self)
+            if budget.over():
+                return False
+            if self.failed:
+                raise OutOfMemory("the memory budget cannot hold a beam this wide")
+            waiting = 0
+            for part in range(self.parts):
+                waiting += self.piles[part].end - self.piles[part].next
+            if not waiting:
+                return True
+            self.cutoff = find_cutoff(self.piles.data(), self.parts, wanted, budget)
+            self.vacant = 0
+            for part in range(self.parts):
+                self.vacant += (self.piles[part].below + self.piles[part].ties) // 2
+            self.vacant = max(self.vacant, (SLACK - 1) * wanted)
+
+    cdef void score(self, int part, uint8_t* scratch) noexcept nogil:
+        """Goes on with one run of parents, until it ends or the piles are full."""
         cdef Pile* pile = &self.piles[part]
         cdef Layer* source
         cdef int cost, count
-        cdef int64_t at, end, before = 0, next_prune = 2 * wanted
-        cdef int64_t first = share(self.alive, part, parts), last = share(self.alive, part + 1, parts)
-        pile.count, pile.low, pile.high, pile.cutoff = 0, UINT32_MAX, 0, UINT32_MAX
+        cdef int64_t added, end, before = 0
+        cdef bint vacant = fetch_and_add(&self.vacant, 0) > 0
+        if pile.cutoff > self.cutoff:
+            prune(pile, self.cutoff)
         for cost in range(1, self.guide.span + 1):
             source = self.layer(self.cost - cost)
-            at, end = max(first - before, 0), min(last - before, source.count)
-            before += source.count
-            while at < end and not (end > GRAIN and budget.over()):
-                count = min(<int64_t>self.guide.block, end - at)
+            end = min(pile.end, before + source.count)
+            while pile.next < end:
+                if not vacant or (self.alive > GRAIN and (<Budget>self.budget).over()):
+                    return
+                count = min(<int64_t>self.guide.block, end - pile.next)
                 if pile.count + <int64_t>count * self.guide.branching >= pile.room:
                     with gil:
                         if not self.enlarge(part, pile.count + <int64_t>count * self.guide.branching):
-                            return -1
-                self.score_block(pile, source, at, count, cost)
-                at += count
-                if pile.count >= next_prune and at < end:
-                    prune(pile, wanted)
-                    next_prune = pile.count + max(wanted, pile.count // 2)
-        return 0
+                            self.failed = True
+                            return
+                added = self.score_block(pile, source, pile.next - before, count, cost, scratch)
+                pile.next += count
+                vacant = not added or fetch_and_add(&self.vacant, -added) > added
+            before += source.count
 
     cdef bint enlarge(self, int part, int64_t children) noexcept:
         cdef Buffer buffer = self.pile_buffers[part]
@@ -276,8 +335,8 @@ cdef class Beam:
         self.piles[part].room = buffer.size // sizeof(Child)
         return True
 
-    cdef void score_block(
-        self, Pile* pile, Layer* source, int64_t at, int count, int cost
+    cdef int64_t score_block(
+        self, Pile* pile, Layer* source, int64_t at, int count, int cost, uint8_t* scratch
     ) noexcept nogil:
         cdef Child* children = pile.children + pile.count
         cdef Node* trail = <Node*>self.trail.data
@@ -285,7 +344,7 @@ cdef class Beam:
         cdef uint32_t low = pile.low, high = pile.high, cutoff = pile.cutoff
         cdef Child child
         cdef int64_t i, kept = 0, written = self.guide.score(
-            source.rows + at * self.guide.stride, count, cost, cutoff, children, pile.scratch
+            source.rows + at * self.guide.stride, count, cost, cutoff, children, scratch
         )
         for i in range(written):
             child = children[i]
@@ -297,38 +356,37 @@ cdef class Beam:
             low, high = min(low, child.score), max(high, child.score)
         pile.count += kept
         pile.low, pile.high = low, min(high, cutoff)
+        return kept
 
-    cdef int64_t choose(self, int parts, int64_t wanted) except -1 nogil:
+    cdef int64_t choose(self, int64_t wanted, Budget budget) except -1 nogil:
         """Moves the best `wanted` children, and their hashes, out of the piles. Returns how many."""
         cdef int part
-        cdef int64_t total = 0, below = 0, ties = 0, quota, phase
-        for part in range(parts):
+        cdef int64_t total = 0, below = 0, ties = 0
+        for part in range(self.parts):
             total += self.piles[part].count
         if total == 0:
             return 0
-        cdef uint32_t cutoff = find_cutoff(self.piles.data(), parts, wanted)
-        for part in range(parts):
+        self.cutoff = find_cutoff(self.piles.data(), self.parts, wanted, budget)
+        for part in range(self.parts):
             self.piles[part].offset, self.piles[part].ties_before = below, ties
             below, ties = below + self.piles[part].below, ties + self.piles[part].ties
-        quota, total = min(ties, wanted - below), min(total, wanted)
-        ties = max(ties, 1)
-        phase = mix(self.seed + self.cost) % ties
+        self.quota, self.ties, total = min(ties, wanted - below), max(ties, 1), min(total, wanted)
+        self.phase = mix(self.seed + self.cost) % self.ties
         if total * sizeof(Child) >= self.chosen.size or 8 * <size_t>total > self.hashes.size:
             with gil:
                 self.chosen.reserve((total + 1) * sizeof(Child))
                 self.hashes.reserve(8 * total)
-        for part in prange(parts, num_threads=parts, schedule="static"):
-            self.take(&self.piles[part], cutoff, quota, ties, phase)
+        budget.spread(self.parts, take_part, <void*>self)
         return total
 
-    cdef void take(
-        self, Pile* pile, uint32_t cutoff, int64_t quota, int64_t ties, int64_t phase
-    ) noexcept nogil:
+    cdef void take(self, Pile* pile, uint8_t* scratch) noexcept nogil:
+        cdef uint32_t cutoff = self.cutoff
+        cdef int64_t quota = self.quota, ties = self.ties, phase = self.phase
         cdef int64_t i, kept = 0, first = pile.offset + admitted(pile.ties_before, quota, ties, phase)
         cdef int64_t owed = (pile.ties_before * quota + phase) % ties
         cdef bint due
         cdef Child child
-        cdef uint8_t* row = pile.scratch + (self.guide.scratch + 63) // 64 * 64
+        cdef uint8_t* row = scratch + (self.guide.scratch + 63) // 64 * 64
         for i in range(pile.count):
             child = pile.children[i]
             owed += quota * (child.score == cutoff)
@@ -360,8 +418,9 @@ cdef class Beam:
     cdef inline Child survivor(self, int64_t place) noexcept nogil:
         return (<Child*>self.chosen.data)[self.seen.arrivals[place]]
 
-    cdef void build(self, Pile* pile, int64_t first, int64_t last) noexcept nogil:
+    cdef void build(self, int part, uint8_t* scratch) noexcept nogil:
         """Makes the states of a run of the new layer, and finds its best and its nearest arrival."""
+        cdef Pile* pile = &self.piles[part]
         cdef Layer* layer = self.layer(self.cost)
         cdef uint8_t* row
         cdef uint32_t least = UINT32_MAX
@@ -369,13 +428,13 @@ cdef class Beam:
         cdef int remaining
         cdef Child child
         pile.best = pile.arrival = -1
-        for place in range(first, last):
+        for place in range(share(layer.count, part, self.parts), share(layer.count, part + 1, self.parts)):
             child, row = self.survivor(place), layer.rows + place * self.guide.stride
             (<Node*>self.trail.data)[layer.first + place] = Node(child.parent, child.action)
             self.guide.apply(self.parent_row(child), child.action, row)
             if child.score < least:
                 least, pile.best = child.score, place
-            remaining = self.guide.remaining(row, child.score, pile.scratch)
+            remaining = self.guide.remaining(row, child.score, scratch)
             if remaining >= 0 and (pile.arrival < 0 or remaining < pile.remaining):
                 pile.arrival, pile.remaining = place, remaining
 

@@ -4,19 +4,19 @@ Only the last layer is kept as states. The bits are few enough to stay in the pr
 far longer than a hash store does.
 """
 
-from cython.parallel cimport prange, threadid
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
 from cayleyd.native.budget cimport Budget, Buffer
-from cayleyd.native.machine cimport fetch_and_add, fetch_and_or, load_shared, prefetch
+from cayleyd.native.machine cimport fetch_and_add, fetch_and_or, load_shared, prefetch, share
 from cayleyd.native.moves cimport MoveSet
 
 import math
 
 cdef enum:
     BLOCK = 1024      # children that one thread ranks before it tests any
-    SLICE = 1 << 20   # children between looks at the clock
+    GRAIN = 1 << 13   # children that pay for waking a thread
+    SLICE = 1 << 19   # children for a thread between looks at the clock
     ROW_WORDS = 8     # two rows of 32 bytes
 
 
@@ -52,6 +52,22 @@ cdef int64_t keep_new(
     return kept
 
 
+cdef struct Slice:
+    void* search
+    int64_t first, size  # of the parents
+    int64_t found        # in the next layer so far
+    uint64_t* scratch
+    int parts
+
+
+cdef void expand_part(void* context, int part, int worker) noexcept nogil:
+    cdef Slice* run = <Slice*>context
+    (<BitsetBfs>run.search).expand(
+        run.first + share(run.size, part, run.parts), run.first + share(run.size, part + 1, run.parts),
+        &run.found, run.scratch + worker * (<BitsetBfs>run.search).room(),
+    )
+
+
 cdef class BitsetBfs:
     cdef MoveSet moves
     cdef Buffer seen, layer, next_layer
@@ -61,7 +77,7 @@ cdef class BitsetBfs:
     def __init__(self, const uint16_t[:, ::1] generators, Budget budget not None):
         cdef int cells = generators.shape[1]
         if cells > 16:
-            raise ValueError("a census ranks at most 16 cells")
+            raise ValueError("a bitset search ranks at most 16 cells")
         self.moves = MoveSet(generators, 16)
         self.seen = Buffer(budget.memory, math.factorial(cells) // 8 + 8)
         self.layer, self.next_layer = Buffer(budget.memory, 8), Buffer(budget.memory)
@@ -70,41 +86,33 @@ cdef class BitsetBfs:
         self.sizes = [1]
 
     def grow(self, Budget budget not None):
-        cdef int64_t first, size = self.sizes[len(self.sizes) - 1], found = 0
-        cdef int64_t step = max(1, SLICE // self.moves.count)
+        cdef int64_t size = self.sizes[len(self.sizes) - 1], moves = self.moves.count
         cdef Buffer scratch = Buffer(budget.memory, 8 * budget.threads * self.room())
-        first = 0
-        while first < size:
+        cdef Slice run = Slice(<void*>self, 0, 0, 0, <uint64_t*>scratch.data, 0)
+        while run.first < size:
             budget.check()
-            self.next_layer.reserve(8 * (found + min(step, size - first) * self.moves.count))
+            run.size = min(size - run.first, max(1, SLICE // moves) * budget.team(size * moves, GRAIN))
+            run.parts = budget.parts(run.size * moves, GRAIN)
+            self.next_layer.reserve(8 * (run.found + run.size * moves))
             with nogil:
-                self.expand(first, min(size, first + step), &found, <uint64_t*>scratch.data, budget)
-            first += step
+                budget.spread(run.parts, expand_part, &run)
+            run.first += run.size
         self.layer, self.next_layer = self.next_layer, self.layer
-        self.exhausted = found == 0
-        if found:
-            self.sizes.append(found)
+        self.exhausted = run.found == 0
+        if run.found:
+            self.sizes.append(run.found)
 
     cdef int64_t room(self) noexcept nogil:
         """The words of scratch for one thread: rows, children and their ranks."""
         return ROW_WORDS + 2 * max(<int>BLOCK, self.moves.count)
 
-    cdef void expand(
-        self, int64_t first, int64_t last, int64_t* found, uint64_t* scratch, Budget budget
-    ) noexcept nogil:
-        cdef int64_t block, parents, new, step = max(1, BLOCK // self.moves.count)
-        cdef uint64_t* rows
-        cdef uint64_t* children
-        for block in prange(
-            (last - first + step - 1) // step,
-            num_threads=budget.team(last - first, 4 * step), schedule="dynamic", chunksize=8,
-        ):
-            rows = scratch + threadid() * self.room()
-            children = rows + ROW_WORDS
-            parents = min(step, last - first - block * step)
-            self.moves.expand(
-                <uint64_t*>self.layer.data + first + block * step, parents, children, <uint8_t*>rows
-            )
+    cdef void expand(self, int64_t first, int64_t last, int64_t* found, uint64_t* rows) noexcept nogil:
+        cdef int64_t parents, new, step = max(1, BLOCK // self.moves.count)
+        cdef uint64_t* children = rows + ROW_WORDS
+        while first < last:
+            parents = min(step, last - first)
+            self.moves.expand(<uint64_t*>self.layer.data + first, parents, children, <uint8_t*>rows)
+            first += parents
             new = keep_new(
                 children, children + step * self.moves.count, parents * self.moves.count,
                 self.moves.cells, <uint64_t*>self.seen.data,

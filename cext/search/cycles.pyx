@@ -216,7 +216,7 @@ cdef class Walker:
         cdef int64_t moves = 0, room = 0
         cdef bint home = False
         memcpy(row, self.rows.data(), stride)
-        self.seen.empty()
+        self.seen.empty(self.budget)
         while moves < limit and not home and not self.budget.over():
             count = 0
             while count < SLICE and moves < limit and not home:

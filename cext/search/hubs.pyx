@@ -6,8 +6,8 @@ from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget, Buffer
-from cayleyd.native.machine cimport mix
 from cayleyd.native.moves cimport MoveSet
+from cayleyd.native.random cimport draw, draw_below
 from cayleyd.native.store cimport Store
 
 import numpy as np
@@ -41,10 +41,6 @@ cdef class SparseTree:
         self.key.resize(moves.words)
         self.states.add(moves.pack(root[None]), budget)
 
-    cdef inline uint64_t draw(self) noexcept nogil:
-        self.draws += 0x9E3779B97F4A7C15ULL
-        return mix(self.draws)
-
     cdef inline const uint64_t* child(self, int move) noexcept nogil:
         """The key of a child of the first of `rows`."""
         self.moves.apply(move, self.rows.data(), self.rows.data() + self.moves.stride)
@@ -54,9 +50,9 @@ cdef class SparseTree:
     cdef void gather(self, int64_t children, int64_t tries) noexcept nogil:
         cdef int64_t i, edge, parent
         cdef int move
-        self.candidates.empty()
+        self.candidates.empty(self.budget)
         for i in range(tries):
-            edge = i if tries == children else <int64_t>(self.draw() % <uint64_t>children)
+            edge = i if tries == children else <int64_t>draw_below(&self.draws, children)
             parent, move = self.level + edge // self.moves.count, edge % self.moves.count
             self.moves.unpack_row(self.states.keys + parent * self.moves.words, self.rows.data())
             if self.states.number(self.child(move)) < 0:
@@ -85,12 +81,12 @@ cdef class SparseTree:
         for i in range(count):
             if i % 16 == 15 and self.budget.over():
                 return
-            self.ranks[i] = self.seen_neighbours(i) << 44 | self.draw() >> 44 << 24 | <uint64_t>i
+            self.ranks[i] = self.seen_neighbours(i) << 44 | draw(&self.draws) >> 44 << 24 | <uint64_t>i
         sort(self.ranks.begin(), self.ranks.begin() + count)
         self.level = self.states.count
         for i in range(min(count, hubs + randoms)):
             if i >= hubs:
-                other = i + <int64_t>(self.draw() % <uint64_t>(count - i))
+                other = i + <int64_t>draw_below(&self.draws, count - i)
                 self.ranks[i], self.ranks[other] = self.ranks[other], self.ranks[i]
             other = self.ranks[i] & 0xFFFFFF
             link = <int32_t*>self.links.data + 2 * self.states.count

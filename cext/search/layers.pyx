@@ -5,17 +5,19 @@ no depth or parent per state. A path is rebuilt by looking for a neighbour one l
 """
 
 cimport cython
-from cython.parallel cimport prange
+from libc.stdint cimport INT64_MAX
 from libcpp.algorithm cimport upper_bound
 
-from cayleyd.native.machine cimport share
+from cayleyd.native.budget cimport Work
+from cayleyd.native.machine cimport load_shared, lower_to, share
 
 import numpy as np
 
 cdef enum:
-    SLICE_WORDS = 1 << 15  # children per thread between inserts, few enough to stay in the cache
+    SLICE_WORDS = 1 << 15  # of children between inserts, to stay in the cache. Each of a team has twice that
     GRAIN = 2048           # words of keys that pay for waking a thread
     LOOKUPS = 512
+    MOST_PARTS = 1 << 16
 
 
 cdef class Target:
@@ -50,88 +52,103 @@ cdef class Near(Target):
         return -1
 
 
+@cython.final
 cdef class Workspace:
-    """Room for one slice of a layer: its children, and two rows for each thread."""
+    """A parallel loop over a run of stored states, with room for their children."""
 
-    cdef int64_t parents
-    cdef int row_room
+    cdef MoveSet moves
+    cdef Store store
+    cdef Target target
+    cdef Budget budget
     cdef Buffer children, rows
+    cdef int64_t family  # words of one state's children
+    cdef int64_t begin, size
+    cdef int parts, row_room
+    cdef uint64_t earliest  # of the hits in the target so far
 
-    def __init__(self, MoveSet moves, int64_t waiting, Budget budget):
-        cdef int64_t family = <int64_t>moves.count * moves.words
-        self.parents = max(1, min(waiting, budget.threads * SLICE_WORDS // family))
-        self.row_room = 2 * moves.stride + 64  # a cache line apart
-        self.children = Buffer(budget.memory, 8 * family * self.parents)
-        self.rows = Buffer(budget.memory, budget.threads * self.row_room)
+    def __init__(self, Layers layers, Target target, Budget budget):
+        self.moves, self.store, self.target, self.budget = layers.moves, layers.store, target, budget
+        self.family = <int64_t>self.moves.count * self.moves.words
+        self.row_room = 2 * self.moves.stride + 64  # a cache line apart
+        self.children, self.rows = Buffer(budget.memory), Buffer(budget.memory, budget.threads * self.row_room)
 
-    cdef inline uint8_t* rows_of(self, int thread) noexcept nogil:
-        return <uint8_t*>self.rows.data + thread * self.row_room
+    cdef int64_t run(self, Work work, int64_t begin, int64_t end, int parts) noexcept nogil:
+        """Returns the earliest hit, or -1."""
+        self.begin, self.size, self.parts, self.earliest = begin, end - begin, parts, -1
+        self.budget.spread(parts, work, <void*>self)
+        return self.earliest
 
+    cdef inline int64_t start(self, int part) noexcept nogil:
+        return self.begin + share(self.size, part, self.parts)
 
-cdef int expand_slice(Layers layers, Workspace room, Budget budget) except -1 nogil:
-    cdef int words = layers.moves.words, moves = layers.moves.count
-    cdef int64_t first, parents = min(room.parents, layers.ends.back() - layers.cursor)
-    cdef uint64_t* children = <uint64_t*>room.children.data
-    cdef int part, parts = budget.team(parents * moves * words, GRAIN)
-    layers.store.reserve(layers.store.count + parents * moves, parents * moves, budget)
-    for part in prange(parts, num_threads=parts, schedule="static"):
-        first = share(parents, part, parts)
-        layers.moves.expand(
-            layers.store.keys + (layers.cursor + first) * words,
-            share(parents, part + 1, parts) - first,
-            children + first * moves * words,
-            room.rows_of(part),
+    cdef inline uint8_t* rows_of(self, int worker) noexcept nogil:
+        return <uint8_t*>self.rows.data + worker * self.row_room
+
+    cdef inline int64_t probed_at_once(self) noexcept nogil:
+        return max(1, GRAIN // self.family)
+
+    cdef void expand(self, int part, int worker) noexcept nogil:
+        cdef int64_t first = self.start(part)
+        self.moves.expand(
+            self.store.keys + first * self.moves.words, self.start(part + 1) - first,
+            <uint64_t*>self.children.data + (first - self.begin) * self.family, self.rows_of(worker),
         )
-    layers.store.insert(children, parents * moves, budget)
+
+    cdef void test(self, int part, int worker) noexcept nogil:
+        """A hit is the number of a state in the target."""
+        cdef int64_t first = self.start(part), found = self.target.first(
+            self.store.keys + first * self.moves.words, self.start(part + 1) - first, self.rows_of(worker)
+        )
+        if found >= 0:
+            lower_to(&self.earliest, first + found)
+
+    cdef void probe(self, int part, int worker) noexcept nogil:
+        """A hit is a child in the target, as its parent's number times the moves, plus its move."""
+        cdef int64_t found, count, first = self.start(part), end = self.start(part + 1)
+        cdef int64_t moves = self.moves.count, most = self.probed_at_once()
+        cdef uint64_t* children = <uint64_t*>self.children.data + worker * most * self.family
+        while first < end and <uint64_t>(first * moves) < load_shared(&self.earliest):
+            if self.budget.over():
+                return
+            count = min(most, end - first)
+            self.moves.expand(self.store.keys + first * self.moves.words, count, children, self.rows_of(worker))
+            found = self.target.first(children, count * moves, self.rows_of(worker))
+            if found >= 0:
+                lower_to(&self.earliest, first * moves + found)
+            first += count
+
+
+cdef void expand_part(void* room, int part, int worker) noexcept nogil:
+    (<Workspace>room).expand(part, worker)
+
+
+cdef void test_part(void* room, int part, int worker) noexcept nogil:
+    (<Workspace>room).test(part, worker)
+
+
+cdef void probe_part(void* room, int part, int worker) noexcept nogil:
+    (<Workspace>room).probe(part, worker)
+
+
+cdef int64_t expand_slice(Layers layers, Workspace room, int64_t most) except -2 nogil:
+    """Stores the children of the next few states. Returns the first new one in the target, or -1."""
+    cdef int64_t threads = room.budget.team(most * room.family, GRAIN)
+    cdef int64_t words = SLICE_WORDS if threads == 1 else 2 * threads * SLICE_WORDS
+    cdef int64_t begin = layers.cursor, parents = max(1, min(most, words // room.family))
+    cdef int64_t found, children = parents * layers.moves.count, known = layers.store.count
+    if <size_t>(8 * parents * room.family) > room.children.size:
+        with gil:
+            room.children.reserve(8 * parents * room.family)
+    layers.store.reserve(known + children, children, room.budget)
+    room.run(expand_part, begin, begin + parents, room.budget.parts(parents * room.family, 4 * GRAIN))
+    children = layers.store.insert(<uint64_t*>room.children.data, children, room.budget)
     layers.cursor += parents
-    return 0
-
-
-cdef int64_t first_in(
-    Target target, Store store, int64_t begin, int64_t end, Workspace room, Budget budget
-) noexcept nogil:
-    """The number of the first stored state from `begin` up to `end` that is in `target`, or -1."""
-    cdef int part, parts = budget.team((end - begin) * store.words, GRAIN)
-    cdef int64_t first, found
-    cdef vector[int64_t] hits = vector[int64_t](parts, -1)
-    for part in prange(parts, num_threads=parts, schedule="static"):
-        first = begin + share(end - begin, part, parts)
-        found = target.first(
-            store.keys + first * store.words,
-            begin + share(end - begin, part + 1, parts) - first,
-            room.rows_of(part),
-        )
-        if found >= 0:
-            hits[part] = first + found
-    for found in hits:
-        if found >= 0:
-            return found
-    return -1
-
-
-cdef int64_t first_step_into(
-    Target target, Layers layers, int64_t begin, int64_t end, Workspace room, Budget budget
-) noexcept nogil:
-    """Of the children of the states from `begin` up to `end`, the first in `target`, or -1."""
-    cdef int words = layers.moves.words, moves = layers.moves.count
-    cdef int part, parts = budget.team((end - begin) * moves * words, GRAIN)
-    cdef int64_t first, count, found
-    cdef uint64_t* children
-    cdef vector[int64_t] hits = vector[int64_t](parts, -1)
-    for part in prange(parts, num_threads=parts, schedule="static"):
-        first = share(end - begin, part, parts)
-        count = share(end - begin, part + 1, parts) - first
-        children = <uint64_t*>room.children.data + first * moves * words
-        layers.moves.expand(
-            layers.store.keys + (begin + first) * words, count, children, room.rows_of(part)
-        )
-        found = target.first(children, count * moves, room.rows_of(part))
-        if found >= 0:
-            hits[part] = first * moves + found
-    for found in hits:
-        if found >= 0:
-            return found
-    return -1
+    if room.target is None:
+        return -1
+    found = room.run(test_part, known, known + children, room.budget.parts(children * layers.moves.words, GRAIN))
+    if found >= 0:  # the slice's size depends on the threads, and what is left `waiting` must not
+        layers.cursor = begin + layers.store.arrivals[found - known] // layers.moves.count
+    return found
 
 
 @cython.final
@@ -187,39 +204,33 @@ cdef class Layers(Target):
     def waiting(self):
         return self.ends.back() - self.cursor
 
-    def grow(self, Budget budget not None, Target target=None):
-        cdef int64_t found, end, checked = self.ends.back()
-        cdef Workspace room = Workspace(self.moves, self.ends.back() - self.cursor, budget)
-        with nogil:
-            while not budget.over():
-                if target is not None and checked < self.store.count:
-                    end = min(self.store.count, checked + room.parents * self.moves.count)
-                    found = first_in(target, self.store, checked, end, room, budget)
-                    if found >= 0:
-                        with gil:
-                            return found
-                    checked = end
-                elif self.cursor < self.ends.back():
-                    expand_slice(self, room, budget)
-                else:
-                    self.exhausted = self.store.count == self.ends.back()
-                    if not self.exhausted:
-                        self.ends.push_back(self.store.count)
-                    with gil:
-                        return None
+    def grow(self, Budget budget not None, Target target=None, int64_t allowance=INT64_MAX):
+        cdef int64_t found = -1, end = self.cursor + min(allowance, self.ends.back() - self.cursor)
+        cdef Workspace room = Workspace(self, target, budget)
         budget.check()
+        with nogil:
+            while self.cursor < end and found < 0 and not budget.over():
+                found = expand_slice(self, room, end - self.cursor)
+        if found >= 0:
+            return found
+        if self.cursor < end:
+            budget.check()
+        if self.cursor == self.ends.back():
+            self.exhausted = self.store.count == self.ends.back()
+            if not self.exhausted:
+                self.ends.push_back(self.store.count)
 
-    def probe(self, Target target not None, Budget budget not None):
-        cdef int64_t found = -1, end = self.ends.back(), begin = end - self.sizes[self.depth]
-        cdef Workspace room = Workspace(self.moves, end - begin, budget)
+    def probe(self, Target target not None, Budget budget not None, int64_t skip=0, int64_t allowance=INT64_MAX):
+        cdef int64_t found, begin = self.ends.back() - self.sizes[self.depth] + skip
+        cdef int64_t size = max(0, min(allowance, self.ends.back() - begin))
+        cdef Workspace room = Workspace(self, target, budget)
+        # Parts are small, since those that have begun are wasted once an earlier one has a hit.
+        cdef int parts = min(size, max(<int64_t>1, min(size * room.family // (4 * GRAIN), <int64_t>MOST_PARTS)))
+        room.children.reserve(8 * min(parts, budget.threads) * room.probed_at_once() * room.family)
         with nogil:
-            while begin < end and not budget.over():
-                found = first_step_into(target, self, begin, min(end, begin + room.parents), room, budget)
-                if found >= 0:
-                    with gil:
-                        return begin + found // self.moves.count, found % self.moves.count
-                begin += room.parents
+            found = room.run(probe_part, begin, begin + size, parts)
         budget.check()
+        return divmod(found, self.moves.count) if found >= 0 else None
 
     def number(self, const uint64_t[::1] key):
         cdef int64_t number = self.store.number(&key[0])

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.arrays import Indices, Keys, Word
+from cayleyd.arrays import Keys, Word
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 from cayleyd.native.scorer import Scorer
@@ -21,8 +21,16 @@ class IdaStar:
         start: Keys,
     ) -> None: ...
     @property
-    def sizes(self) -> Indices:
-        """The states that the last iteration made at each depth."""
-    def within(self, length: int, ball: Layers, budget: Budget) -> tuple[Word, int] | None:
+    def visited(self) -> int:
+        """The states of the present or last iteration, whatever the threads and the pauses."""
+    @property
+    def paused(self) -> bool:
+        """Whether an iteration is unfinished."""
+    def within(
+        self, length: int, ball: Layers, budget: Budget, allowance: int = ...
+    ) -> tuple[Word, int] | None:
         """A word, and the number of the state in the ball that it leads to, if the distance is
-        `length`. It must be no less, and more than the ball's depth."""
+        `length`. It must be no less, and more than the ball's depth.
+
+        It pauses after about `allowance` states, and goes on at the next call with that length.
+        """

@@ -39,11 +39,18 @@ class Layers(Target):
     @property
     def exhausted(self) -> bool:
         """Whether every state that can be reached is known to be here."""
-    def grow(self, budget: Budget, target: Target | None = None) -> int | None:
-        """Completes the next layer, or stops with the number of its first state in `target`."""
-    def probe(self, target: Target, budget: Budget) -> tuple[int, int] | None:
+    def grow(
+        self, budget: Budget, target: Target | None = None, allowance: int = ...
+    ) -> int | None:
+        """Expands the waiting states, or `allowance` of them, to complete the next layer.
+
+        It stops with the number of the first new state in `target`, whose parent is left waiting.
+        """
+    def probe(
+        self, target: Target, budget: Budget, skip: int = 0, allowance: int = ...
+    ) -> tuple[int, int] | None:
         """The number of the last layer's first state that a move takes into `target`, and that
-        move. Nothing is stored."""
+        move. It tries `allowance` states after the first `skip`, and stores nothing."""
     def number(self, key: NDArray[np.uint64]) -> int | None: ...
     def key(self, number: int) -> NDArray[np.uint64]: ...
     def trace(self, number: int) -> Word:

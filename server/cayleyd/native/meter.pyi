@@ -7,7 +7,7 @@ class Meter:
     cores: float
     """The CPU seconds a second that the threads which poll may use together. Zero: any number."""
     team: int
-    """The most threads in one parallel loop, while `cores` is set."""
+    """The most threads in the parallel loops of one job, while `cores` is set."""
     def take(self) -> float:
         """About the CPU seconds used since the last call, counting the helpers of loops too."""
 

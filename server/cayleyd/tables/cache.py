@@ -13,7 +13,7 @@ from cayleyd import memo
 from cayleyd.descriptions import Description
 from cayleyd.errors import Exhausted
 from cayleyd.memory import Memory
-from cayleyd.native.budget import Budget
+from cayleyd.native.budget import Budget, enter_background
 from cayleyd.tables.disk import Disk
 
 WAIT_SLICE = 0.02
@@ -51,7 +51,7 @@ class Tables:
         self.disk = disk
         self._held: OrderedDict[Key[Any], Any] = OrderedDict()
         self._last_used: dict[Key[Any], float] = {}
-        self._building: dict[Key[Any], threading.Event] = {}
+        self._building: dict[Key[Any], tuple[threading.Event, Budget]] = {}
         self._background: dict[Key[Any], tuple[threading.Thread, Budget]] = {}
         self._growing: set[Key[Any]] = set()
         self._lock = threading.Lock()
@@ -80,13 +80,18 @@ class Tables:
                     self._touch(key)
                     table: TableT = self._held[key]
                     return table
-                if (built := self._building.get(key)) is None:
-                    built = self._building[key] = threading.Event()
+                if key not in self._building:
+                    self._building[key] = (built := threading.Event()), budget
                     if key in self._background:  # at idle priority, it would be slow to wait for
                         self._background[key][1].cancel()
                     break
-            built.wait(WAIT_SLICE)
-            budget.check()
+                built, builder = self._building[key]
+            builder.lend(width := budget.width)
+            try:
+                while not built.wait(WAIT_SLICE):
+                    budget.check()
+            finally:
+                builder.lend(-width)
         try:
             table = build(budget)
             self.put(key, table)
@@ -117,6 +122,7 @@ class Tables:
         def work() -> None:
             with suppress(OSError):  # only Linux gives a thread a priority of its own
                 os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), IDLE_NICENESS)
+            enter_background()
             try:
                 with suppress(Exhausted):
                     self.put(key, build(budget))

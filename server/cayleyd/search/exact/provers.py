@@ -141,7 +141,7 @@ class Iterations:
             path = np.concatenate([self._moves[word], ball.trace(number)])
             yield from exact.conclude(path, NAME)
         else:
-            self._refuted.append((length, int(self._search_tree.sizes.sum())))
+            self._refuted.append((length, self._search_tree.visited))
             self._search.work.spend(self._refuted[-1][1] * self._a_state)
             yield Bound(length + 1)
 

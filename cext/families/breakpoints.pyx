@@ -169,6 +169,8 @@ cdef class Signs:
     cdef vector[int64_t] visits
     cdef int64_t visit
     cdef readonly int64_t allowance
+    cdef readonly bint paused
+    cdef vector[int] choices  # the free signs on the way to where it paused, the last first
     cdef vector[int16_t] row, signs
     cdef Budget budget
 
@@ -192,7 +194,9 @@ cdef class Signs:
 
     def reaching(self, int cycles, int64_t allowance, Budget budget not None):
         cdef bint found
-        self.wanted, self.allowance, self.budget = cycles, allowance, budget
+        if cycles != self.wanted:
+            self.choices.clear()
+        self.wanted, self.allowance, self.budget, self.paused = cycles, allowance, budget, False
         with nogil:
             found = self.follow(0, 1, 0)
         if found:
@@ -271,15 +275,28 @@ cdef class Signs:
 
     cdef bint complete(self, int cycles) noexcept nogil:
         """Whether the tokens left can be signed to reach the wanted cycles. If so, signs `row`."""
-        cdef int token, place
+        cdef int token, place, sign = 1
         for token in range(self.n + 1):
             if not self.signs[token] and self.forced_sign(token):
                 return self.follow(token, self.forced_sign(token), cycles)
-        self.allowance -= 1
-        if self.allowance < 0 or self.budget.over() or cycles + self.cycles_left(&token) < self.wanted:
+        if not self.choices.empty():
+            sign = self.choices.back()
+            self.choices.pop_back()
+        elif self.allowance <= 0 or self.budget.over():
+            self.paused = True
             return False
-        if token >= 0:
-            return self.follow(token, 1, cycles) or self.follow(token, -1, cycles)
+        else:
+            self.allowance -= 1
+        if cycles + self.cycles_left(&token) < self.wanted:
+            return False
+        while token >= 0:
+            if self.follow(token, sign, cycles):
+                return True
+            if self.paused:
+                self.choices.push_back(sign)
+            if self.paused or sign < 0:
+                return False
+            sign = -1
         for place in range(1, self.n + 1):
             self.row[place] = abs(self.row[place]) * self.signs[abs(self.row[place])]
         return True

@@ -203,23 +203,26 @@ cdef class Descent:
     cdef readonly int gaps
     cdef int n
     cdef bint burnt
-    cdef int64_t allowance
+    cdef readonly int64_t allowance
+    cdef int paused_length  # that of a search that stopped at the end of `path`, or -1
     cdef vector[int16_t] stack
-    cdef vector[int32_t] path
+    cdef vector[int32_t] path  # the last flip first
     cdef Budget budget
 
     def __init__(self, const int16_t[::1] stack, bint burnt):
         self.n, self.burnt = stack.shape[0] - 1, burnt
         self.stack.assign(&stack[0], &stack[0] + self.n + 1)
-        self.gaps = count_gaps(&stack[0], self.n, burnt)
+        self.gaps, self.paused_length = count_gaps(&stack[0], self.n, burnt), -1
 
     def within(self, int length, int64_t allowance, Budget budget not None):
         cdef Verdict verdict = NONE
         self.allowance, self.budget = allowance, budget
-        self.path.clear()
+        if length != self.paused_length:
+            self.path.clear()
         if length >= self.gaps:
             with nogil:
                 verdict = self.descend(self.gaps, length - self.gaps, 0)
+        self.paused_length = length if verdict == UNDECIDED else -1
         if verdict == UNDECIDED:
             budget.check()
             return None
@@ -249,9 +252,10 @@ cdef class Descent:
         """Tries every way on that takes at most `spare` flips more than there are gaps."""
         if gaps == 0:
             return FOUND
-        self.allowance -= 1
-        if self.allowance < 0 or (self.allowance % POLL == 0 and self.budget.over()):
-            return UNDECIDED
+        if self.path.empty():  # or else it is on its way back to where it paused
+            if self.allowance <= 0 or (self.allowance % POLL == 0 and self.budget.over()):
+                return UNDECIDED
+            self.allowance -= 1
         cdef const int16_t* stack = self.stack.data()
         cdef int side, k, added
         cdef Verdict verdict
@@ -270,9 +274,13 @@ cdef class Descent:
         return NONE
 
     cdef inline Verdict follow(self, int k, int gaps, int spare) noexcept nogil:
+        if not self.path.empty():
+            if k != self.path.back():
+                return NONE
+            self.path.pop_back()
         self.turn(k)
         cdef Verdict verdict = self.descend(gaps, spare, k)
         self.turn(k)
-        if verdict == FOUND:
+        if verdict != NONE:
             self.path.push_back(k)
         return verdict

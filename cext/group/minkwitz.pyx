@@ -13,6 +13,7 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.permutations cimport first_moved, multiply
+from cayleyd.native.random cimport draw_below
 from cayleyd.native.straight_line cimport Element, Phrase, StraightLinePrograms, as_word
 
 import numpy as np
@@ -260,8 +261,9 @@ cdef class ShortChain:
             for opening in range(openings + 1):
                 state.assign(&homes[0], &homes[0] + self.cells)
                 factors.clear()
-                length = 1 + draw(&seed, 4) if opening else 0
+                length = 1 + draw_below(&seed, 4) if opening else 0
                 for _letter in range(length):
+from cayleyd.native.random cimport draw_below
                     move = draw(&seed, self.programs.moves)
                     multiply(state.data(), self.programs.letters[move].cells.data(), spare.data(), self.cells)
                     state.swap(spare)

@@ -5,6 +5,9 @@ from libc.string cimport memcpy
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector
 
+from cayleyd.native.machine cimport mix
+from cayleyd.native.random cimport draw_below
+
 import numpy as np
 
 cdef enum:
@@ -132,7 +135,7 @@ cdef class Mixer:
             for move in range(generators.shape[0]):
                 self.absorb(move % SLOTS, &generators[move, 0])
                 if generators.shape[0] > SLOTS:  # sharing a slot must not tie two generators
-                    self.absorb(draw(&self.seed, SLOTS), &generators[move, 0])
+                    self.absorb(draw_below(&self.seed, SLOTS), &generators[move, 0])
 
     cdef void absorb(self, int slot, const uint16_t* factor) noexcept nogil:
         multiply(self.slots[slot].data(), factor, self.spare.data(), self.cells)
@@ -144,8 +147,8 @@ cdef class Mixer:
         cdef int slot, _step
         with nogil:
             for _step in range(steps):
-                slot = draw(&self.seed, SLOTS)
-                self.absorb(slot, self.slots[(slot + 1 + draw(&self.seed, SLOTS - 1)) % SLOTS].data())
+                slot = draw_below(&self.seed, SLOTS)
+                self.absorb(slot, self.slots[(slot + 1 + draw_below(&self.seed, SLOTS - 1)) % SLOTS].data())
                 self.absorb(SLOTS, self.slots[slot].data())
             memcpy(&cells[0], self.slots[SLOTS].data(), 2 * self.cells)
         return element

@@ -10,7 +10,7 @@ def anneal_signs(
     """The row under the signs with most cycles that were seen, and how many cycles those are."""
 
 class Reversals(Guide):
-    """Guides a signed row of `n` tokens, as `cext/breakpoints.pyx` lays it out, padded with zeros.
+    """Guides a signed row of `n` tokens, as `cext/families/breakpoints.pyx` lays it out, padded with zeros.
 
     Action `start * (n + 1) + stop` reverses the tokens `start:stop`, counted from 0.
     """
@@ -25,6 +25,9 @@ class Signs:
         """No signs give more cycles than this."""
     @property
     def allowance(self) -> int:
-        """What the last search left of it. Negative if it was cut short."""
+        """What the last search left of it."""
+    @property
+    def paused(self) -> bool:
+        """Whether that was cut short. The next for as many cycles goes on where it stopped."""
     def reaching(self, cycles: int, allowance: int, budget: Budget) -> NDArray[np.int16] | None:
         """The row under signs that give at least `cycles`, or None if so many nodes show none."""

@@ -1,6 +1,7 @@
 """Proofs of the distances of pancakes, burnt pancakes and reversals."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Generator, Iterator
 from itertools import count
 
 from cayleyd.events import Bound, Event, Solution
@@ -8,13 +9,14 @@ from cayleyd.families.stack import guide
 from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
 from cayleyd.native.breakpoints import Signs
 from cayleyd.native.gaps import Descent
-from cayleyd.schedule.task import PAUSE, Search, Steps
+from cayleyd.schedule.task import PAUSE, Pause, Search, Steps
+from cayleyd.schedule.work import Work
 from cayleyd.search import beam
-from cayleyd.search.exact import proof
+from cayleyd.search.exact import pacing, proof
 from cayleyd.search.exact.provers import NAME
 
-FIRST_ALLOWANCE = 4096
-"""Nodes that a depth-first search may visit before it begins again with more."""
+FIRST_TURN = 0.00025
+"""The work of a depth-first search's first turn. Each turn may be twice the last."""
 STACK_WORK, SIGN_WORK = 60e-9, 40e-9
 """Of a node: for pancakes, and for each piece of a row to be sorted by reversals."""
 HURDLE_WIDTH, HURDLE_TRIES = 16, 12
@@ -36,25 +38,33 @@ def prove(search: Search) -> Steps:
     yield from proof.prove(search)
 
 
-def _await(search: Search, step: float, sorter: Sorter, tokens: Tokens) -> Steps:
-    """Pauses until the step is affordable. The forecast is a guess, from the gaps alone."""
+def _forecast(sorter: Sorter, tokens: Tokens) -> float:
+    """A guess at the whole proof's work, from the gaps alone."""
     gaps = Descent(guide.on_plate(tokens), sorter.burnt).gaps
     easy, tenfold = PROOF_GROWTH[sorter.shape.family]
-    forecast = 10 ** min((gaps - easy) / tenfold, 30) * PROOF_WORK
-    while not search.work.affords(step, max(forecast, 2 * step)):
+    return float(10 ** min((gaps - easy) / tenfold, 30) * PROOF_WORK)
+
+
+def _allowance(work: Work, turn: int, a_node: float, guess: float) -> Generator[Pause, None, int]:
+    step = FIRST_TURN * 2 ** min(turn, 40)
+    rest = max(guess, work.spent, 2 * min(step, pacing.MOST_PORTION))
+    while not pacing.worth_beginning(work, min(step, pacing.MOST_PORTION), rest):
         yield PAUSE
+    allowed = yield from pacing.allowance(work, a_node, work.spent + rest)
+    return min(allowed, math.ceil(step / a_node))
 
 
 def _prove_pancakes(search: Search, sorter: Sorter, tokens: Tokens) -> Steps:
     descents = [Descent(guide.on_plate(side), sorter.burnt) for side in (tokens, inverse(tokens))]
+    work, guess = search.work, _forecast(sorter, tokens)
     for length in count(max(descents[0].gaps, search.incumbent.lower_bound)):
         yield Bound(length)
         # The two trees often differ in size a hundredfold, and either settles the question.
         for turn in count():
-            descent, allowance = descents[turn % 2], FIRST_ALLOWANCE << turn
-            yield from _await(search, work := allowance * STACK_WORK, sorter, tokens)
-            found = descent.within(length, allowance, search.budget)
-            search.work.spend(work if found is None else work / 2)
+            descent = descents[turn % 2]
+            nodes = yield from _allowance(work, turn // 2, STACK_WORK, guess)
+            found = descent.within(length, nodes, search.budget)
+            work.spend((nodes - descent.allowance) * STACK_WORK)
             if found is not None:
                 break
         if found:
@@ -64,17 +74,17 @@ def _prove_pancakes(search: Search, sorter: Sorter, tokens: Tokens) -> Steps:
 
 def _prove_reversals(search: Search, sorter: Sorter, tokens: Tokens) -> Steps:
     signs, n = Signs(guide.framed(tokens)), sorter.pieces
+    work, guess = search.work, _forecast(sorter, tokens)
     for length in count(max(n + 1 - signs.ceiling(), search.incumbent.lower_bound)):
         yield Bound(length)
         for turn in count():
-            allowance = FIRST_ALLOWANCE // 16 * 4**turn
-            yield from _await(search, allowance * n * SIGN_WORK, sorter, tokens)
-            signed = signs.reaching(n + 1 - length, allowance, search.budget)
-            search.work.spend((allowance - max(0, signs.allowance)) * n * SIGN_WORK)
+            nodes = yield from _allowance(work, turn, n * SIGN_WORK, guess)
+            signed = signs.reaching(n + 1 - length, nodes, search.budget)
+            work.spend((nodes - signs.allowance) * n * SIGN_WORK)
             if signed is not None:
                 yield from _past_hurdles(search, sorter, signed, length)
                 return
-            if signs.allowance >= 0:
+            if not signs.paused:
                 break
 
 

@@ -1,6 +1,7 @@
 """Breadth-first and bidirectional search. Both prove what they find."""
 
-from collections.abc import Generator, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeAlias
@@ -11,9 +12,10 @@ from cayleyd.arrays import Word
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event, Progress, Solution, Unreachable
 from cayleyd.native.budget import Budget
-from cayleyd.native.layers import Layers, Near
+from cayleyd.native.layers import Layers, Near, Target
 from cayleyd.schedule.task import PAUSE, Pause, Search, Steps
 from cayleyd.schedule.work import Work
+from cayleyd.search.exact import pacing
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import balls
 
@@ -31,15 +33,57 @@ class GoalSide(Protocol):
     def grow(self) -> None: ...
 
 
+class Pass(ABC):
+    """One over the last layer of the start's side, which can stop after any state."""
+
+    def __init__(self, layers: Layers, budget: Budget) -> None:
+        self._layers, self._budget = layers, budget
+        self.left = layers.waiting
+
+    @abstractmethod
+    def advance(self, states: int) -> int:
+        """Takes up to so many states, and says how many it took."""
+
+    def finish(self) -> None:
+        if self.left:
+            self.advance(self.left)
+
+
+class _Growth(Pass):
+    def __init__(self, layers: Layers, budget: Budget, target: Target | None = None) -> None:
+        super().__init__(layers, budget)
+        self._target = target
+        self.hit: int | None = None
+
+    def advance(self, states: int) -> int:
+        left, self.hit = self.left, self._layers.grow(self._budget, self._target, states)
+        self.left = max(0, left - states) if self.hit is None else 0
+        return left - (self.left if self.hit is None else self._layers.waiting)
+
+
+class _Probe(Pass):
+    def __init__(self, layers: Layers, budget: Budget, target: Callable[[], Target]) -> None:
+        """The target is fetched anew for each portion, so that a pause need not hold it."""
+        super().__init__(layers, budget)
+        self._target = target
+        self.hit: tuple[int, int] | None = None
+
+    def advance(self, states: int) -> int:
+        layers, left = self._layers, self.left
+        self.hit = layers.probe(self._target(), self._budget, layers.waiting - left, states)
+        self.left = max(0, left - states) if self.hit is None else 0
+        return left - (self.left if self.hit is None else len(layers) - self.hit[0] - 1)
+
+
 @dataclass(frozen=True)
 class Step:
-    """What a search is about to do, so that it can be paused or given up first."""
+    """What a search is about to do, so that it can be given up, or done in portions, first."""
 
     work: float
     states: int
     """Those that it generates."""
-    shared: bool = False
-    """Whether it grows the goal side, which counts its own work."""
+    over_start: Pass | None
+    """None if it grows the goal side, which counts its own work."""
 
 
 Exact: TypeAlias = Generator[Bound | Progress | Step, None, Word | None]
@@ -57,16 +101,18 @@ def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
         return ball.layers.trace(behind)
     yield Bound(ahead.depth + ball.layers.depth + 1)
     while not (ahead.exhausted or ball.layers.exhausted):
-        yield Step(balls.expansion_work(ahead, ahead.waiting) / 2, 0)
-        if step := ahead.probe(ball.layers, budget):
-            return _through(*step, ahead, ball.layers)
+        probe = _Probe(ahead, budget, lambda: ball.layers)
+        yield Step(balls.expansion_work(ahead, probe.left) / 2, 0, probe)
+        probe.finish()
+        if probe.hit:
+            return _through(*probe.hit, ahead, ball.layers)
         yield Bound(ahead.depth + ball.layers.depth + 2)
         yield Progress("bidirectional search", len(ahead) + len(ball.layers))
-        forward = BALL_BIAS * ahead.waiting < ball.layers.waiting
-        states = (ahead if forward else ball.layers).waiting
-        yield Step(balls.expansion_work(ahead, states), states * ahead.moves.count, not forward)
-        if forward:
-            ahead.grow(budget)
+        growth = _Growth(ahead, budget) if BALL_BIAS * ahead.waiting < ball.layers.waiting else None
+        states = growth.left if growth else ball.layers.waiting
+        yield Step(balls.expansion_work(ahead, states), states * ahead.moves.count, growth)
+        if growth:
+            growth.finish()
         else:
             ball.grow()
     return None
@@ -90,12 +136,24 @@ def sweep(search: Search) -> Exact:
     while not ahead.exhausted:
         yield Bound(ahead.depth + 1)
         yield Progress("breadth-first search", len(ahead))
-        yield Step(
-            2 * balls.expansion_work(ahead, ahead.waiting), ahead.waiting * ahead.moves.count
-        )
-        if (met := ahead.grow(budget, goal)) is not None:
-            return np.ascontiguousarray(ahead.trace(met)[::-1])
+        growth, states = _Growth(ahead, budget, goal), ahead.waiting
+        yield Step(2 * balls.expansion_work(ahead, states), states * ahead.moves.count, growth)
+        growth.finish()
+        if growth.hit is not None:
+            return np.ascontiguousarray(ahead.trace(growth.hit)[::-1])
     return None
+
+
+def perform(step: Step, ball: GoalBall | None, work: Work, end: float) -> Iterator[Pause]:
+    """Does the step in portions that fit the slices. `end` is as in `pacing.allowance`."""
+    if step.over_start is None:
+        assert ball is not None
+        yield from ball.prepare(end)
+        return
+    a_state = step.work / step.over_start.left
+    while step.over_start.left:
+        states = yield from pacing.allowance(work, a_state, end)
+        work.spend(a_state * step.over_start.advance(states))
 
 
 def conclude(path: Word | None, method: str) -> Iterator[Event]:
@@ -120,24 +178,24 @@ def bidirectional(search: Search, most_goal_words: float = balls.MOST_GOAL_WORDS
     ball = GoalBall(problem, search)
     try:
         steps = meet(balls.around_start(problem, search.budget), ball, search.budget)
-        for event in _paced(search, steps, "bidirectional"):
+        for event in _paced(search, steps, "bidirectional", ball):
             if event is PAUSE:
-                ball.release()
+                ball.pause()
             yield event
     finally:
         ball.release()
 
 
-def _paced(search: Search, steps: Exact, method: str) -> Steps:
-    """Pauses before each step that the slice cannot hold."""
+def _paced(search: Search, steps: Exact, method: str, ball: GoalBall | None = None) -> Steps:
+    work = search.work
     try:
         while True:
             if not isinstance(event := next(steps), Step):
                 yield event
                 continue
-            while not search.work.affords(event.work):
+            while not pacing.worth_beginning(work, event.work, event.work):
                 yield PAUSE
-            search.work.spend(0 if event.shared else event.work)
+            yield from perform(event, ball, work, work.spent + event.work)
     except StopIteration as end:
         yield from conclude(end.value, method)
 

@@ -1,9 +1,12 @@
 """One task's view of a goal ball, which stays warm for the next."""
 
+from collections.abc import Iterator
+
 from cayleyd.errors import OutOfMemory
 from cayleyd.native.layers import Layers
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.task import Search
+from cayleyd.schedule.task import Pause, Search
+from cayleyd.search.exact import pacing
 from cayleyd.tables import balls
 
 MEMORY_SHARE = 0.1
@@ -25,21 +28,29 @@ class GoalBall:
         self._whole: Layers | None = None
         self._view: Layers | None = None
         self._own = False
+        self._paid = 0
+        """The states of its last layer that it has had expanded."""
 
     @property
     def layers(self) -> Layers:
         if self._view is None:
-            self._view = self._deep_enough().upto(self._depth)
+            self._view = self._deep_enough(self._depth).upto(self._depth)
         return self._view
 
+    def prepare(self, end: float) -> Iterator[Pause]:
+        """Does the work of the next `grow` in portions that fit the task's slices."""
+        waiting, a_state = self.layers.waiting, balls.expansion_work(self.layers, 1)
+        while self._paid < waiting:
+            self._expand((yield from pacing.allowance(self._search.work, a_state, end)))
+
     def grow(self, payers: int = 1) -> None:
-        self._search.work.spend(balls.expansion_work(self.layers, self.layers.waiting) / payers)
-        self._depth, self._view = self._depth + 1, None
-        try:
-            self._deep_enough()
-        except Exception:
-            self._depth -= 1
-            raise
+        self._expand(self.layers.waiting, payers)
+        self._depth, self._paid, self._view = self._depth + 1, 0, None
+
+    def pause(self) -> None:
+        """A half-made layer that no other problem needs is kept, which spares copying it again."""
+        if not self._paid or self._search.work.sharers > 1:
+            self.release()
 
     def release(self) -> None:
         """Keeps what has grown for other searches, and holds nothing until it is next used."""
@@ -71,7 +82,16 @@ class GoalBall:
             finally:
                 self.release()
 
-    def _deep_enough(self) -> Layers:
+    def _expand(self, states: int, payers: int = 1) -> None:
+        unpaid = self.layers.waiting - self._paid
+        states = min(states, unpaid)
+        self._search.work.spend(balls.expansion_work(self.layers, states) / payers)
+        self._view = None
+        self._deep_enough(self._depth + 1, unpaid - states)
+        self._paid += states
+
+    def _deep_enough(self, depth: int, short: int = 0) -> Layers:
+        """Grown to that depth, but for the children of `short` states."""
         budget = self._search.budget
         warm = self._search.tables.peek(self._key)
         if warm and (self._whole is None or len(warm.layers.store) > len(self._whole.store)):
@@ -79,8 +99,11 @@ class GoalBall:
         elif self._whole is None:
             self._whole, self._own = balls.around_goal(self._problem, budget), True
         del warm
-        while self._whole.depth < self._depth and not self._whole.exhausted:
+        while self._whole.depth < depth and not self._whole.exhausted:
+            states = self._whole.waiting - (short if self._whole.depth + 1 == depth else 0)
+            if states <= 0:
+                break
             if not self._own:
                 self._whole, self._own = self._whole.copy(budget), True
-            self._whole.grow(budget)
+            self._whole.grow(budget, None, states)
         return self._whole

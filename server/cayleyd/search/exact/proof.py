@@ -12,6 +12,7 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import PAUSE, Search, Steps
+from cayleyd.search.exact import pacing
 from cayleyd.search.exact.bidirectional import breadth_first
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.search.exact.provers import NAME, Iterations, Meeting, Prover
@@ -42,7 +43,7 @@ def prove(search: Search) -> Steps:
     try:
         for event in _race(search, refined, ball, parity is not None):
             if event is PAUSE:
-                ball.release()
+                ball.pause()
             elif parity is not None and isinstance(event, Bound):
                 event = Bound(event.length + (event.length - parity) % 2)
             yield event
@@ -56,7 +57,7 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
         yield PAUSE
     meeting, ida_star = Meeting(search, problem, ball), _IdaStarChoice(search, refined, ball)
-    yield from meeting.step()
+    yield from meeting.step(work.spent)
     states = _states(problem, search.budget.share(math.inf if search.repeatable else ORDER_SECONDS))
     while not incumbent.settled:
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
@@ -68,11 +69,11 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
             prover = meeting
         if math.isinf(step := _step_work(prover)):
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")
-        if not work.affords(step, rest):
+        if not pacing.worth_beginning(work, step, rest):
             yield PAUSE
             continue
         try:
-            yield from prover.step()
+            yield from prover.step(work.spent + rest)
         except OutOfMemory:
             if prover is not meeting:  # which IDA* may yet stand in for
                 raise

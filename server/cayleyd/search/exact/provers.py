@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Permutation
 from cayleyd.errors import OutOfMemory
-from cayleyd.events import Bound, Event, Progress
+from cayleyd.events import Bound, Progress
 from cayleyd.native.ida_star import IdaStar
 from cayleyd.native.layers import Layers
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.task import Search
+from cayleyd.schedule.task import Search, Steps
 from cayleyd.search.exact import bidirectional as exact
+from cayleyd.search.exact import pacing
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import balls
 from cayleyd.tables.patterns import PatternTables
@@ -37,8 +38,8 @@ class Prover(Protocol):
     def work_to(self, bound: int) -> float:
         """About what it would take to prove that no path is shorter."""
 
-    def step(self) -> Iterator[Event]:
-        """Works toward its next bound."""
+    def step(self, end: float) -> Steps:
+        """Proves its next bound, pausing as slices end. `end` is as in `pacing.allowance`."""
 
 
 class Meeting:
@@ -83,11 +84,11 @@ class Meeting:
             waiting[side] *= rates[side]
             stored += waiting[side]
 
-    def step(self) -> Iterator[Event]:
+    def step(self, end: float) -> Steps:
         try:
             while not isinstance(event := next(self._steps), Progress):
                 if isinstance(event, exact.Step):
-                    self._work.spend(0 if event.shared else event.work)
+                    yield from exact.perform(event, self._ball, self._work, end)
                 else:
                     yield event
             yield event
@@ -115,7 +116,7 @@ class Iterations:
 
     @property
     def next_bound(self) -> int:
-        """While it is behind the record's bound, its steps serve only to measure its cost."""
+        """While it is behind the incumbent's bound, its steps serve only to measure its cost."""
         bound = self._search.incumbent.lower_bound
         length = 1 + max(self._ball.layers.depth, self._refuted[-1][0] if self._refuted else 0)
         return 1 + (bound if length + 1 >= bound else length)
@@ -131,18 +132,21 @@ class Iterations:
             states * self._a_state * rate ** min(100, bound - 1 - length) * rate / (rate - 1)
         )
 
-    def step(self) -> Iterator[Event]:
-        budget, ball, length = self._search.budget, self._ball.layers, self.next_bound - 1
+    def step(self, end: float) -> Steps:
+        tree, work, length = self._search_tree, self._search.work, self.next_bound - 1
         yield Progress(f"IDA* to depth {length}")
-        forecast = self.work_to(self.next_bound)
-        if found := self._search_tree.within(length, ball, budget):
+        visited = 0
+        while not visited or tree.paused:
+            states = yield from pacing.allowance(work, self._a_state, end)
+            found = tree.within(length, self._ball.layers, self._search.budget, states)
+            work.spend((tree.visited - visited) * self._a_state)
+            visited = tree.visited
+        if found:
             word, number = found
-            self._search.work.spend(forecast / 4)  # how far each thread got does not repeat
-            path = np.concatenate([self._moves[word], ball.trace(number)])
+            path = np.concatenate([self._moves[word], self._ball.layers.trace(number)])
             yield from exact.conclude(path, NAME)
         else:
-            self._refuted.append((length, self._search_tree.visited))
-            self._search.work.spend(self._refuted[-1][1] * self._a_state)
+            self._refuted.append((length, visited))
             yield Bound(length + 1)
 
 

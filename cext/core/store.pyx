@@ -265,7 +265,7 @@ cdef class Store:
         cdef int64_t[MOST_PARTS] winners, claimed
         cdef int64_t new = 0
         cdef Insertion insertion = Insertion(
-            <void*>self, batch, size, (size + parts - 1) // parts, winners, claimed
+            <void*>self, batch, size, (size + parts - 1) // parts, &winners[0], &claimed[0]
         )
         memset(winners, 0, parts * sizeof(int64_t))
         budget.spread(parts, claim_part, &insertion)

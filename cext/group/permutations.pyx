@@ -1,6 +1,6 @@
 """Orbits, cycles, blocks and random elements of a group that is given by its generators."""
 
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from libcpp.pair cimport pair
 from libcpp.vector cimport vector

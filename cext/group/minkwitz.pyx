@@ -263,8 +263,7 @@ cdef class ShortChain:
                 factors.clear()
                 length = 1 + draw_below(&seed, 4) if opening else 0
                 for _letter in range(length):
-from cayleyd.native.random cimport draw_below
-                    move = draw(&seed, self.programs.moves)
+                    move = draw_below(&seed, self.programs.moves)
                     multiply(state.data(), self.programs.letters[move].cells.data(), spare.data(), self.cells)
                     state.swap(spare)
                     factors.push_back(move)

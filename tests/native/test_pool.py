@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -64,7 +65,7 @@ def test_the_earliest_failure_is_raised(threads):
 
 def test_threads_are_made_once():
     together(6, budget(6))
-    known = {int(task) for task in os.listdir("/proc/self/task")}
+    known = {int(task.name) for task in Path("/proc/self/task").iterdir()}
     for count in 2, 6, 3, 5, 6:
         assert set(together(count, budget(count))) <= known
 

@@ -10,7 +10,7 @@ def anneal_signs(
     """The row under the signs with most cycles that were seen, and how many cycles those are."""
 
 class Reversals(Guide):
-    """Guides a signed row of `n` tokens, as `cext/families/breakpoints.pyx` lays it out, padded with zeros.
+    """Guides a signed row of `n` tokens, as `breakpoints.pyx` lays it out, padded with zeros.
 
     Action `start * (n + 1) + stop` reverses the tokens `start:stop`, counted from 0.
     """

@@ -135,7 +135,7 @@ def _measured(
 
     def band(rows: Indices) -> tuple[Indices, Distances]:
         size = len(rows) * len(b)
-        device, record = compute.trial((metric, cells, asked.nearest), size, budget)
+        device, record = compute.assign((metric, cells, asked.nearest), size, budget)
         if device.name not in batches:
             batches[device.name] = device.upload(space, space.moves.pack(b), budget)
         batch, began = batches[device.name], budget.elapsed

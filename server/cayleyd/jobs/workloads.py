@@ -186,7 +186,7 @@ class Workloads:
         return Workload([puzzle], 0, lambda budget, _: count(budget))
 
     def _warm(self, message: pb.WarmRequest, _: str) -> Workload:
-        puzzle, _, goal = requests.origin(message)
+        puzzle, _labels, goal = requests.origin(message)
         warm = partial(self._engine.warm, puzzle, goal, thorough=message.HasField("seconds"))
         return Workload([puzzle], 0, lambda budget, _: warm(budget))
 

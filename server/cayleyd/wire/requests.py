@@ -66,7 +66,7 @@ def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
         raise BadInput(f"a packed path has four bytes a move, so it cannot have {len(packed):,}")
     if (most := (indices := np.frombuffer(packed, "<u4")).max()) >= len(table):
         raise BadInput(f"a packed path holds {most}, but has {len(table):,} names")
-    return table[indices]
+    return table.take(indices)
 
 
 def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:

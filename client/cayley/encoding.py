@@ -124,6 +124,8 @@ def rows(given: Iterable[Row]) -> Iterator[puzzle_pb2.Rows]:
     known: dict[object, tuple[int, str | Definition]] = {}
     part, size = puzzle_pb2.Rows(), 0
     for place, row in enumerate(listed):
+        if not isinstance(row, Row):
+            raise BadInput(f"row {place} is a {type(row).__name__}: give Row(puzzle, state)")
         if size >= PART_BYTES:
             yield part
             part, size = puzzle_pb2.Rows(), 0
@@ -133,11 +135,11 @@ def rows(given: Iterable[Row]) -> Iterator[puzzle_pb2.Rows]:
             part.puzzles.append(puzzle(known[key][1]))
             size += part.puzzles[-1].ByteSize()
         index, found = known[key]
-        message = part.rows.add(id=row.id, puzzle=index)
+        message = part.rows.add(id=str(row.id), puzzle=index)
         try:
             _fill(message, found, row)
         except BadInput as error:
-            name = f"id {row.id[:40]}" if row.id else f"row {place}"
+            name = f"id {message.id[:40]}" if message.id else f"row {place}"
             raise BadInput(f"{name}: {error}", error.reason) from None
         size += message.ByteSize()
     yield part

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from cayley import BadInput, Definition, Exhausted, calls
+from cayley import BadInput, Definition, Exhausted, Row, calls
 from cayley.notation import algorithms, cube, reading
 from cayley.notation.cube_metrics import counted_moves
 from cayley.notation.metrics import in_metric
@@ -180,3 +180,23 @@ def test_a_scramble_given_as_the_state_is_pointed_to_its_flag(cayley, puzzle, st
     run = cayley("solve", puzzle, state)
     assert run.returncode == 2
     assert "--scramble" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "text"),
+    [
+        ("lrx_6", "(L X)2 R2 L^-3*X'"),
+        ("topspin_7/4", "LLXRX"),
+        ("pancake_12", "(R2 R12)^-2 R3^3"),
+        ("reversals_5", "(R[0,2] R[1,4])'"),
+        ("wreath_7", "(l -r)^-2*r^2"),
+        ("globe_2/3", "[r0: f1] -r2^-1 f2'"),
+        ("pancake_5", "['R2', 'R5']"),
+        ("cube_3:htm", """['R', "U'"]"""),
+        (GROUP, '["a", "c2"]'),
+    ],
+)
+def test_a_path_is_spelled_out_as_its_text_is_played(client, puzzle, text):
+    moves, solved = reading.read_moves(puzzle, text), client.scramble(puzzle, length=0)[0]
+    assert (played := client.play(puzzle, text)) != solved
+    assert client.verify([Row(puzzle, solved, played, moves=moves)]) == [None]

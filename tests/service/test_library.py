@@ -125,3 +125,11 @@ def test_distances_take_signed_burnt_pancakes(client):
     signed, spelled = ["1 2 3", "-3 -2 -1", "+2 -1 3"], ["1 2 3 -1 -2 -3"]
     rows = client.distance("burnt_pancake_3", signed, spelled, metric="exact")
     assert [row[0].value for row in rows] == [0, 1, 2]
+
+
+def test_numbers_as_ids_or_moves_and_tuples_as_rows_raise_no_type_error(client):
+    assert client.batch([Row("lrx_4", "1 0 2 3", id=7)])[0].moves == ["X"]
+    with pytest.raises(BadInput, match="has no move '0'"):
+        client.shorten("pancake_3", "1 0 2", [0])
+    with pytest.raises(BadInput, match="give Row"):
+        client.batch([("lrx_4", "1 0 2 3")])

@@ -13,6 +13,11 @@ from cayley.puzzles import Definition, Labels, Moves, names_of
 NOTATIONS = "native", "cube", "cayleyr"
 CAYLEYR = {"1": "L", "2": "R", "3": "X"}
 RINGS = "topspin", "lrx"
+FAMILY_MOVE = re.compile(r"R\[[0-9]+,[0-9]+\]|R[0-9]+|-?[lrf][0-9]*")
+"""Of stacks, wreaths and globes."""
+QUOTED = re.compile(r"""(['"])(.+?)\1""")
+PRINTED_LIST = re.compile(r"""\s*\[\s*(?:(?:'[^'\\]+'|"[^"\\]+")\s*,?\s*)++\]\s*""")
+"""A result's `moves`, as Python or JSON prints them."""
 LONGEST_SLIP = 10_000
 """A longer state is not examined for being a scramble."""
 
@@ -76,8 +81,12 @@ def _joined(moves: Moves) -> str:
 def as_text(puzzle: str | Definition, moves: Moves) -> str:
     """One text, without cayleyR's spellings. One with too many moves is refused unread."""
     text, ring = _joined(moves), _is_ring(puzzle)
+    if PRINTED_LIST.fullmatch(text):
+        text = ".".join(name for _, name in QUOTED.findall(text))
     if ring:
         text = algorithms.plain(_without_vector_syntax(text))
+        if re.search("[LRX][LRX]", text):
+            text = text.replace("L", " L").replace("R", " R").replace("X", " X")
     if len(text) > algorithms.MOST_TURNS:
         count = cube.count_moves if layers_of(puzzle) else algorithms.count_words
         algorithms.check_length(count(algorithms.plain(text)))
@@ -99,14 +108,29 @@ def _without_vector_syntax(text: str) -> str:
 def read_moves(puzzle: str | Definition, moves: Moves) -> list[str]:
     """The puzzle's own names for the moves."""
     if not (layers_of(puzzle) or _is_ring(puzzle) or isinstance(moves, str)):
-        algorithms.check_length(len(listed := list(moves)))
+        algorithms.check_length(len(listed := list(map(str, moves))))
         return listed
     text = as_text(puzzle, moves)
     if size := layers_of(puzzle):
         return _cube_moves(puzzle, text, size)
     if isinstance(puzzle, Definition):
         return _defined_moves(puzzle, text)
+    if any(mark in text for mark in "(^*':") and not names.choice(puzzle).metric:
+        return _family_moves(text, _is_ring(puzzle))
     return text.replace(",", " ").split() if _is_ring(puzzle) else names_of(text)
+
+
+def _family_moves(text: str, ring: bool) -> list[str]:
+    """Spells out powers and brackets. Only the daemon knows which of the names are moves."""
+
+    def undoing(move: str) -> str:
+        if move[0] in "LRX":
+            return {"L": "R", "R": "L"}.get(move, move)
+        return move[1:] if move[0] == "-" else f"-{move}"
+
+    turns = turns_among(text, set("LRX" if ring else FAMILY_MOVE.findall(text)))
+    algorithms.check_length(sum(abs(amount) for _, amount in turns))
+    return [it for move, n in turns for it in [move if n > 0 else undoing(move)] * abs(n)]
 
 
 def _cube_moves(puzzle: str | Definition, text: str, size: int) -> list[str]:

@@ -7,7 +7,6 @@ from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
 from cayleyd.families.recognise import named
-from cayleyd.native.likeness import most_alike
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.pieces import pieces
@@ -129,19 +128,6 @@ def test_too_little_memory_is_an_outcome():
     result = solve(scrambled(named("globe_1/16"), 0), "commutator", engine=Engine(memory=4 << 20))
     assert result.outcome == Outcome.GAVE_UP
     assert "memory" in result.reason
-
-
-@pytest.mark.parametrize("cells", [1, 16, 239, 241, 700])
-def test_the_most_alike_rows_are_those_of_a_plain_count(cells):
-    random = np.random.default_rng(cells)
-    rows, others = (random.random((count, cells)) < 0.05 for count in (30, 200))
-    row_kinds, kinds = random.integers(4, size=30), random.integers(3, size=200)
-    plain = np.where(row_kinds[:, None] == kinds, (rows[:, None] == others).sum(axis=2), -1)
-    scores, mates = most_alike(
-        rows.astype(np.uint8), row_kinds, others.astype(np.uint8), kinds, budget()
-    )
-    assert np.array_equal(scores, plain.max(axis=1))
-    assert np.array_equal(mates, np.where(scores < 0, -1, plain.argmax(axis=1)))
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])

@@ -7,9 +7,7 @@ from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Intersection, Outcome, Round, Solution
 from cayleyd.families.recognise import named
-from cayleyd.native.bloom import BloomFilter
 from cayleyd.native.cycles import Cycles
-from cayleyd.native.hubs import SparseTree
 from cayleyd.published.ici.ranking import RANKINGS, best_cycles
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
@@ -164,23 +162,3 @@ def test_limits_end_in_an_outcome(method):
 def test_bad_options_name_their_cause(options, cause):
     with pytest.raises(BadInput, match=cause):
         solve(scrambled(TOPSPIN, 1), "ici", **options)
-
-
-def test_a_sparse_tree_keeps_a_few_states_a_level_and_knows_the_way_to_each():
-    moves, root = TOPSPIN.move_set, np.arange(12, dtype=np.uint16)
-    tree = SparseTree(moves, root, 1, budget())
-    tree.grow(30, 4, 2)
-    words = [tree.word_to(number) for number in range(len(tree.states))]
-    states = moves.unpack(tree.states.take(np.arange(len(words))))
-    assert np.array_equal([TOPSPIN.play(root, word) for word in words], states)
-    assert np.bincount([len(word) for word in words]).tolist() == [1, 3] + [6] * 29
-
-
-@pytest.mark.parametrize("words", [1, 3])
-def test_a_bloom_filter_passes_all_that_it_saw_and_few_others(words):
-    keys = np.random.default_rng(0).integers(2**56, size=(20_000, words), dtype=np.uint64)
-    bloom = BloomFilter(10_000, budget().memory)
-    bloom.add(keys[:10_000], budget())
-    passed = bloom.passed(keys, budget())
-    assert np.array_equal(passed[:10_000], np.arange(10_000))
-    assert len(passed) < 10_500

@@ -84,7 +84,7 @@ def cold_batch(
 
         try:
             began = time.monotonic()
-            flags = "-o", submission, "--json", *family, *arguments
+            flags = "-o", str(submission), "--json", *family, *arguments
             batch = run(*CAYLEY, "batch", file, *flags, most=interrupt)
             seconds = time.monotonic() - began
             if batch.returncode not in (0, 1, INTERRUPTED):

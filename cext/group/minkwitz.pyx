@@ -14,7 +14,7 @@ from libcpp.vector cimport vector
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.permutations cimport first_moved, multiply
 from cayleyd.native.random cimport draw_below
-from cayleyd.native.straight_line cimport Element, Phrase, StraightLinePrograms, as_word
+from cayleyd.native.straight_line cimport Element, Program, StraightLinePrograms, as_word
 
 import numpy as np
 
@@ -62,7 +62,7 @@ cdef class ShortChain:
 
     def export(self):
         cdef int level, source, entry, row
-        cdef Phrase phrase
+        cdef Program program
         places = [
             (level, source, entry)
             for level in self.levels
@@ -78,17 +78,17 @@ cdef class ShortChain:
             np.array([(level, source, self.entries[entry].factors[0]) for level, source, entry in places], np.int64).reshape(-1, 3),
             np.array([self.entries[entry].cost for _, _, entry in places]),
             np.asarray(cells),
-            np.array([(phrase.begin, phrase.end, phrase.repeats) for phrase in self.programs.phrases], np.int64),
+            np.array([(program.begin, program.end, program.repeats) for program in self.programs.table], np.int64),
             as_word(self.programs.factors),
         )
 
-    def restore(self, const int64_t[:, ::1] places, const double[::1] costs, const uint16_t[:, ::1] cells, const int64_t[:, ::1] phrases, factors):
+    def restore(self, const int64_t[:, ::1] places, const double[::1] costs, const uint16_t[:, ::1] cells, const int64_t[:, ::1] programs, factors):
         cdef Py_ssize_t row
         self.programs.factors = factors.tolist()
-        self.programs.phrases.clear()
-        for row in range(phrases.shape[0]):
-            self.programs.phrases.push_back(Phrase(phrases[row, 0], phrases[row, 1], phrases[row, 2]))
-        self.programs.pinned = phrases.shape[0]
+        self.programs.table.clear()
+        for row in range(programs.shape[0]):
+            self.programs.table.push_back(Program(programs[row, 0], programs[row, 1], programs[row, 2]))
+        self.programs.pinned = programs.shape[0]
         for row in range(places.shape[0]):
             self.element.cells.assign(&cells[row, 0], &cells[row, 0] + self.cells)
             self.element.factors.assign(1, <int32_t>places[row, 2])

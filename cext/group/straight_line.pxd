@@ -7,7 +7,7 @@ cdef extern from * nogil:
     #include <cstdint>
     #include <vector>
 
-    // A permutation with a word for it. A factor is a phrase's number, or the complement of one
+    // A permutation with a word for it. A factor is a program's number, or the complement of one
     // for its inverse. `cost` and `back` are the moves that the word and its inverse take.
     struct Element {
         std::vector<uint16_t> cells;
@@ -21,21 +21,21 @@ cdef extern from * nogil:
         double cost, back
 
 
-cdef struct Phrase:
+cdef struct Program:
     int64_t begin, end  # in `factors`
     int64_t repeats
 
 
 cdef class StraightLinePrograms:
     # Words as straight-line programs, so that a product costs the same however long its factors
-    # are. The first phrases are the letters. One thread at a time may make elements.
+    # are. The first programs are the letters. One thread at a time may make elements.
     cdef int cells, moves  # the first `moves` letters are the puzzle's own
     cdef uint64_t seed
     cdef vector[Element] letters
     cdef vector[int32_t] inverses
-    cdef vector[Phrase] phrases
+    cdef vector[Program] table
     cdef vector[int32_t] factors
-    cdef size_t pinned  # the phrases from here on are drafts
+    cdef size_t pinned  # the programs from here on are drafts
     cdef vector[uint16_t] spare
     cdef vector[int32_t] lengths  # after `order`: of each cell's cycle
 
@@ -48,10 +48,10 @@ cdef class StraightLinePrograms:
     cdef void raise_to(self, Element& element, int64_t exponent) noexcept nogil
     # A random word of 1 to `longest` moves, or now and then a power of a shorter one.
     cdef void draw_word(self, Element& element, int longest) noexcept nogil
-    # Makes the element's word one lasting phrase.
+    # Makes the element's word one lasting program.
     cdef void keep(self, Element& element) noexcept nogil
     cdef void forget_drafts(self) noexcept nogil
-    cdef void add_phrase(self, Element& element, int64_t repeats) noexcept nogil
+    cdef void add_program(self, Element& element, int64_t repeats) noexcept nogil
     # Appends a factor's letters, cancelling inverses.
     cdef void spell(self, int32_t factor, vector[int32_t]& word) noexcept nogil
     cdef size_t size(self) noexcept nogil

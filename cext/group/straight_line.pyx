@@ -35,7 +35,7 @@ cdef class StraightLinePrograms:
         self.spare.resize(self.cells)
         self.lengths.resize(self.cells)
         self.letters.resize(letters.shape[0])
-        self.phrases.resize(letters.shape[0])
+        self.table.resize(letters.shape[0])
         self.pinned = letters.shape[0]
         for letter in range(letters.shape[0]):
             element = &self.letters[letter]
@@ -95,7 +95,7 @@ cdef class StraightLinePrograms:
                 self.lengths[cell], self.spare[cell] = 0, image
                 cell, image = cells[cell], cells[image]
         element.cells.swap(self.spare)
-        self.add_phrase(element, exponent)
+        self.add_program(element, exponent)
 
     cdef void draw_word(self, Element& element, int longest) noexcept nogil:
         cdef bint raised = self.below(POWER_ODDS) == 0
@@ -110,26 +110,26 @@ cdef class StraightLinePrograms:
         if raised:
             self.raise_to(element, <int64_t>(2 * exp(log(self.cells) * self.below(4096) / 4096)))
 
-    cdef void add_phrase(self, Element& element, int64_t repeats) noexcept nogil:
+    cdef void add_program(self, Element& element, int64_t repeats) noexcept nogil:
         cdef int64_t begin = self.factors.size()
         self.factors.insert(self.factors.end(), element.factors.begin(), element.factors.end())
-        element.factors.assign(1, <int32_t>self.phrases.size())
+        element.factors.assign(1, <int32_t>self.table.size())
         element.cost *= repeats
         element.back *= repeats
-        self.phrases.push_back(Phrase(begin, self.factors.size(), repeats))
+        self.table.push_back(Program(begin, self.factors.size(), repeats))
 
     cdef void keep(self, Element& element) noexcept nogil:
         if element.factors.size() != 1:
-            self.add_phrase(element, 1)
-        self.pinned = self.phrases.size()
+            self.add_program(element, 1)
+        self.pinned = self.table.size()
 
     cdef void forget_drafts(self) noexcept nogil:
-        self.phrases.resize(self.pinned)
-        self.factors.resize(self.phrases.back().end)
+        self.table.resize(self.pinned)
+        self.factors.resize(self.table.back().end)
 
     cdef void spell(self, int32_t factor, vector[int32_t]& word) noexcept nogil:
         cdef vector[int32_t] waiting = vector[int32_t](1, factor)
-        cdef const Phrase* phrase
+        cdef const Program* program
         cdef int64_t index, _repeat
         cdef int32_t number
         while not waiting.empty():
@@ -143,14 +143,14 @@ cdef class StraightLinePrograms:
                 else:
                     word.push_back(number)
                 continue
-            phrase = &self.phrases[number]
-            for _repeat in range(phrase.repeats):
-                for index in range(phrase.end - phrase.begin):
-                    waiting.push_back(~self.factors[phrase.begin + index] if factor < 0 else self.factors[phrase.end - 1 - index])
+            program = &self.table[number]
+            for _repeat in range(program.repeats):
+                for index in range(program.end - program.begin):
+                    waiting.push_back(~self.factors[program.begin + index] if factor < 0 else self.factors[program.end - 1 - index])
 
     cdef size_t size(self) noexcept nogil:
         return (
-            self.phrases.capacity() * sizeof(Phrase) + self.factors.capacity() * 4
+            self.table.capacity() * sizeof(Program) + self.factors.capacity() * 4
             + self.letters.size() * (sizeof(Element) + 2 * self.cells)
         )
 

@@ -124,14 +124,16 @@ def test_stored_formats_have_the_versions_of_the_code():
     assert rows
     for version, path in rows:
         module = importlib.import_module(path.replace("/", "."))
-        assert int(version) == (getattr(module, "VERSION", 0) or int(module.FORMAT.split()[-1]))
+        stated = getattr(module, "VERSION", 0) or getattr(module, "NOTE_VERSION", 0)
+        assert int(version) == (stated or int(module.FORMAT.split()[-1]))
 
 
 def test_the_example_method_solves_the_example_family(monkeypatch):
     names = {}
     for _, block in blocks(ROOT / "docs" / "architecture.md", "python"):
         exec(block, names)
-    monkeypatch.setitem(families.FAMILIES, "star", families.Family(names["star"], "n"))
+    monkeypatch.setitem(families.FORMS, "star", *names["STARS"].forms)
+    monkeypatch.setitem(families.BY_FORM, "star", names["STARS"])
     monkeypatch.setitem(registry.METHODS, "walk", names["METHOD"])
     result = solve(scrambled(families.named("star_4"), seed=1, length=1), "walk", length=5)
     assert (result.outcome, result.method) == ("optimal", "walk")

@@ -168,9 +168,6 @@ class Compute(ABC):
         """Where work of that kind, and of that many units, is to be done."""
         return Assignment(self, lambda units, seconds: None)
 
-    def trial(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
-        return self.assign(kind, size, budget)
-
     def recover(self) -> "tuple[Compute, str]":
         """After `DeviceLost`: the device to go on with, and a few words that say so."""
         return self, "the work goes on"

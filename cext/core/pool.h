@@ -6,6 +6,11 @@
 #pragma once
 
 #include <pthread.h>
+#ifdef __linux__
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +22,54 @@
 #include <vector>
 
 namespace cayley {
+
+using Clock = std::chrono::steady_clock;
+
+// Spins for about as long as it would take to fall asleep and be woken. Says whether that was enough.
+template <class Condition>
+bool spin_until(Condition met) {
+  if (met()) return true;
+  for (const auto end = Clock::now() + std::chrono::microseconds(5); Clock::now() < end;)
+    if (met()) return true;
+  return false;
+}
+
+// Threads that are woken together all want the pool's lock. If they slept on it, each would have to
+// wait for the one before it to be woken again.
+struct BriefMutex : std::mutex {
+  void lock() {
+    if (!spin_until([&] { return try_lock(); })) std::mutex::lock();
+  }
+};
+
+// On Linux, one system call wakes any number of threads, and they take no lock as they wake.
+class Semaphore {
+ public:
+  void acquire() {
+    for (int seen = count_; seen == 0 || !count_.compare_exchange_weak(seen, seen - 1); seen = count_)
+      if (seen == 0) sleep();
+  }
+
+  void release(int count) {
+    count_ += count;
+    wake(count);
+  }
+
+ private:
+  std::atomic<int> count_{0};
+#ifdef __linux__
+  void sleep() { syscall(SYS_futex, &count_, FUTEX_WAIT_PRIVATE, 0, nullptr); }
+  void wake(int count) { syscall(SYS_futex, &count_, FUTEX_WAKE_PRIVATE, count); }
+#else
+  void sleep() {
+    std::unique_lock lock(mutex_);
+    released_.wait(lock, [&] { return count_ > 0; });
+  }
+  void wake(int) { std::lock_guard lock(mutex_); released_.notify_all(); }
+  std::mutex mutex_;
+  std::condition_variable released_;
+#endif
+};
 
 struct Loop {
   void (*work)(void* context, int part, int worker);
@@ -48,11 +101,8 @@ class Pool {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = std::unique_lock<BriefMutex>;
 
-  // Bridges the gap between the loops of one search step. Longer takes cores from other work.
-  static constexpr std::chrono::microseconds kSpin{5};
   // How long a helper stays before it chooses again. Shorter is fairer, and takes the lock more.
   static constexpr std::chrono::milliseconds kStint{2};
 
@@ -62,7 +112,7 @@ class Pool {
     std::vector<int> unused;  // worker numbers that helpers have given back
     int issued = 0;
     bool awaited = false;
-    std::condition_variable deserted;
+    Semaphore deserted;
     std::atomic<int> helpers{0};
     alignas(64) std::atomic<int> next;
 
@@ -90,12 +140,6 @@ class Pool {
     for (Pool*& pool : pools_) pool = new Pool;
   }
 
-  template <class Condition>
-  static void spin_until(Condition met) {
-    for (const auto end = Clock::now() + kSpin; !met() && Clock::now() < end;) {
-    }
-  }
-
   // How many more helpers the region may have.
   int room(Region& region) const {
     const int most = std::min({region.workers - 1 - region.helpers, region.cores - running_,
@@ -116,15 +160,13 @@ class Pool {
   void recruit(Lock lock, Region& region) {
     const int wanted = room(region) - looking_, woken = std::clamp(wanted, 0, asleep_);
     openings_.fetch_add(1, std::memory_order_relaxed);
-    asleep_ -= woken, calls_ += woken, looking_ += woken;
-    const bool all = asleep_ == 0;
+    asleep_ -= woken, looking_ += woken;
     try {
       for (int made = woken; made < wanted; ++made, ++looking_) std::thread(&Pool::serve, this).detach();
     } catch (const std::exception&) {  // the system allows no more, and the loop needs none
     }
     lock.unlock();
-    if (woken && all) return called_.notify_all();
-    for (int i = 0; i < woken; ++i) called_.notify_one();
+    if (woken) calls_.release(woken);
   }
 
   // After a change that may have left room in some region that nobody is on the way to.
@@ -153,8 +195,8 @@ class Pool {
       count(region, -1);
       region.awaited = true;
       recruit(std::move(lock));
+      region.deserted.acquire();
       lock = Lock(mutex_);
-      region.deserted.wait(lock, [&] { return region.helpers == 0; });
     }
     running_ -= region.outermost;
     working_ = !region.outermost;
@@ -173,7 +215,7 @@ class Pool {
     ++looking_;
     region.unused.push_back(worker);
     // The last to leave a region that is waited for hands its place back to the caller.
-    if (--region.helpers == 0 && region.awaited) region.deserted.notify_one();
+    if (--region.helpers == 0 && region.awaited) region.deserted.release(1);
     else count(region, -1);
   }
 
@@ -194,8 +236,9 @@ class Pool {
       lock.lock();
       if (openings_ != seen) continue;
       --looking_, ++asleep_;
-      called_.wait(lock, [&] { return calls_ > 0; });
-      --calls_;
+      lock.unlock();
+      calls_.acquire();
+      lock.lock();
     }
   }
 
@@ -203,12 +246,12 @@ class Pool {
   static inline thread_local bool background_ = false;
   static inline thread_local bool working_ = false;  // whether `running_` counts this thread
 
-  std::mutex mutex_;
-  std::condition_variable called_;
+  BriefMutex mutex_;
+  Semaphore calls_;
   std::vector<Region*> regions_;
   int running_ = 0;  // callers and helpers at work
   int looking_ = 0;  // threads that will look at the regions before they sleep
-  int asleep_ = 0, calls_ = 0;
+  int asleep_ = 0;
   alignas(64) std::atomic<unsigned> openings_{0};
 };
 

@@ -10,6 +10,7 @@ States are told apart by a 64-bit hash: a collision loses a state, but no proof 
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint64_t
 from libc.string cimport memcpy, memset
+from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from cayleyd.native.budget cimport Budget, Buffer
 from cayleyd.native.machine cimport fetch_and_add, hash_words, mix, share
@@ -21,9 +22,11 @@ from cayleyd.errors import OutOfMemory
 
 cdef enum:
     BINS = 1024
-    GRAIN = 256             # parents that pay for waking a thread
+    SCORING_GRAIN = 30_000    # nanoseconds that pay for waking a thread
+    MAKING_GRAIN = 1 << 16    # and bytes of rows, each with a cache line more
     COUNTING_GRAIN = 1 << 14  # and children, if they are only counted
     SLACK = 4               # times the wanted children are piled up: fewer stop the threads more often
+    LOOKS = 256             # parents that are scored without a look at the clock
     LEAST_MEMORY = 1 << 15  # states remembered against repeats, so a narrow beam can leave a pit
     MEMORY_LAYERS = 4       # and for a wide one, layers
 
@@ -143,12 +146,20 @@ cdef inline int64_t admitted(int64_t seen, int64_t quota, int64_t ties, int64_t 
     return (seen * quota + phase) // ties
 
 
+cdef inline int64_t nanoseconds() noexcept nogil:
+    cdef timespec time
+    clock_gettime(CLOCK_MONOTONIC, &time)
+    return time.tv_sec * 1_000_000_000LL + time.tv_nsec
+
+
 cdef void score_part(void* beam, int part, int worker) noexcept nogil:
     (<Beam>beam).score(part, (<Beam>beam).scratch_of(worker))
 
 
 cdef void take_part(void* beam, int part, int worker) noexcept nogil:
-    (<Beam>beam).take(&(<Beam>beam).piles[part], (<Beam>beam).scratch_of(worker))
+    cdef int pile, piles = (<Beam>beam).parts, makers = (<Beam>beam).makers
+    for pile in range(share(piles, part, makers), share(piles, part + 1, makers)):
+        (<Beam>beam).take(&(<Beam>beam).piles[pile], (<Beam>beam).scratch_of(worker))
 
 
 cdef void build_part(void* beam, int part, int worker) noexcept nogil:
@@ -172,9 +183,10 @@ cdef class Beam:
     cdef Buffer trail, chosen, hashes, scratch
     cdef Store seen
     cdef size_t scratch_room
+    cdef int64_t pace  # nanoseconds to score a parent. Guides differ a thousandfold
     # Of the step in hand:
     cdef void* budget
-    cdef int parts
+    cdef int parts, makers  # the piles, and the parts in which their best children are made
     cdef uint32_t cutoff
     cdef int64_t vacant  # how many more children may be piled up before the cutoff is lowered
     cdef int64_t quota, ties, phase
@@ -259,8 +271,8 @@ cdef class Beam:
             self.surplus = min(4.0, (self.surplus + <double>taken / max(new, 1)) / 2)
 
         self.make_room(new)
-        budget.spread(self.parts, build_part, <void*>self)
-        for part in range(self.parts):
+        budget.spread(self.makers, build_part, <void*>self)
+        for part in range(self.makers):
             self.note_best(&self.piles[part])
         self.nodes += new
         self.expanded += new
@@ -272,7 +284,7 @@ cdef class Beam:
         cdef int part
         cdef int64_t waiting
         cdef Pile* pile
-        self.budget, self.parts = <void*>budget, budget.parts(self.alive, GRAIN)
+        self.budget, self.parts = <void*>budget, min(self.alive, budget.parts(self.alive * self.pace, SCORING_GRAIN))
         if <size_t>self.parts > self.piles.size():
             with gil:
                 self.pile_buffers += [Buffer(budget.memory) for _ in range(self.piles.size(), self.parts)]
@@ -304,15 +316,16 @@ cdef class Beam:
         cdef Pile* pile = &self.piles[part]
         cdef Layer* source
         cdef int cost, count
-        cdef int64_t added, end, before = 0
+        cdef int64_t added, end, before = 0, first = pile.next, began
         cdef bint vacant = fetch_and_add(&self.vacant, 0) > 0
         if pile.cutoff > self.cutoff:
             prune(pile, self.cutoff)
+        began = nanoseconds()
         for cost in range(1, self.guide.span + 1):
             source = self.layer(self.cost - cost)
             end = min(pile.end, before + source.count)
             while pile.next < end:
-                if not vacant or (self.alive > GRAIN and (<Budget>self.budget).over()):
+                if not vacant or (self.alive > LOOKS and (<Budget>self.budget).over()):
                     return
                 count = min(<int64_t>self.guide.block, end - pile.next)
                 if pile.count + <int64_t>count * self.guide.branching >= pile.room:
@@ -324,6 +337,8 @@ cdef class Beam:
                 pile.next += count
                 vacant = not added or fetch_and_add(&self.vacant, -added) > added
             before += source.count
+        if part == 0 and pile.next > first:  # it may have been kept waiting, so the pace rises slowly
+            self.pace = min((nanoseconds() - began) // (pile.next - first), 2 * self.pace + 1000)
 
     cdef bint enlarge(self, int part, int64_t children) noexcept:
         cdef Buffer buffer = self.pile_buffers[part]
@@ -364,6 +379,7 @@ cdef class Beam:
         cdef int64_t total = 0, below = 0, ties = 0
         for part in range(self.parts):
             total += self.piles[part].count
+        self.makers = min(self.parts, budget.parts(min(total, wanted) * (self.guide.stride + 64), MAKING_GRAIN))
         if total == 0:
             return 0
         self.cutoff = find_cutoff(self.piles.data(), self.parts, wanted, budget)
@@ -376,7 +392,7 @@ cdef class Beam:
             with gil:
                 self.chosen.reserve((total + 1) * sizeof(Child))
                 self.hashes.reserve(8 * total)
-        budget.spread(self.parts, take_part, <void*>self)
+        budget.spread(self.makers, take_part, <void*>self)
         return total
 
     cdef void take(self, Pile* pile, uint8_t* scratch) noexcept nogil:
@@ -428,7 +444,7 @@ cdef class Beam:
         cdef int remaining
         cdef Child child
         pile.best = pile.arrival = -1
-        for place in range(share(layer.count, part, self.parts), share(layer.count, part + 1, self.parts)):
+        for place in range(share(layer.count, part, self.makers), share(layer.count, part + 1, self.makers)):
             child, row = self.survivor(place), layer.rows + place * self.guide.stride
             (<Node*>self.trail.data)[layer.first + place] = Node(child.parent, child.action)
             self.guide.apply(self.parent_row(child), child.action, row)

@@ -69,7 +69,7 @@ class Delivery(Generic[Item]):
             if self._begun or self._failures > 1 or not daemon_left:
                 raise failure
             return FIRST_PAUSE
-        if not self._may_mend(failure):
+        if not self._may_recover(failure):
             raise failure
         now, tried_at = time.monotonic(), self._tried_at
         was_back = isinstance(failure, Disconnected) and failure.connected
@@ -81,7 +81,7 @@ class Delivery(Generic[Item]):
             raise type(failure)(f"{failure}; {advice}", failure.reason)
         return min(FIRST_PAUSE * 1.5 ** min(self._failures, 20), LONGEST_PAUSE)
 
-    def _may_mend(self, failure: ServerError) -> bool:
+    def _may_recover(self, failure: ServerError) -> bool:
         if isinstance(failure, Busy):
             return self._accepted
         if isinstance(failure, Disconnected):

@@ -23,6 +23,7 @@ from cayleyd.search.stabiliser import bulk
 
 PRESSED = 0.05
 """With less work a row, a long first path is taken before a search is tried for a short one."""
+PROGRESS_ROWS = 256
 TIMED_ROWS = 8
 """Of a puzzle's rows, so many show what its cheapest paths cost."""
 BULK_SECONDS, BULK_ROWS, BULK_SHARE = 40e-6, 256, 0.25
@@ -82,15 +83,18 @@ class Batch:
         rows: dict[Puzzle, list[Solving]] = defaultdict(list)
         for problem in problems:
             rows[problem.problem.puzzle].append(problem)
-        work, left = self._solver.work, len(problems)
+        work, left, done = self._solver.work, len(problems), 0
         for puzzle in sorted(rows, key=lambda it: it.cells):
             a_row = (work or self._budget.remaining) / left
             seconds = math.inf if work else FIRST_PATH_SLICES * a_row * len(rows[puzzle])
-            yield Progress("first paths", len(problems) - left, len(problems))
+            yield Progress("first paths", done, len(problems))
+            found = self._cheapest(rows[puzzle], a_row, self._budget.share(seconds))
             with suppress(Exhausted):
-                for it, found in self._cheapest(rows[puzzle], a_row, self._budget.share(seconds)):
-                    if found and it.incumbent.absorb(found, it.problem):
+                for it, solution in found:
+                    if solution and it.incumbent.absorb(solution, it.problem):
                         yield self._report(it)
+                        if not (done := done + 1) % PROGRESS_ROWS:
+                            yield Progress("first paths", done, len(problems))
             left -= len(rows[puzzle])
 
     def _cheapest(

@@ -6,7 +6,7 @@ gives way to a later one on the same topic.
 
 import threading
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from cayleyd.engine import RowResult
 from cayleyd.events import Progress, Solution
@@ -18,9 +18,8 @@ LONG_PATH = 1000
 """Longer solutions are kept only until a shorter one comes, or they could fill the disk."""
 
 
-class Stamped(NamedTuple):
-    report: Report
-    seconds: float
+Stamped: TypeAlias = tuple[Report, float]
+"""With the seconds that its job had spent."""
 
 
 class Bundle(NamedTuple):
@@ -38,19 +37,20 @@ def topic(report: Report) -> int | None:
 
 class Feed:
     def __init__(self) -> None:
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
         self._waiting: dict[Hashable, Stamped] = {}
         self._progress: Progress | None = None
         self.closed = False
 
     def put(self, report: Report, seconds: float) -> None:
-        with self._changed:
+        with self._lock:
             if isinstance(report, Progress):
                 self._progress = report
                 return
             key = object() if (about := topic(report)) is None else about
             self._waiting.pop(key, None)  # so that it takes its place at the end
-            self._waiting[key] = Stamped(report, seconds)
+            self._waiting[key] = report, seconds
             if len(self._waiting) in (1, MOST_WAITING):
                 self._changed.notify_all()
 

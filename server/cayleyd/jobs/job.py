@@ -232,7 +232,7 @@ class Job:
         """Also counts the reports into the entry."""
         for report, seconds in bundle.reports:
             index, found = (0, report) if not isinstance(report, RowResult) else _row(report)
-            if isinstance(found, Solution | Result) and found.path is not None:
+            if isinstance(found, (Result, Solution)) and found.path is not None:
                 entry.length += len(found.path) - self._lengths.get(index, 0)
                 self._lengths[index] = len(found.path)
                 entry.solved = len(self._lengths)

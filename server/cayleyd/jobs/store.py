@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ CHECKED_BYTES = 64 << 20
 """Checking a larger database would delay the start. Its damage is reported where it is met."""
 PAGE_BYTES = 1 << 20
 """A reader takes about this much at a time, and holds nothing else."""
-EXPIRED_AT_ONCE = 500
+EXPIRED_AT_ONCE, INSERTED_AT_ONCE = 500, 256
 PROBE_BYTES = 1 << 16
 
 log = logging.getLogger(__name__)
@@ -159,8 +160,10 @@ class JobStore:
                 run.execute(UPDATE, vars(entry))
                 if entry.expires is not None:
                     run.execute("DELETE FROM requests WHERE job = ?", (number,))
-            rows = [(number, *event) for event in events]
-            run.executemany("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?)", rows)
+            for first in range(0, len(events), INSERTED_AT_ONCE):
+                some = events[first : first + INSERTED_AT_ONCE]
+                rows = ", ".join([f"({number:d}, ?, ?, ?)"] * len(some))
+                run.execute(f"INSERT OR REPLACE INTO events VALUES {rows}", [*chain(*some)])
         return number
 
     def absorb(self, path: Path) -> None:

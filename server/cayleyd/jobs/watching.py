@@ -22,7 +22,7 @@ def watch(
         entry, records = view.entry, []
         if entry.number is not None:
             if not after:
-                records, after = [replies.opening(entry.id)], 1
+                records, after = [replies.first_event(entry.id)], 1
             if view.progress and view.progress is not progress and entry.expires is None:
                 records.append(replies.encoded(progress := view.progress, 0, 0.0, ()))
             for page in store.pages(entry, after):

@@ -84,7 +84,7 @@ class Servicer:
         if tie == jobs_pb2.TIE_DETACHED:
             # A retry may come before the job is stored, so this waits until it is.
             next(self._watch(call, job, 0, tied=False), None)
-            return iter([replies.opening(entry_of(job).id)])
+            return iter([replies.first_event(entry_of(job).id)])
         return self._watch(call, job, 0, tied)
 
     def _watch(self, call: Call, job: Job | Entry, after: int, tied: bool) -> Iterator[bytes]:

@@ -20,7 +20,7 @@ SHORT_PATH = 256
 OUTCOMES = {it: events_pb2.Outcome.Value(f"OUTCOME_{it.name}") for it in events.Outcome}
 
 
-def opening(job: str) -> bytes:
+def first_event(job: str) -> bytes:
     first = events_pb2.Event(sequence=1, job=events_pb2.Job(id=job))
     return events_pb2.Events(events=[first]).SerializeToString()
 

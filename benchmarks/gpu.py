@@ -134,16 +134,16 @@ def beam_rates(engine: Engine, device: str, scale: float) -> tuple[float, float]
     held = catalogue.get(catalogue.designs[TOKENS - 1], tables, budget)
     cpu, gpu = devices.choose("cpu"), devices.choose(device)
     search = Search(problem, budget, np.random.default_rng(0), tables, cpu, Incumbent())
-    course = guide.config(search, problem, held, GoalBall(problem, search).filled(0))
+    config = guide.config(search, problem, held, GoalBall(problem, search).filled(0))
     widths = [int(w * scale) + 1 for w in WIDTHS]
-    rates = [max(parent_rate(one, course, w, budget) for w in widths) for one in (gpu, cpu)]
+    rates = [max(parent_rate(one, config, w, budget) for w in widths) for one in (gpu, cpu)]
     devices.close()
     return rates[0] * problem.puzzle.moves, rates[1] * problem.puzzle.moves
 
 
-def parent_rate(compute: Compute, course: BeamConfig, width: int, budget: Budget) -> float:
-    assert course.layout is not None
-    beam = compute.beam(course.layout, course.start, Widths(width, width), 0, budget)
+def parent_rate(compute: Compute, config: BeamConfig, width: int, budget: Budget) -> float:
+    assert config.layout is not None
+    beam = compute.beam(config.layout, config.start, Widths(width, width), 0, budget)
     beam.advance(1, STEPS, STEPS, budget)  # compiles the shaders
     began, parents = time.perf_counter(), 0
     while not beam.over:  # this leaves the last slice uncounted, so the rate errs low

@@ -92,8 +92,7 @@ def test_a_batch_repeats(repeats):
 
     def run(engine, work):
         reports = engine.batch(rows, Request(work=work and 4 * work), budget_for(engine, work))
-        last = {it.index: gist(it.result) for it in reports if isinstance(it, RowResult)}
-        return {index: row[:1] + row[2:] for index, row in last.items()}
+        return {it.index: gist(it.result) for it in reports if isinstance(it, RowResult)}
 
     repeats(run)
 

@@ -171,6 +171,7 @@ def _find_giants(puzzle: Puzzle, budget: Budget) -> list[Indices]:
     n / 2 < p < n - 2. Two such orbits move independently (Scott's lemma) unless every element has
     the same cycle lengths on both.
     """
+    budget.check()
     orbit_of = orbit_numbers(puzzle)
     sizes = np.bincount(orbit_of)
     candidates = {

@@ -199,7 +199,7 @@ def test_the_feed_drops_only_progress_and_replaced_long_paths():
     for report in (*paths, *kept, events.Progress("old"), events.Progress("new")):
         feed.put(report, 0)
     bundle = feed.take(0)
-    assert [id(it.report) for it in bundle.reports] == list(map(id, paths[2:] + kept))
+    assert [id(report) for report, _ in bundle.reports] == list(map(id, paths[2:] + kept))
     assert bundle.progress.phase == "new"
 
 

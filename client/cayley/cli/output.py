@@ -45,7 +45,7 @@ class ExitStatus(IntEnum):
 
 
 def say(line: str) -> None:
-    print(plain(line))
+    print(plain(line) + "\n", end="")
 
 
 def warn(line: str) -> None:
@@ -84,7 +84,8 @@ def say_job(id: str, json: bool) -> ExitStatus:
 
 
 def say_json(fields: dict[str, object]) -> None:
-    print(json.dumps(fields), flush=True)
+    """In one write, or Ctrl-C could part a line from its end and join the result to it."""
+    print(json.dumps(fields) + "\n", end="", flush=True)
 
 
 def as_json(event: Event) -> dict[str, object]:

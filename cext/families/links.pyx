@@ -1,28 +1,49 @@
-"""The beam's guide for one pair of a globe's rows, by the links between neighbours.
+"""The beam's guides for a globe, by the links between neighbours.
 
-Read the top row forward and the bottom row backward. A flip then trades two arcs and changes four
-links, and a shift changes none. A *block* is a flip, shifts, and the same flip again. It turns a
-ring made of half of each row, changes six links, and does nothing to the other rows.
+Read a pair's top row forward and its bottom row backward. A flip then trades two arcs and changes
+four links, and a shift changes none. A *block* is a flip, shifts, and the same flip again. It turns
+a ring made of half of each row, changes six links, and does nothing to the other rows.
 
 Outside blocks only the bottom row is shifted, since shifting both alike only renames the flips.
-A row of the beam holds the two rings of labels, and then a `Tail`.
+A row of the beam holds labels, padded with zeros to whole words, and then a `Tail`. An action
+carries its own change in score, so that playing it looks at no links.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport abs
-from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from cayleyd.native.beam cimport Child, Guide
 
 import numpy as np
 
+
+cdef extern from "links.h" nogil:
+    enum:
+        LABELS "cayley::kLabels"
+        STATES "cayley::LinkScorer::kStates"
+
+    cppclass LinkScorer "cayley::LinkScorer":
+        void prepare(int half, int labels, int ways, const int8_t* tables) except +
+        size_t scratch() noexcept
+        void lay_out(const uint8_t* states, int count, int stride, uint8_t* scratch) noexcept
+        uint32_t flips(const uint8_t* scratch, int state, int room, int8_t* changes) noexcept
+        uint64_t blocks(
+            const uint8_t* scratch, int state, int amount, int room, int8_t* changes
+        ) noexcept
+
+    int lowest_bit "__builtin_ctzll"(uint64_t bits) noexcept
+
+
 cdef enum:
-    WIDEST = 128
-    LABELS = 256
-    CLOSED = 255
-    REACH = 64  # above any amount
+    WIDEST = LABELS // 2
+    FULL = 16  # the score of a broken link
+    REACH = 3  # the most that one action shifts: more carries runs whole, and slows every step
+    CLOSED = -1
+    DEEDS = 1 << 10  # of an action, the bits that say what it does
+
+BROKEN, MOST_COLUMNS = FULL, WIDEST
 
 
 cpdef enum Deed:
@@ -34,217 +55,247 @@ cpdef enum Deed:
 
 cdef struct Tail:
     int32_t score
-    uint8_t column  # of the last block, within the first half, while it can be extended
+    int32_t column  # of the last block, within the first half, while it can be extended
 
 
-cdef struct Rings:
-    # Each twice over, after its last label, so that no arc wraps.
-    uint8_t[2 * WIDEST + 1] top, bottom
-
-
-cdef struct Offers:
-    Child* next
-    uint32_t cutoff, parent
-
-
-cdef inline int32_t action_of(Deed deed, int column, int amount) noexcept nogil:
-    return deed << 16 | column << 8 | (amount + REACH)
+cdef inline int32_t action_of(int deed, int column, int amount, int change) noexcept nogil:
+    return change * DEEDS | deed << 8 | column << 3 | (amount + REACH)
 
 
 def meaning(int32_t action):
-    return Deed(action >> 16), action >> 8 & 255, (action & 255) - REACH
+    return Deed(action >> 8 & 3), action >> 3 & 31, (action & 7) - REACH
 
 
-cdef inline void offer(Offers* offers, int score, int32_t action) noexcept nogil:
-    offers.next[0] = Child(score, offers.parent, action)
-    offers.next += <uint32_t>score <= offers.cutoff
+cdef inline int room_under(uint32_t cutoff, int score) noexcept nogil:
+    return <int>min(cutoff, 1u << 30) - score
 
 
-cdef inline uint8_t before(const uint8_t* arc) noexcept nogil:
-    return (arc - 1)[0]
+cdef void flip(uint8_t* cells, int half, int column) noexcept:
+    cdef int i, top, bottom, width = 2 * half
+    for i in range(half):
+        top, bottom = (column + i) % width, width + (column + half - 1 - i) % width
+        cells[top], cells[bottom] = cells[bottom], cells[top]
+
+
+cdef void shift(uint8_t* cells, int width, int amount) noexcept:
+    cdef int i
+    for _ in range((amount + width) % width):
+        for i in range(width - 1):
+            cells[i], cells[i + 1] = cells[i + 1], cells[i]
 
 
 @cython.final
 cdef class Links(Guide):
-    cdef int half, width, longest, wildcards
-    cdef int near  # the highest score that a state within the wildcards can have
+    cdef int half, width, longest
+    cdef public int wildcards
+    cdef int worst_cell  # the most that one wrong cell adds to the score
+    cdef readonly int least
     cdef bint flips
-    cdef uint8_t[LABELS][LABELS] links
-    cdef int[LABELS] sinking
-    cdef vector[uint8_t] goals
+    cdef object links, sinking
+    cdef LinkScorer scorer
+    cdef uint8_t[DEEDS][LABELS] sources  # for each action, where each cell's label comes from
+    cdef vector[uint64_t] goals
 
-    def __init__(
-        self, const uint8_t[:, ::1] links, const long[::1] sinking, goals, int wildcards,
-        int longest, bint flips,
-    ):
-        cdef int label
+    def __init__(self, links, sinking, goals, bint flips):
         self.width, self.half = goals.shape[2], goals.shape[2] // 2
-        self.longest, self.flips = min(longest, self.half - 1), flips
-        self.wildcards = wildcards
-        for label in range(links.shape[0]):
-            memcpy(self.links[label], &links[label, 0], links.shape[1])
-            self.sinking[label] = sinking[label]
-        self.goals = goals.ravel().tolist()
-        worst_cell = 2 * int(np.max(links)) + np.abs(sinking).max()
-        self.near = self.measure(self.goals.data()) + worst_cell * wildcards
-
+        if self.width > WIDEST or len(links) > LABELS:
+            raise ValueError(f"expected rows of at most {WIDEST} cells")
+        self.links, self.sinking, self.flips = links, sinking, flips
+        self.longest = min(<int>REACH, self.half - 1)
         self.identity = (2 * self.width + 7) // 8 * 8
         self.stride = self.identity + sizeof(Tail)
-        self.span, self.branching, self.block = self.longest + 2, 5 * self.half + 6, 32
+        self.span, self.branching, self.block = self.longest + 2, 5 * self.half + 6, STATES
+        self.least = self.measure(goals[0])
+        self.worst_cell = 2 * FULL + np.abs(sinking).max()
+        padded = np.zeros((len(goals), self.identity), np.uint8)
+        padded[:, : 2 * self.width] = goals.reshape(len(goals), -1)
+        self.goals = padded.view(np.uint64).ravel().tolist()
+        self.prepare_scorer()
+        self.trace_actions()
 
-    def row(self, rings):
+    cdef prepare_scorer(self):
+        labels, ways = len(self.links), max(2, (self.links < FULL).sum(axis=1).max())
+        followers = np.argsort(self.links, axis=1, kind="stable")[:, :ways]
+        tables = np.zeros((1 + 2 * ways, LABELS), np.int8)
+        tables[0, :labels], tables[1::2, :labels] = self.sinking, followers.T
+        tables[2::2, :labels] = FULL - np.take_along_axis(self.links, followers, axis=1).T
+        cdef const int8_t[:, ::1] view = tables
+        self.scorer.prepare(self.half, labels, ways, &view[0, 0])
+        self.scratch = self.scorer.scratch()
+
+    cdef void trace_actions(self) noexcept:
+        cdef int action, deed, column, amount, cell
+        cdef uint8_t* cells
+        for action in range(DEEDS):
+            deed, column, amount = action >> 8, action >> 3 & 31, (action & 7) - REACH
+            if column >= self.width or (deed == SHIFT and column) or (deed == FLIP and amount):
+                continue
+            cells = self.sources[action]
+            for cell in range(LABELS):
+                cells[cell] = cell
+            if deed == SHIFT:
+                shift(cells + self.width, self.width, amount)
+                continue
+            flip(cells, self.half, column)
+            if deed != FLIP:
+                shift(cells, self.width, amount)
+                flip(cells, self.half, column)
+
+    def measure(self, rows):
+        top, bottom = rows
+        broken = self.links[np.roll(top, 1), top].sum() + self.links[bottom, np.roll(bottom, 1)].sum()
+        astray = self.sinking[bottom].clip(min=0).sum() - self.sinking[top].clip(max=0).sum()
+        return int(broken) + int(astray)
+
+    def row(self, rows):
         row = np.zeros(self.stride, np.uint8)
-        row[: rings.size] = rings.ravel()
-        cdef uint8_t[::1] view = row
-        self.tail(&view[0])[0] = Tail(self.measure(&view[0]), CLOSED)
+        row[: rows.size] = rows.ravel()
+        row[self.identity :].view(np.int32)[:] = self.measure(rows), CLOSED
         return row
-
-    cdef int measure(self, const uint8_t* row) noexcept nogil:
-        """The score of a state. A piece in the wrong row adds the size of its `sinking`."""
-        cdef int i, score = 0
-        cdef Rings rings
-        self.unroll(row, &rings)
-        for i in range(self.width):
-            score += self.links[rings.top[i]][rings.top[i + 1]]
-            score += self.links[rings.bottom[i]][rings.bottom[i + 1]]
-            score += max(0, self.sinking[rings.bottom[i]]) - min(0, self.sinking[rings.top[i]])
-        return score
 
     cdef inline Tail* tail(self, const uint8_t* row) noexcept nogil:
         return <Tail*>(row + self.identity)
-
-    cdef inline void unroll(self, const uint8_t* row, Rings* rings) noexcept nogil:
-        cdef int width = self.width
-        memcpy(rings.top + 1, row, width)
-        memcpy(rings.top + 1 + width, row, width)
-        memcpy(rings.bottom + 1, row + width, width)
-        memcpy(rings.bottom + 1 + width, row + width, width)
-        rings.top[0], rings.bottom[0] = row[width - 1], row[2 * width - 1]
-
-    cdef inline int top_arc(self, int column) noexcept nogil:
-        """Where the half of the top row begins that a flip leaves alone."""
-        return column + self.half if column < self.half else column - self.half
-
-    cdef inline int bottom_arc(self, int column) noexcept nogil:
-        """Where the half of the bottom row begins that a flip takes."""
-        return self.half - column if column <= self.half else 3 * self.half - column
-
-    cdef inline int crossing(self, const uint8_t* y, const uint8_t* u) noexcept nogil:
-        """The change in score when those two arcs, `y` and `u`, leave their rows to form a ring."""
-        cdef int c = self.half
-        return (
-            self.links[y[c - 1]][u[0]] + self.links[u[c - 1]][y[0]]
-            - self.links[before(y)][y[0]] - self.links[y[c - 1]][y[c]]
-            - self.links[before(u)][u[0]] - self.links[u[c - 1]][u[c]]
-        )
-
-    cdef inline int closing(self, const uint8_t* y, const uint8_t* u) noexcept nogil:
-        """The further change when the other two arcs do so too, as in a flip."""
-        return self.links[before(y)][u[self.half]] + self.links[before(u)][y[self.half]]
-
-    cdef inline int turning(self, const uint8_t* y, const uint8_t* u, int amount) noexcept nogil:
-        """The further change when the ring turns, is cut in two, and goes back into the rows."""
-        cdef int i, c = self.half, cut = amount if amount > 0 else c + amount
-        cdef const uint8_t* upper = y if amount > 0 else u
-        cdef const uint8_t* lower = u if amount > 0 else y
-        cdef int change = (
-            self.links[before(y)][upper[cut]] + self.links[lower[cut - 1]][y[c]]
-            + self.links[before(u)][lower[cut]] + self.links[upper[cut - 1]][u[c]]
-            - self.links[y[cut - 1]][y[cut]] - self.links[u[cut - 1]][u[cut]]
-        )
-        for i in range(0 if amount > 0 else cut, cut if amount > 0 else c):
-            change += self.sinking[y[i]] - self.sinking[u[i]]
-        return change
-
-    cdef inline void offer_blocks(
-        self, Offers* offers, Rings* rings, int score, Deed deed, int column, int amount
-    ) noexcept nogil:
-        cdef const uint8_t* y = rings.top + 1 + self.top_arc(column)
-        cdef const uint8_t* u = rings.bottom + 1 + self.bottom_arc(column)
-        score += self.crossing(y, u)
-        offer(offers, score + self.turning(y, u, amount), action_of(deed, column, amount))
-        offer(offers, score + self.turning(y, u, -amount), action_of(deed, column, -amount))
-
-    cdef inline void offer_moves(self, Offers* offers, Rings* rings, int score) noexcept nogil:
-        cdef const uint8_t* y
-        cdef const uint8_t* u
-        cdef int column
-        offer(offers, score, action_of(SHIFT, 0, 1))
-        offer(offers, score, action_of(SHIFT, 0, -1))
-        for column in range(self.half if self.flips else 0):
-            y, u = rings.top + 1 + self.top_arc(column), rings.bottom + 1 + self.bottom_arc(column)
-            offer(
-                offers, score + self.crossing(y, u) + self.closing(y, u), action_of(FLIP, column, 0)
-            )
 
     cdef int64_t score(
         self, const uint8_t* rows, int count, int cost, uint32_t cutoff, Child* children,
         uint8_t* scratch,
     ) noexcept nogil:
-        cdef Offers offers = Offers(children, cutoff, 0)
-        cdef Rings rings
+        cdef Child* end = children
         cdef Tail tail
-        cdef int parent, column
+        cdef int8_t[2 * WIDEST] changes
+        cdef uint64_t both_ways = 1 | 1ULL << WIDEST, every = ((1ULL << self.width) - 1) * both_ways
+        cdef uint64_t columns, last
+        cdef int parent, room
+        self.scorer.lay_out(rows, count, self.stride, scratch)
         for parent in range(count):
-            offers.parent, tail = parent, self.tail(rows + parent * self.stride)[0]
-            self.unroll(rows + parent * self.stride, &rings)
-            if cost == 1:
-                self.offer_moves(&offers, &rings, tail.score)
-            if tail.column != CLOSED and cost <= self.longest:
-                column = tail.column
-                self.offer_blocks(&offers, &rings, tail.score, EXTEND, column, cost)
-                self.offer_blocks(&offers, &rings, tail.score, EXTEND, column + self.half, cost)
-            for column in range(self.width if cost > 2 else 0):
-                if column != tail.column and column != tail.column + self.half:
-                    self.offer_blocks(&offers, &rings, tail.score, OPEN, column, cost - 2)
-        return offers.next - children
+            tail = self.tail(rows + parent * self.stride)[0]
+            room, last = room_under(cutoff, tail.score), 0
+            if tail.column != CLOSED:
+                last = (1 | 1ULL << self.half) * both_ways << tail.column
+            if cost == 1 and room >= 0:
+                end[0] = Child(tail.score, parent, action_of(SHIFT, 0, 1, 0))
+                end[1] = Child(tail.score, parent, action_of(SHIFT, 0, -1, 0))
+                end += 2
+            if cost == 1 and self.flips:
+                columns = self.scorer.flips(scratch, parent, room, changes) & (1 << self.half) - 1
+                end = list_children(end, parent, tail.score, FLIP, 0, columns, changes)
+            if last and cost <= self.longest:
+                columns = self.scorer.blocks(scratch, parent, cost, room, changes) & last
+                end = list_children(end, parent, tail.score, EXTEND, cost, columns, changes)
+            if cost > 2:
+                columns = self.scorer.blocks(scratch, parent, cost - 2, room, changes) & every & ~last
+                end = list_children(end, parent, tail.score, OPEN, cost - 2, columns, changes)
+        return end - children
 
     cdef int cost(self, int32_t action) noexcept nogil:
-        return max(1, abs((action & 255) - REACH)) + 2 * (action >> 16 == OPEN)
+        return max(1, abs((action & 7) - REACH)) + 2 * (action >> 8 & 3 == OPEN)
+
+    cdef inline void play(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
+        cdef const uint8_t* sources = self.sources[action & DEEDS - 1]
+        cdef uint64_t word
+        cdef int at, i
+        for at in range(self.identity // 8):
+            word = 0
+            for i in range(8):
+                word |= <uint64_t>row[sources[8 * at + i]] << 8 * i
+            (<uint64_t*>child)[at] = word
 
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
-        cdef int deed = action >> 16, column = action >> 8 & 255, amount = (action & 255) - REACH
-        cdef int c = self.half, width = self.width
-        cdef int top = self.top_arc(column), bottom = self.bottom_arc(column)
-        cdef Rings rings
-        cdef Tail* tail = self.tail(child)
-        cdef uint8_t[2 * WIDEST] ring
-        cdef const uint8_t* y = rings.top + 1 + top
-        cdef const uint8_t* u = rings.bottom + 1 + bottom
-        self.unroll(row, &rings)
-        memcpy(child, row, self.stride)
-        tail.column = CLOSED
-        if deed == SHIFT:
-            memcpy(child + width, rings.bottom + 1 - amount, width)
-        elif deed == FLIP:
-            tail.score += self.crossing(y, u) + self.closing(y, u)
-            self.lay(child, column, u)
-            self.lay(child + width, bottom, rings.top + 1 + column)
-        else:
-            tail.score += self.crossing(y, u) + self.turning(y, u, amount)
-            tail.column = column if column < c else column - c
-            memcpy(ring, y, c)
-            memcpy(ring + c, u, c)
-            memcpy(ring + width, ring, width)
-            amount += width if amount < 0 else 0
-            self.lay(child, top, ring + amount)
-            self.lay(child + width, bottom, ring + amount + c)
-
-    cdef inline void lay(self, uint8_t* ring, int place, const uint8_t* arc) noexcept nogil:
-        cdef int unwrapped = min(self.half, self.width - place)
-        memcpy(ring + place, arc, unwrapped)
-        memcpy(ring, arc + unwrapped, self.half - unwrapped)
+        cdef int column = action >> 3 & 31
+        self.play(row, action, child)
+        column -= self.half if column >= self.half else 0
+        self.tail(child)[0] = Tail(
+            self.tail(row).score + (action >> 10), column if action >> 8 & 3 >= OPEN else CLOSED
+        )
 
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
-        cdef int goal, cells = 2 * self.width
-        if self.tail(row).score <= self.near:
-            for goal in range(<int>self.goals.size() // cells):
-                if self.wrong(row, &self.goals[goal * cells]) <= self.wildcards:
-                    return 0
+        cdef int goal, at, wrong, words = self.identity // 8
+        if self.tail(row).score > self.least + self.worst_cell * self.wildcards:
+            return -1
+        for goal in range(<int>self.goals.size() // words):
+            wrong = 0
+            for at in range(words):
+                wrong += nonzero_bytes((<uint64_t*>row)[at] ^ self.goals[goal * words + at])
+                if at and wrong > self.wildcards:
+                    break
+            if wrong <= self.wildcards:
+                return 0
         return -1
 
-    cdef inline int wrong(self, const uint8_t* row, const uint8_t* goal) noexcept nogil:
-        cdef int cell, wrong = 0
-        for cell in range(2 * self.width):
-            wrong += row[cell] != goal[cell]
-        return wrong
+
+cdef inline int nonzero_bytes(uint64_t word) noexcept nogil:
+    """For bytes below 128."""
+    cdef uint64_t ones = 0x0101010101010101ULL
+    return ((word + 127 * ones) >> 7 & ones) * ones >> 56
+
+
+cdef inline Child* list_children(
+    Child* end, int parent, int score, Deed deed, int amount, uint64_t columns, const int8_t* changes
+) noexcept nogil:
+    cdef int bit
+    while columns:
+        bit = lowest_bit(columns)
+        columns &= columns - 1
+        end[0] = Child(
+            score + changes[bit],
+            parent,
+            action_of(deed, bit & WIDEST - 1, amount if bit < WIDEST else -amount, changes[bit]),
+        )
+        end += 1
+    return end
+
+
+@cython.final
+cdef class Flips(Guide):
+    # A row of the beam holds the labels of each pair as `Links` does, and then one `Tail`.
+    cdef list owned
+    cdef vector[void*] pairs
+    cdef int half, size
+
+    def __init__(self, pairs):
+        cdef Links pair
+        self.owned = list(pairs)
+        for pair in self.owned:
+            self.pairs.push_back(<void*>pair)
+            self.half, self.size = pair.half, pair.identity
+            self.scratch = max(self.scratch, pair.scratch)
+        self.identity = self.size * len(pairs)
+        self.stride = self.identity + sizeof(Tail)
+        self.span, self.branching, self.block = 1, self.half, STATES
+
+    def row(self, rows):
+        own = [pair.row(labels) for pair, labels in zip(self.owned, rows, strict=True)]
+        tail = sum(row[self.size :].view(np.int32) for row in own)
+        return np.concatenate([*(row[: self.size] for row in own), tail.view(np.uint8)])
+
+    cdef int64_t score(
+        self, const uint8_t* rows, int count, int cost, uint32_t cutoff, Child* children,
+        uint8_t* scratch,
+    ) noexcept nogil:
+        cdef Child* end = children
+        cdef LinkScorer* scorer
+        cdef int8_t[WIDEST] changes
+        cdef int[STATES][WIDEST] totals
+        cdef int pair, parent, column, score, change
+        for pair in range(<int>self.pairs.size()):
+            scorer = &(<Links>self.pairs[pair]).scorer
+            scorer.lay_out(rows + pair * self.size, count, self.stride, scratch)
+            for parent in range(count):
+                scorer.flips(scratch, parent, 0, changes)
+                for column in range(self.half):
+                    totals[parent][column] = changes[column] + (totals[parent][column] if pair else 0)
+        for parent in range(count):
+            score = (<Tail*>(rows + parent * self.stride + self.identity)).score
+            for column in range(self.half):
+                change = totals[parent][column]
+                end[0] = Child(score + change, parent, action_of(FLIP, column, 0, change))
+                end += end.score <= cutoff
+        return end - children
+
+    cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
+        cdef int pair
+        for pair in range(<int>self.pairs.size()):
+            (<Links>self.pairs[pair]).play(row + pair * self.size, action, child + pair * self.size)
+        (<Tail*>(child + self.identity))[0] = Tail(
+            (<Tail*>(row + self.identity)).score + (action >> 10), CLOSED
+        )

@@ -7,9 +7,9 @@ from cayleyd.native.budget import Budget
 MOST_PAIRS: int
 
 class Slides:
-    """`count` words for some pairs of a globe's rows. Each does nothing to the other rows.
+    """A word for some pairs of a globe's rows, which does nothing to the other rows.
 
-    At first each word only shifts every row by its amount in `endings`, which has one row a pair.
+    At first it only shifts every row by its amount in `endings`, which has one row a pair.
     `labels` and `wanted` are indexed by pair, row and column, both as they lie before those shifts.
     """
 
@@ -18,15 +18,13 @@ class Slides:
         labels: NDArray[np.uint8],
         wanted: NDArray[np.uint8],
         endings: Indices,
-        count: int,
         seed: int,
         budget: Budget,
     ) -> None: ...
-    def anneal(self, work: int, heat: float, price: float, budget: Budget) -> None:
-        """Spends about `work` nanoseconds, counted and not timed, on each word's energy."""
-    def energies(self, price: float) -> NDArray[np.float64]:
-        """Each word's length, and `price` for each cell that it leaves wrong."""
-    def replace(self, losers: Indices, winners: Indices) -> None:
-        """Makes each loser a copy of its winner."""
-    def flips(self, index: int) -> tuple[Indices, Indices]:
-        """A word's flips, and each row's offset at its start, at each flip and at its end."""
+    def anneal(self, work: float, heat: float, price: float, budget: Budget) -> float:
+        """Sweeps along the word until `work` is done, and returns what it did."""
+    def energy(self, price: float) -> float:
+        """Its length, and `price` for each cell that it leaves wrong."""
+    def imitate(self, other: Slides) -> None: ...
+    def flips(self) -> tuple[Indices, Indices]:
+        """Its flips, and each row's offset at its start, at each flip and at its end."""

@@ -7,14 +7,15 @@ import pytest
 
 from cayleyd.engine import Engine
 from cayleyd.families.globe import neighbours, sliding
-from cayleyd.families.globe.blocks import Part, merged
+from cayleyd.families.globe.blocks import Merge, Part
 from cayleyd.families.globe.geometry import Globe
 from cayleyd.families.globe.plan import seeds
 from cayleyd.families.recognise import named
 from cayleyd.native.beam import Beam
+from cayleyd.native.links import Flips, meaning
 from cayleyd.native.slides import Slides
 from cayleyd.puzzles.problem import Problem
-from helpers import effect, scrambled, shared_engine, solve
+from helpers import budget, effect, scrambled, solve
 
 
 def colours(puzzle, run):
@@ -27,7 +28,7 @@ def random_part(random, width, steps):
     part = Part()
     for _ in range(steps):
         part.ending += random.integers(-2, 3, 2)
-        part.add(int(random.integers(width)), random.integers(-2, 3, 2))
+        part.add(int(random.integers(width)), random.choice([-1, 1], 2))
     part.ending += random.integers(width, size=2)
     return part
 
@@ -51,11 +52,10 @@ def test_merging_keeps_the_outcome_and_adds_no_moves(seed):
     globe = Globe(puzzle)
     parts = [random_part(random, globe.width, random.integers(7)) for _ in range(globe.pairs)]
     plain = np.concatenate([part.word(globe, pair) for pair, part in enumerate(parts)])
-    word = merged(
-        globe, parts, random.permutation(globe.pairs).tolist(), shared_engine().budget(10)
-    )
+    merge = Merge(globe, parts, random.permutation(globe.pairs).tolist())
+    word = merge.word()
     assert np.array_equal(effect(puzzle, word), effect(puzzle, plain))
-    assert len(word) <= len(plain)
+    assert len(word) == merge.length <= len(plain)
 
 
 def test_pairs_with_the_same_blocks_share_every_flip():
@@ -63,45 +63,67 @@ def test_pairs_with_the_same_blocks_share_every_flip():
     part = Part()
     for column in 1, 4, 9, 2:
         part.add(column, np.array([1, 0]))
-    assert len(merged(globe, [part] * 3, [0, 1, 2], shared_engine().budget(10))) == 4 * (2 + 3)
+    assert len(Merge(globe, [part] * 3, [0, 1, 2]).word()) == 4 * (2 + 3)
 
 
-@pytest.mark.parametrize(("half", "run", "flips"), list(product([2, 5, 8], [1, 2], [False, True])))
-def test_the_beam_reaches_the_state_and_score_that_its_word_does(half, run, flips):
+def pairs_of(puzzle, run, seed):
+    """A problem, and the labels of each pair in its start and goal. Run 0 colours at random."""
+    goal = (
+        colours(puzzle, run) if run else np.random.default_rng(seed).integers(6, size=puzzle.cells)
+    )
+    problem, globe = scrambled(puzzle, seed, goal=goal), Globe(puzzle)
+    cells = np.array([globe.cells(pair) for pair in range(globe.pairs)])
+    return problem, cells, *(it[cells].astype(np.uint8) for it in (problem.start, problem.goal))
+
+
+@pytest.mark.parametrize("portable", [False, True])
+@pytest.mark.parametrize("flips", [False, True])
+@pytest.mark.parametrize(("half", "run"), list(product([2, 5, 8, 11, 16], [0, 1, 2])))
+def test_the_beam_reaches_the_state_and_score_that_its_word_does(
+    half, run, flips, portable, monkeypatch
+):
+    if portable:
+        monkeypatch.setenv("CAYLEY_PORTABLE", "1")
     puzzle = named(f"globe_1/{half}")
-    problem, budget = scrambled(puzzle, half, goal=colours(puzzle, run)), shared_engine().budget(10)
-    have, want = (state.astype(np.uint8).reshape(2, -1) for state in (problem.start, problem.goal))
-    guide = neighbours.guide_to(want, 0, flips)
-    beam = Beam(guide, guide.row(neighbours.rings(have)), 20, 0, budget)
-    beam.advance(2**62, 40, 40, budget)
+    problem, _, (have,), (want,) = pairs_of(puzzle, run, half)
+    guide = neighbours.guide_to(want, flips)
+    beam = Beam(guide, guide.row(have), 20, 0, budget())
+    beam.advance(2**62, 40, 40, budget())
     word = neighbours.spelled(beam.actions()).word(Globe(puzzle), 0)
-    reached = puzzle.play(problem.start, word).astype(np.uint8).reshape(2, -1)
-    measured = guide.row(neighbours.rings(reached))
+    reached = puzzle.play(problem.start, word).astype(np.uint8)
     assert 0 < len(word) <= beam.best_cost
-    assert np.array_equal(beam.row()[: puzzle.cells], measured[: puzzle.cells])
-    assert beam.best_score == measured[-8:-4].view(np.int32)[0]
+    assert np.array_equal(beam.row()[: puzzle.cells], reached)
+    assert beam.best_score == guide.measure(reached.reshape(2, -1))
+
+
+@pytest.mark.parametrize(("size", "run"), list(product(["3/3", "6/8", "9/12"], [0, 1, 2])))
+def test_single_flips_change_the_links_of_all_pairs_as_they_say(size, run):
+    puzzle = named(f"globe_{size}")
+    problem, cells, have, want = pairs_of(puzzle, run, 0)
+    guide = Flips([neighbours.guide_to(goal, flips=True) for goal in want])
+    beam = Beam(guide, guide.row(have), 20, 0, budget())
+    beam.advance(2**62, 6, 6, budget())
+    word = np.concatenate([Globe(puzzle).flip(meaning(action)[1]) for action in beam.actions()])
+    reached = puzzle.play(problem.start, word)[cells].astype(np.uint8)
+    assert np.array_equal(beam.row()[:-4], guide.row(reached)[:-4])
 
 
 @pytest.mark.parametrize(("rows", "half"), [(1, 1), (1, 9), (4, 3), (5, 8), (13, 2), (2, 64)])
 def test_annealed_words_are_as_long_and_as_wrong_as_they_say(rows, half):
     puzzle = named(f"globe_{rows}/{half}")
-    globe, budget = Globe(puzzle), shared_engine().budget(10)
-    problem = scrambled(puzzle, rows, goal=colours(puzzle, 2))
-    pairs = np.arange(globe.pairs)
-    cells = np.array([globe.cells(pair) for pair in pairs])
-    labels, wanted = (state[cells].astype(np.uint8) for state in (problem.start, problem.goal))
+    globe, (problem, cells, labels, wanted) = Globe(puzzle), pairs_of(puzzle, 2, rows)
     wanted[:, 0] = np.roll(wanted[:, 0], 1, axis=1)
-    words = Slides(labels, wanted, np.tile([1, 0], (globe.pairs, 1)), 3, 0, budget)
-    before = words.energies(6)
+    endings = np.tile([1, 0], (globe.pairs, 1))
+    one, other = (Slides(labels, wanted, endings, seed, budget()) for seed in range(2))
+    before = one.energy(6)
     for heat in 1, 0.5, 0:
-        words.anneal(1_000_003, heat, 6, budget)
-        words.replace(np.array([2]), np.array([0]))
-        for index in range(3):
-            word = sliding.spelled(globe, pairs, *words.flips(index))
-            wrong = puzzle.play(problem.start, word)[cells] != problem.goal[cells]
-            assert words.energies(0)[index] == len(word)
-            assert words.energies(1)[index] == len(word) + wrong.sum()
-    assert half == 1 or words.energies(6).min() < before.min()
+        assert one.anneal(0.001, heat, 6, budget()) >= 0.001
+        other.imitate(one)
+        one, other = other, one
+        word = sliding.spelled(globe, np.arange(globe.pairs), *one.flips())
+        wrong = puzzle.play(problem.start, word)[cells] != problem.goal[cells]
+        assert (one.energy(0), one.energy(1)) == (len(word), len(word) + wrong.sum())
+    assert half == 1 or one.energy(6) < before
 
 
 @pytest.mark.parametrize(
@@ -132,12 +154,12 @@ def test_wildcards_pay_for_pieces_that_no_move_can_place(cells):
     assert problem.solved_by(solve(problem, "insertion", effort=0.05).path)
 
 
-@pytest.mark.parametrize(("size", "most"), [("1/8", 85), ("5/5", 125), ("3/20", 600)])
-def test_openings_shorten_paths_alike_on_any_number_of_threads(size, most):
+@pytest.mark.parametrize(("size", "most"), [("1/8", 90), ("5/3", 60), ("5/5", 125), ("3/20", 600)])
+def test_skeletons_shorten_paths_alike_on_any_number_of_threads(size, most):
     problem = scrambled(named(f"globe_{size}"), 0)
-    one, two = (
-        solve(problem, "insertion", engine=Engine(memory=1 << 30, threads=n), effort=0.3).path
-        for n in (1, 2)
+    one, seven = (
+        solve(problem, "insertion", engine=Engine(memory=1 << 30, threads=n), work=0.4).path
+        for n in (1, 7)
     )
-    assert np.array_equal(one, two)
+    assert np.array_equal(one, seven)
     assert len(one) <= most

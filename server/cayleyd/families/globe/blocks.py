@@ -8,14 +8,15 @@ free where it shifts one of them back anyway.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.families.globe.geometry import Globe
-from cayleyd.native.budget import Budget
+from cayleyd.native.merging import fit
 
-NEVER = 1 << 30
+FIT_WORK, CELL_WORK = 40e-6, 12e-9
 CELL_PRICE = 4.0
 """About how many moves 3-cycles take for each wrong cell of a globe."""
 
@@ -49,6 +50,13 @@ class Part:
         self.steps.append(Step(self.ending, column, inside))
         self.ending = _still()
 
+    @cached_property
+    def outline(self) -> tuple[Indices, Indices, int]:
+        """Once finished: its outside shifts, its columns, and its moves beyond two flips a step."""
+        outsides = np.array([*(step.outside for step in self.steps), self.ending])
+        inside = sum(-1 if it.inside is None else int(abs(it.inside).sum()) for it in self.steps)
+        return outsides, np.array([step.column for step in self.steps], np.int64), inside
+
     def word(self, globe: Globe, pair: int) -> Word:
         """The word as it stands, which leaves the pair as any merged word does."""
         rows, words = globe.rows_of(pair), []
@@ -67,68 +75,47 @@ def upturned(shifts: Indices) -> Indices:
 @dataclass
 class Block:
     column: int
-    single: bool
-    outside: list[Word] = field(default_factory=list)
-    inside: list[Word] = field(default_factory=list)
+    users: list[tuple[int, int, int]] = field(default_factory=list)
+    """Each is a pair, the number of its step, and how far both its rows have turned by then."""
 
 
-def merged(globe: Globe, parts: Sequence[Part], order: Sequence[int], budget: Budget) -> Word:
+class Merge:
     """One word for all the pairs, each fitted as well as can be to those before it in `order`."""
-    blocks: list[Block] = []
-    endings = []
-    for pair in order:
-        budget.check()
-        part, rows = parts[pair], globe.rows_of(pair)
-        turned = added = 0
-        places = _places(globe, part, np.array([block.column for block in blocks], np.int64))
-        for step, (index, shared, turn) in zip(part.steps, places, strict=True):
-            column = (step.column - turn) % globe.width
+
+    def __init__(self, globe: Globe, parts: Sequence[Part], order: Sequence[int]) -> None:
+        self.globe, self.parts, self.order = globe, parts, order
+        self.length, self.work = 0, 0.0
+        self._blocks: list[Block] = []
+        for pair in order:
+            self._add(pair)
+
+    def _add(self, pair: int) -> None:
+        globe, part, blocks = self.globe, self.parts[pair], self._blocks
+        outsides, columns, inside = part.outline
+        others = np.array([block.column for block in blocks], np.int64)
+        moves, places = fit(outsides, columns, others, globe.half)
+        self.length += moves + inside
+        self.work += FIT_WORK + CELL_WORK * len(outsides) * (1 + len(blocks)) * globe.width
+        added = 0
+        for number, (index, shared, turn) in enumerate(places.tolist()):
             if not shared:
-                blocks.insert(index + added, Block(column, step.inside is None))
-            block = blocks[index + added]
-            block.outside.append(globe.shifts(rows, step.outside + turn - turned))
-            if step.inside is not None:
-                inside = step.inside if column == block.column else upturned(step.inside)
-                block.inside.append(globe.shifts(rows, inside))
-            turned, added = turn, added + (not shared)
-        endings.append(globe.shifts(rows, part.ending - turned))
+                blocks.insert(index + added, Block((int(columns[number]) - turn) % globe.width))
+            blocks[index + added].users.append((pair, number, turn))
+            added += not shared
 
-    words = []
-    for block in blocks:
-        flip = globe.flip(block.column)
-        words += [*block.outside, flip] + ([] if block.single else [*block.inside, flip])
-    return np.concatenate(words + endings)
-
-
-def _places(globe: Globe, part: Part, columns: Indices) -> list[tuple[int, bool, int]]:
-    """For each step, the block that it shares or goes before, and how far both rows have turned.
-
-    `costs[j, t]` is the fewest moves so far with `j` blocks passed and both rows turned by `t`.
-    """
-    turns = np.arange(globe.width)
-
-    def shifting(amounts: Indices, change: Indices) -> Indices:
-        return abs(globe.signed(amounts[0] + change)) + abs(globe.signed(amounts[1] + change))
-
-    costs = np.full((len(columns) + 1, globe.width), NEVER)
-    costs[:, 0] = 0
-    tables = []
-    for step in part.steps:
-        turning = shifting(step.outside, turns[:, None] - turns)
-        ready = (costs[:, None, :] + turning).min(axis=2)
-        fits = (step.column - turns - columns[:, None]) % globe.half == 0
-        tables.append((costs, turning, ready, fits))
-        costs = ready + 2
-        costs[1:] = np.where(fits, np.minimum(ready[:-1], costs[1:]), costs[1:])
-        costs = np.minimum.accumulate(costs)
-
-    places = []
-    passed, turn = len(columns), int(np.argmin(costs[-1] + shifting(part.ending, -turns)))
-    for earlier, turning, ready, fits in reversed(tables):
-        options = np.r_[
-            ready[: passed + 1, turn] + 2, np.where(fits, ready[:-1], NEVER)[:passed, turn]
-        ]
-        shared, passed = divmod(int(np.argmin(options)), passed + 1)
-        places.append((passed, bool(shared), turn))
-        turn = int(np.argmin(earlier[passed] + turning[turn]))
-    return places[::-1]
+    def word(self) -> Word:
+        globe, turned, words = self.globe, [0] * len(self.parts), []
+        for block in self._blocks:
+            flip, closing = globe.flip(block.column), []
+            for pair, number, turn in block.users:
+                step, rows = self.parts[pair].steps[number], globe.rows_of(pair)
+                words.append(globe.shifts(rows, step.outside + turn - turned[pair]))
+                turned[pair] = turn
+                if step.inside is not None:
+                    opposite = (step.column - turn - block.column) % globe.width
+                    inside = upturned(step.inside) if opposite else step.inside
+                    closing.append(globe.shifts(rows, inside))
+            words += [flip, *closing, flip] if closing else [flip]
+        for pair, part in enumerate(self.parts):
+            words.append(globe.shifts(globe.rows_of(pair), part.ending - turned[pair]))
+        return np.concatenate(words)

@@ -11,7 +11,7 @@ from cayleyd.errors import Exhausted
 from cayleyd.families.globe.blocks import CELL_PRICE
 from cayleyd.families.globe.geometry import Globe
 from cayleyd.families.globe.linking import Linker
-from cayleyd.families.globe.sliding import slid
+from cayleyd.families.globe.sliding import Slider
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
@@ -24,8 +24,11 @@ WIDEST = 64
 SLID, LINKED, LINKED_ALONE = 8, 12, 16
 """Words are annealed above the first `c`. Beams run up to the second, or the third where one pair
 has the flips to itself. Beyond, they stall short of the goal."""
-SLID_SHARE = 0.05
-"""Of the effort, where both are tried."""
+SLID_SHARE = 0.03
+"""Of the work on skeletons, where both are tried."""
+LINKED_ROUND, SLID_ROUND = 0.95, 0.4
+"""The skeleton's share of a round. Beams mostly leave nothing to 3-cycles, and annealing leaves
+them nearly half of the path."""
 
 SEEDS = (
     "0 t 0 T 0 B 0 b",
@@ -57,7 +60,9 @@ def seeds(half: int) -> Iterator[list[Turn]]:
 class GlobePlan:
     def __init__(self, search: Search) -> None:
         self.search = search
-        self.globe = Globe(search.problem.puzzle)
+        self.globe = globe = Globe(search.problem.puzzle)
+        self.links = globe.half <= (LINKED_ALONE if globe.pairs == 1 else LINKED)
+        self.share = LINKED_ROUND if self.links else SLID_ROUND
 
     @staticmethod
     def objection(puzzle: Puzzle) -> str | None:
@@ -87,17 +92,23 @@ class GlobePlan:
         spare = self.search.problem.wildcards - self.pieces.outside(self.equator)
         return Linker(self.search, self.globe, self.pieces, max(0, spare))
 
+    @cached_property
+    def slider(self) -> Slider:
+        return Slider(self.search, self.globe, self.pieces)
+
     def skeletons(self, allowance: Allowance, price: float) -> list[Word]:
-        """One skeleton. A globe's 3-cycles cancel less than `price` supposes, so it has its own."""
-        globe, pieces, effort = self.globe, self.pieces, allowance.size
+        """A globe's 3-cycles cancel less than `price` supposes, so it has its own."""
+        globe, pieces = self.globe, self.pieces
         odd = pieces.odd(self.equator).astype(np.int64)
         words = [globe.shifts(list(range(globe.pairs)), odd)]
-        linking = globe.half <= (LINKED_ALONE if globe.pairs == 1 else LINKED)
-        if effort and globe.half > SLID:
-            words.append(slid(self.search, globe, pieces, effort * (SLID_SHARE if linking else 1)))
-        if effort and linking:
-            words.append(self.linker.skeleton(allowance.part(1)))
-        return [min((np.concatenate([self.equator, word]) for word in words), key=self._outlook)]
+        if allowance.size and globe.half > SLID:
+            words += self.slider.skeletons(allowance.part(SLID_SHARE if self.links else 1))
+        if allowance.size and self.links:
+            words += self.linker.skeletons(allowance.part(1))
+        words = [np.concatenate([self.equator, word]) for word in words]
+        outlooks = [self._outlook(word) for word in words]
+        order = np.argsort(outlooks, kind="stable")
+        return [words[index] for index in order if outlooks[index] <= min(outlooks) + CELL_PRICE]
 
     def _outlook(self, word: Word) -> float:
         """About how long a path this skeleton will make."""

@@ -23,7 +23,8 @@ from cayleyd.search.stabiliser import bulk
 
 PRESSED = 0.05
 """With less work a row, a long first path is taken before a search is tried for a short one."""
-PROGRESS_ROWS = 256
+UNTOLD_SECONDS = 3.0
+"""Telling of a cheap path costs more than finding it, so it waits this long for the other rows'."""
 TIMED_ROWS = 8
 """Of a puzzle's rows, so many show what its cheapest paths cost."""
 BULK_SECONDS, BULK_ROWS, BULK_SHARE = 40e-6, 256, 0.25
@@ -83,19 +84,21 @@ class Batch:
         rows: dict[Puzzle, list[Solving]] = defaultdict(list)
         for problem in problems:
             rows[problem.problem.puzzle].append(problem)
-        work, left, done = self._solver.work, len(problems), 0
+        work, left, found = self._solver.work, len(problems), list[Solving]()
+        told_at = self._budget.elapsed
         for puzzle in sorted(rows, key=lambda it: it.cells):
             a_row = (work or self._budget.remaining) / left
             seconds = math.inf if work else FIRST_PATH_SLICES * a_row * len(rows[puzzle])
-            yield Progress("first paths", done, len(problems))
-            found = self._cheapest(rows[puzzle], a_row, self._budget.share(seconds))
+            yield Progress("first paths", len(problems) - left, len(problems))
             with suppress(Exhausted):
-                for it, solution in found:
-                    if solution and it.incumbent.absorb(solution, it.problem):
-                        yield self._report(it)
-                        if not (done := done + 1) % PROGRESS_ROWS:
-                            yield Progress("first paths", done, len(problems))
+                for it, path in self._cheapest(rows[puzzle], a_row, self._budget.share(seconds)):
+                    if path and it.incumbent.absorb(path, it.problem):
+                        found.append(it)
+                    if self._budget.elapsed > told_at + UNTOLD_SECONDS:
+                        yield from map(self._report, found)
+                        found, told_at = [], self._budget.elapsed
             left -= len(rows[puzzle])
+        yield from map(self._report, found)
 
     def _cheapest(
         self, rows: list[Solving], a_row: float, budget: Budget

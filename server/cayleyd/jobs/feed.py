@@ -43,6 +43,10 @@ class Feed:
         self._progress: Progress | None = None
         self.closed = False
 
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
     def put(self, report: Report, seconds: float) -> None:
         with self._lock:
             if isinstance(report, Progress):

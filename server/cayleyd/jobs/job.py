@@ -116,6 +116,8 @@ class Job:
                     if self._cut_off:
                         return
                     self._pass_on(report)
+                    if isinstance(report, RowResult):  # rows that are only being told are not late
+                        self._overdue_at = math.inf
                 self._feed.wait_for_room()
         except Exception as failure:
             failed = refusal(failure)
@@ -135,9 +137,9 @@ class Job:
         budget, now = self._budget, time.monotonic()
         if not (budget and budget.expired and self._workload.final_reports) or self._shelved:
             return
-        self._overdue_at = min(self._overdue_at, now + GRACE_SECONDS)
         with self._reporting:
-            if now >= self._overdue_at and not self._feed.closed:
+            self._overdue_at = min(self._overdue_at, now + GRACE_SECONDS)
+            if now >= self._overdue_at and not (self._feed.closed or self._feed.waiting):
                 self._cut_off = True
                 reason = "cancelled" if self._cancelled else "the time budget ran out"
                 for report in self._workload.final_reports(self._incumbents, reason):

@@ -2,7 +2,7 @@
 
 A cursor walks along the path. There, each cell has a label, from the start played forward, and a
 wanted label, from the goal played backward. With `u` and `v` the rings, `u^a v^b u^-a v^-b` cycles
-just three cells at each crossing, so what it mends and what it costs are known in constant time.
+just three cells at each crossing, so what it solves and what it costs are known in constant time.
 It often costs nothing: it may only move some turns of one ring past some of the other.
 
 A ring is a tape that lies still while its crossings travel. The pieces at the crossings are held
@@ -10,13 +10,12 @@ apart from both tapes, and a turn puts them down on one and picks others up.
 """
 
 cimport cython
-from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
-from cayleyd.native.machine cimport mix
+from cayleyd.native.random cimport draw
 
 import numpy as np
 
@@ -24,9 +23,11 @@ cdef enum:
     DRAWS = 1024  # entries in each table of random draws
     TRIES = 8     # short commutators tried at each place in the path, in one sweep
     AIMING = 8    # one sweep in this many also aims at wrong cells, which it must first look for
-    AIMED = 24
+    AIMED = 12
 
 cdef double MEAN_TURN = 2.5  # longer turns reach more cells, but are seldom worth their moves
+cdef double TRY_WORK = 22e-9
+cdef float[DRAWS] luck = (-np.log((np.arange(DRAWS) + 0.5) / DRAWS)).tolist()
 
 
 cdef struct Cell:
@@ -41,62 +42,66 @@ cdef inline int differs(uint16_t label, Cell* cell) noexcept nogil:
     return label != cell.wanted
 
 
-cdef inline int leading(vector[Turn]& turns, int ring, size_t depth) noexcept nogil:
-    """The amount of the turn that lies `depth` from the cursor, if it is one of `ring`."""
-    if turns.size() <= depth or turns[turns.size() - 1 - depth].ring != ring:
-        return 0
-    return turns[turns.size() - 1 - depth].amount
+cdef inline int leading(vector[Turn]& turns, int ring) noexcept nogil:
+    """The amount of the turn at the cursor, if it is one of `ring`."""
+    return 0 if turns.empty() or turns.back().ring != ring else turns.back().amount
+
+
+cdef inline void note(vector[Turn]& turns, size_t depth, int* amounts) noexcept nogil:
+    """Each ring's amount in the turn that lies `depth` from the cursor."""
+    amounts[0] = amounts[1] = 0
+    if depth < turns.size():
+        amounts[turns[turns.size() - 1 - depth].ring] = turns[turns.size() - 1 - depth].amount
 
 
 @cython.final
 cdef class RingPath:
     cdef vector[Cell] tapes[2]
+    cdef vector[Cell] spare
+    cdef vector[uint16_t] places[2]  # four laps of each tape, which spare a division
     cdef int sizes[2]
     cdef int gaps[2]       # from the first crossing to the second
     cdef int offsets[2]    # where on each tape the first crossing is
     cdef Cell held[2]
     cdef vector[int] strays[2]  # the places on each tape that were wrong when last looked for
+    cdef int stray_counts[2]
     cdef vector[Turn] before, after  # stacks that meet at the cursor
+    cdef int[2] behind, ahead, beyond  # by ring: the turn before the cursor, and the two after it
     cdef vector[Turn] best
     cdef readonly int length, wrong
     cdef int wildcards, best_length
     cdef uint64_t draws
     cdef int amounts[DRAWS]
-    cdef float luck[DRAWS]
+    cdef int endings[2]    # the amounts by which the last turn may change
 
-    def __init__(self, rings, start, goal, int wildcards, turns, uint64_t seed):
+    def __init__(self, rings, start, goal, int wildcards, bint even, turns, uint64_t seed):
         cdef int ring, amount, i
-        crossings = np.flatnonzero(np.isin(rings[0], rings[1]))
+        crossing = max(set(rings[0].tolist()).intersection(rings[1].tolist()) - {rings[0][0]})
         for ring in range(2):
             self.sizes[ring] = len(rings[ring])
-            self.gaps[ring] = np.flatnonzero(rings[ring] == rings[0][crossings[1]])[0]
+            self.gaps[ring] = rings[ring].tolist().index(crossing)
+            self.places[ring] = list(range(self.sizes[ring])) * 4
+            self.strays[ring].resize(self.sizes[ring])
+            self.endings[ring] = 2 if even and self.sizes[ring] % 2 == 0 else 1
             for label, wanted in zip(start[rings[ring]].tolist(), goal[rings[ring]].tolist()):
                 self.tapes[ring].push_back(Cell(label, wanted))
         self.held[0], self.held[1] = self.tapes[0][0], self.tapes[0][self.gaps[0]]
-        self.wildcards, self.draws, self.best_length = wildcards, mix(seed), -1
+        self.wildcards, self.draws, self.best_length = wildcards, seed, -1
         for i in range(DRAWS):
-            self.luck[i] = -log((i + 0.5) / DRAWS)
-            amount = 1 + <int>((MEAN_TURN - 0.5) * self.luck[i])
+            amount = 1 + <int>((MEAN_TURN - 0.5) * luck[i])
             if i % 16 < 2:
-                amount = 1 + self.draw() % (min(self.sizes[0], self.sizes[1]) // 2)
+                amount = 1 + draw(&self.draws) % (min(self.sizes[0], self.sizes[1]) // 2)
             self.amounts[i] = amount if i % 2 else -amount
-        self.append(0, 0)  # counts the wrong cells, even if there are no turns
         for ring, amount in turns:
             self.append(ring, amount)
+        self.count_wrong()
         self.keep_if_best()
-
-    cdef inline uint64_t draw(self) noexcept nogil:
-        self.draws += 0x9E3779B97F4A7C15ULL
-        return mix(self.draws)
 
     cdef inline Cell* cell(self, int ring, int place) noexcept nogil:
         """That at `place` after the first crossing, for a place within one lap either way."""
         cdef int size = self.sizes[ring]
         place += self.offsets[ring]
-        place += size if place < 0 else 0
-        place -= size if place >= size else 0
-        place -= size if place >= size else 0
-        return &self.tapes[ring][place]
+        return &self.tapes[ring][self.places[ring][place + size]]
 
     cdef void put_down(self, int ring) noexcept nogil:
         self.cell(ring, 0)[0] = self.held[0]
@@ -106,13 +111,13 @@ cdef class RingPath:
         self.held[0], self.held[1] = self.cell(ring, 0)[0], self.cell(ring, self.gaps[ring])[0]
 
     cdef void turn(self, int ring, int amount) noexcept nogil:
-        cdef int size = self.sizes[ring]
+        cdef int size = self.sizes[ring], offset = self.offsets[ring] + amount
         self.put_down(ring)
-        self.offsets[ring] = (self.offsets[ring] + amount % size + size) % size
+        self.offsets[ring] = offset if 0 <= offset < size else (offset % size + size) % size
         self.pick_up(ring)
 
     cdef void push(self, vector[Turn]& turns, int ring, int amount) noexcept nogil:
-        cdef int joined = leading(turns, ring, 0)
+        cdef int joined = leading(turns, ring)
         if joined:
             turns.pop_back()
         self.length += abs(joined + amount) - abs(joined)
@@ -138,7 +143,7 @@ cdef class RingPath:
         cdef Turn turn
         while not self.after.empty():
             turn = self.after.back()
-            if leading(self.before, turn.ring, 0) * <int64_t>turn.amount >= 0:
+            if leading(self.before, turn.ring) * <int64_t>turn.amount >= 0:
                 return
             self.advance()
 
@@ -146,11 +151,16 @@ cdef class RingPath:
         """Plays a turn with the cursor at the path's end, where the wanted labels stay put."""
         cdef int i, size = self.sizes[ring], shift = (amount % size + size) % size
         self.put_down(ring)
-        cdef vector[Cell] old = self.tapes[ring]
-        for i in range(size):
-            self.tapes[ring][i].label = old[i + shift - (size if i + shift >= size else 0)].label
+        self.spare = self.tapes[ring]
+        for i in range(size - shift):
+            self.tapes[ring][i].label = self.spare[i + shift].label
+        for i in range(shift):
+            self.tapes[ring][size - shift + i].label = self.spare[i].label
         self.pick_up(ring)
         self.push(self.before, ring, amount)
+
+    cdef void count_wrong(self) noexcept nogil:
+        cdef int ring, i
         self.wrong = -differs(self.held[0].label, self.held)  # both tapes will count the crossings
         self.wrong -= differs(self.held[1].label, self.held + 1)
         for ring in range(2):
@@ -169,57 +179,62 @@ cdef class RingPath:
     cdef inline bint is_plain(self, int ring, int amount) noexcept nogil:
         """Whether a turn keeps the crossings off each other's places, as the 3-cycles need."""
         cdef int size = self.sizes[ring], gap = self.gaps[ring]
-        return 0 < abs(amount) < size and abs(amount) != gap and abs(amount) != size - gap
+        amount = abs(amount)
+        return amount != 0 and amount != gap and amount != size - gap
 
-    cdef void try_nearby(self, float heat, float price) noexcept nogil:
-        cdef uint64_t bits = self.draw()
-        cdef int u = bits & 1, ahead = leading(self.after, 1 - u, 0)
+    cdef inline void look_around(self) noexcept nogil:
+        note(self.before, 0, self.behind)
+        note(self.after, 0, self.ahead)
+        note(self.after, 1, self.beyond)
+
+    cdef inline void try_nearby(self, float heat, float price) noexcept nogil:
+        cdef uint64_t bits = draw(&self.draws)
+        cdef int u = bits & 1, ahead = self.ahead[1 - u]
         cdef int a = self.amounts[(bits >> 8) % DRAWS], b = self.amounts[(bits >> 24) % DRAWS]
-        self.try_commutator(u, a, ahead if ahead and bits & 6 else b, heat, price)
+        b += (ahead - b) * ((ahead != 0) & (bits & 6 != 0))
+        self.try_commutator(u, a, b, heat * luck[(bits >> 40) % DRAWS], price)
 
     cdef void find_strays(self) noexcept nogil:
-        cdef int ring, place, size
+        cdef int ring, place, count
         cdef Cell* tape
+        cdef int* strays
         for ring in range(2):
             self.put_down(ring)
-            self.strays[ring].clear()
-            tape, size = self.tapes[ring].data(), self.sizes[ring]
-            for place in range(size):
-                if tape[place].label != tape[place].wanted:
-                    self.strays[ring].push_back(place)
+            tape, strays, count = self.tapes[ring].data(), self.strays[ring].data(), 0
+            for place in range(self.sizes[ring]):
+                strays[count] = place
+                count += tape[place].label != tape[place].wanted
+            self.stray_counts[ring] = count
 
     cdef inline int aim(self, int ring, int side) noexcept nogil:
         """The turn that brings a wrong cell to a crossing: the shorter for two random cells."""
-        cdef uint64_t bits = self.draw()
+        cdef uint64_t bits = draw(&self.draws)
         cdef int amount, best = self.sizes[ring], size = self.sizes[ring]
-        for _ in range(2 if self.strays[ring].size() else 0):
-            amount = self.strays[ring][(bits & 0xFFFF) * self.strays[ring].size() >> 16]
+        for _ in range(2 if self.stray_counts[ring] else 0):
+            amount = self.strays[ring][(bits & 0xFFFF) * self.stray_counts[ring] >> 16]
             amount -= self.offsets[ring] + side * self.gaps[ring]
-            amount += size if 2 * amount < -size else 0
-            amount += size if 2 * amount < -size else 0
-            amount -= size if 2 * amount > size else 0
+            amount = self.places[ring][amount + 2 * size + size // 2] - size // 2
             best, bits = amount if abs(amount) < abs(best) else best, bits >> 16
         return best
 
     cdef void try_aimed(self, float heat, float price) noexcept nogil:
-        cdef uint64_t bits = self.draw()
+        cdef uint64_t bits = draw(&self.draws)
         cdef int u = bits & 1, side = bits >> 1 & 1, a = self.aim(u, side)
         cdef int b = self.aim(1 - u, side) if bits & 4 else self.amounts[(bits >> 8) % DRAWS]
-        if bits & 8:
-            self.try_commutator(u, a, b, heat, price)
-        else:
-            self.try_commutator(1 - u, b, a, heat, price)
+        self.try_commutator(u, a, b, heat * luck[(bits >> 40) % DRAWS], price)
+        self.try_commutator(1 - u, b, a, heat * luck[(bits >> 50) % DRAWS], price)
 
     cdef inline void try_commutator(
-        self, int u, int a, int b, float heat, float price
+        self, int u, int a, int b, float slack, float price
     ) noexcept nogil:
+        """Inserts it if the energy rises by at most `slack`. Nearly all fail, on one branch."""
         cdef int v = 1 - u, side, wrong = self.wrong
-        cdef int behind = leading(self.before, u, 0), ahead = leading(self.after, v, 0)
-        cdef int beyond = leading(self.after, u, 1)
-        if not (self.is_plain(u, a) and self.is_plain(v, b)):
-            return
+        cdef int behind = self.behind[u], ahead = self.ahead[v]
+        cdef int beyond = self.beyond[u] * (b == ahead)
         cdef int longer = abs(behind + a) - abs(behind) + abs(b) + abs(ahead - b) - abs(ahead)
-        longer += abs(beyond - a) - abs(beyond) if b == ahead else abs(a)
+        longer += abs(beyond - a) - abs(beyond)
+        if (abs(a) >= self.sizes[u]) | (abs(b) >= self.sizes[v]):
+            return
         cdef Cell* cycles[2][3]
         cdef Cell** cycle
         for side in range(2):
@@ -227,10 +242,11 @@ cdef class RingPath:
             cycle[0] = self.held + side
             cycle[1] = self.cell(u, side * self.gaps[u] + a)
             cycle[2] = self.cell(v, side * self.gaps[v] + b)
-            wrong += mended(cycle[0], cycle[1]) + mended(cycle[1], cycle[2])
-            wrong += mended(cycle[2], cycle[0])
-        cdef float worse = longer + price * (self.excess(wrong) - self.excess(self.wrong))
-        if worse > heat * self.luck[self.draw() % DRAWS]:
+            wrong += solved(cycle[0], cycle[1]) + solved(cycle[1], cycle[2])
+            wrong += solved(cycle[2], cycle[0])
+        if longer + price * (self.excess(wrong) - self.excess(self.wrong)) > slack:
+            return
+        if not (self.is_plain(u, a) and self.is_plain(v, b)):
             return
         for side in range(2):
             cycle = cycles[side]
@@ -243,24 +259,28 @@ cdef class RingPath:
         self.push(self.before, u, -a)
         self.push(self.before, v, -b)
         self.cancel_at_cursor()
+        self.look_around()
         self.keep_if_best()
 
     cdef void try_ending(self, float heat, float price) noexcept nogil:
         """Commutators keep how far each ring turns in all. Only this changes it."""
-        cdef uint64_t bits = self.draw()
-        cdef int ring = bits & 1, amount = 1 if bits & 2 else -1
-        cdef int length = self.length, excess = self.excess(self.wrong)
+        cdef uint64_t bits = draw(&self.draws)
+        cdef int ring = bits & 1, amount = self.endings[ring] * (1 if bits & 2 else -1)
+        cdef int length = self.length, wrong = self.wrong, excess = self.excess(wrong)
         self.append(ring, amount)
+        self.count_wrong()
         cdef float worse = self.length - length + price * (self.excess(self.wrong) - excess)
-        if worse > heat * self.luck[(bits >> 40) % DRAWS]:
+        if worse > heat * luck[(bits >> 40) % DRAWS]:
             self.append(ring, -amount)
+            self.wrong = wrong
         self.keep_if_best()
 
     cdef int64_t sweep(self, float heat, float price) noexcept nogil:
         cdef int64_t tries = 0
-        cdef bint aiming = self.draw() % AIMING == 0
+        cdef bint aiming = draw(&self.draws) % AIMING == 0
         self.rewind()
         while True:
+            self.look_around()
             for _ in range(TRIES):
                 self.try_nearby(heat, price)
             tries += TRIES + 2
@@ -268,28 +288,49 @@ cdef class RingPath:
                 self.find_strays()
                 for _ in range(AIMED):
                     self.try_aimed(heat, price)
-                tries += AIMED + self.sizes[0] // 8
+                tries += 3 * AIMED + self.sizes[0] // 8
             if self.after.empty():
                 break
             self.advance()
         self.try_ending(heat, price)
-        return tries + self.sizes[0]
+        return tries + self.sizes[0] // 4
 
-    def anneal(self, int64_t tries, float heat, float price, Budget budget not None):
+    def anneal(self, double work, float heat, float price, Budget budget not None):
+        cdef int64_t tries = 0
         with nogil:
-            while tries > 0 and not budget.over():
-                tries -= self.sweep(heat, price)
+            while tries <= work / TRY_WORK and not budget.over():
+                tries += self.sweep(heat, price)
         budget.check()
+        return tries * TRY_WORK
+
+    def energy(self, double price):
+        return self.length + price * self.excess(self.wrong)
+
+    def imitate(self, RingPath other not None):
+        cdef int i
+        for i in range(2):
+            self.tapes[i], self.offsets[i] = other.tapes[i], other.offsets[i]
+            self.held[i] = other.held[i]
+        self.before, self.after = other.before, other.after
+        self.length, self.wrong = other.length, other.wrong
 
     @property
-    def turns(self):
-        return [(turn.ring, turn.amount) for turn in self.before]
+    def word(self):
+        return spelled(self.before)
 
     @property
     def shortest(self):
-        return None if self.best_length < 0 else [(turn.ring, turn.amount) for turn in self.best]
+        return None if self.best_length < 0 else spelled(self.best)
 
 
-cdef inline int mended(Cell* cell, Cell* source) noexcept nogil:
+cdef object spelled(const vector[Turn]& turns):
+    cdef vector[int32_t] moves
+    cdef size_t i
+    for i in range(turns.size()):
+        moves.resize(moves.size() + abs(turns[i].amount), 2 * turns[i].ring + (turns[i].amount < 0))
+    return np.frombuffer(bytearray((<char*>moves.data())[: 4 * moves.size()]), np.int32)
+
+
+cdef inline int solved(Cell* cell, Cell* source) noexcept nogil:
     """The change in wrong cells when `cell` takes the label of `source`."""
     return differs(source.label, cell) - differs(cell.label, cell)

@@ -30,7 +30,7 @@ cdef enum:
 
 MOST_PAIRS = PAIRS
 
-cdef double STEP_WORK = 1.25e-9
+cdef double STEP_WORK = 1.5e-9
 cdef float[DRAWS] luck = (-np.log((np.arange(DRAWS) + 0.5) / DRAWS)).tolist()
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from cayleyd.arrays import Indices, State
+from cayleyd.arrays import Indices, State, Word
 from cayleyd.native.budget import Budget
 
 class RingPath:
@@ -12,18 +12,25 @@ class RingPath:
         start: State,
         goal: State,
         wildcards: int,
+        even: bool,
         turns: Iterable[tuple[int, int]],
         seed: int,
     ) -> None:
-        """Each ring lists its cells from the same crossing. A turn fills each from the next."""
-    def anneal(self, tries: int, heat: float, price: float, budget: Budget) -> None:
-        """Lowers the length plus `price` for each wrong cell that no wildcard excuses."""
+        """Each ring lists its cells from the same crossing. A turn fills each from the next.
+
+        With `even`, annealing keeps the parity of the path's permutation.
+        """
+    def anneal(self, work: float, heat: float, price: float, budget: Budget) -> float:
+        """Sweeps along the path until `work` is done, and returns what it did."""
+    def energy(self, price: float) -> float:
+        """Its length, and `price` for each wrong cell that no wildcard excuses."""
+    def imitate(self, other: RingPath) -> None: ...
     @property
     def length(self) -> int: ...
     @property
     def wrong(self) -> int: ...
     @property
-    def turns(self) -> list[tuple[int, int]]: ...
+    def word(self) -> Word: ...
     @property
-    def shortest(self) -> list[tuple[int, int]] | None:
+    def shortest(self) -> Word | None:
         """The shortest path so far that solved the problem."""

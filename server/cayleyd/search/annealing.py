@@ -1,15 +1,27 @@
-"""Population annealing: words are annealed side by side, and the best replace the worst."""
+"""Population annealing, in cycles.
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, Self, TypeVar
+In a cycle, words are annealed side by side, and after each stage the best replace the worst. The
+next cycle reheats the best words so far: that undoes their dearest insertions and keeps the rest.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 from cayleyd.native.budget import Budget
 from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 
-STAGES = 40
-"""Selection follows each. More of them narrow the population's ancestry sooner."""
+STAGES, REPLACED = 25, 0.25
+"""Of a cycle, and the part of the population that is replaced after each. More of either narrows
+its ancestry sooner."""
+ELITE = 0.25
+"""The part of the population that is kept from one cycle to the next."""
+FRESH = 0.4
+"""The part of a round's cycles that go to new words alone, so that they can catch up."""
+CHAINS = 16
+"""A large population is a multiple of this, which keeps as many threads evenly busy."""
 
 
 class Chain(Protocol):
@@ -31,32 +43,67 @@ class Stage(NamedTuple):
     heat: float
     price: float
     selection_price: float
-    replaced: float
-    """The part of the population that selection replaces."""
+    """More than `price` looks ahead, to when wrong cells are dearer."""
 
 
-def anneal(
-    chains: Sequence[ChainT],
-    schedule: Callable[[float], Stage],
-    allowance: Allowance,
-    search: Search,
-) -> list[ChainT]:
-    """The chains, the best first, after the stages from `schedule(0)` to a cold `schedule(1)`.
+class Population(Generic[ChainT]):
+    """Keeps its best words from one round to the next.
 
-    Stages follow the allowance, so a busy machine shortens them and still reaches the last.
+    `schedule` gives the stage at each part of a cycle, from 0 to 1, and a reheated word enters it
+    at `reheated`. `chain_work` is about the least in which one word settles.
     """
 
-    def play(stage: Stage, work: float) -> list[ChainT]:
+    def __init__(
+        self,
+        search: Search,
+        new_chain: Callable[[], ChainT],
+        schedule: Callable[[float], Stage],
+        reheated: float,
+        chain_work: float,
+    ) -> None:
+        self._search, self._new_chain, self._schedule = search, new_chain, schedule
+        self._reheated, self._chain_work = reheated, chain_work
+        self.best: list[ChainT] = []
+        """After a whole round, the best of all rounds, in order."""
+
+    def round(self, allowance: Allowance) -> Iterator[list[ChainT]]:
+        """All the words after each cycle. More work makes for more, longer and larger cycles."""
+        search, settlings = self._search, max(1, allowance.size / self._chain_work)
+        cycles = round(settlings**0.38)
+        count = min(round(settlings**0.6), CHAINS * math.ceil((settlings / 200) ** 0.3))
+        count += 0 if search.repeatable else -count % search.budget.width
+        kept, last_price = math.ceil(ELITE * count), self._schedule(1).price
+        chains = [self._new_chain() for _ in range(count + kept * (cycles > 1))]
+        elite: list[ChainT] = []
+        for cycle in range(cycles):
+            for number, chain in enumerate(chains[: count if elite else 0]):
+                chain.imitate(elite[number % len(elite)])
+            annealed, spare = chains[:count], chains[count:]
+            self._cool(
+                annealed, self._reheated if elite else 0, allowance.part(1 / (cycles - cycle))
+            )
+            yield annealed
+            if cycle + 1 >= FRESH * cycles or not allowance.left:
+                elite, self.best = elite + self.best, []
+            ranked = sorted(annealed + elite, key=lambda chain: chain.energy(last_price))
+            elite, chains = ranked[:kept], ranked[kept:] + spare
+            if not allowance.left:
+                break
+        self.best = elite
+
+    def _cool(self, chains: list[ChainT], first: float, allowance: Allowance) -> None:
+        """A busy machine shortens the stages, and still reaches the last."""
+        hot = allowance.part(1 - 1 / STAGES)
+        while left := hot.left:
+            stage = self._schedule(first + (1 - first) * hot.done)
+            self._play(chains, stage, min(left, hot.size / STAGES))
+            ranked = sorted(chains, key=lambda chain: chain.energy(stage.selection_price))
+            for rank in range(int(REPLACED * len(chains))):
+                ranked[-1 - rank].imitate(ranked[rank])
+        self._play(chains, self._schedule(1)._replace(heat=0), allowance.left)
+
+    def _play(self, chains: list[ChainT], stage: Stage, work: float) -> None:
         def advance(chain: ChainT) -> float:
-            return chain.anneal(work / len(chains), stage.heat, stage.price, search.budget)
+            return chain.anneal(work / len(chains), stage.heat, stage.price, self._search.budget)
 
-        search.work.spend(sum(parallel_map(advance, chains, search.budget)))
-        return sorted(chains, key=lambda chain: chain.energy(stage.selection_price))
-
-    hot = allowance.part(1 - 1 / STAGES)
-    while left := hot.left:
-        stage = schedule(hot.done)
-        ranked = play(stage, min(left, hot.size / STAGES))
-        for rank in range(int(stage.replaced * len(chains))):
-            ranked[-1 - rank].imitate(ranked[rank])
-    return play(schedule(1)._replace(heat=0), allowance.left)
+        self._search.work.spend(sum(parallel_map(advance, chains, self._search.budget)))

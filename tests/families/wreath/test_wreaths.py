@@ -6,10 +6,13 @@ import pytest
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.families.recognise import named
-from cayleyd.families.wreath.fallback import rings_of, word_of
+from cayleyd.families.wreath.annealing import population
+from cayleyd.families.wreath.fallback import rings_of
 from cayleyd.families.wreath.three_cycles import seeds
 from cayleyd.native.rings import RingPath
-from helpers import scrambled, shared_engine, solve
+from cayleyd.puzzles.group import is_odd, matching
+from cayleyd.schedule.work import Allowance
+from helpers import scrambled, search_of, shared_engine, solve
 
 
 def posed(name, coloured, wildcards=0):
@@ -23,14 +26,41 @@ def posed(name, coloured, wildcards=0):
 def test_annealed_words_are_as_long_and_as_wrong_as_they_say(name, coloured):
     problem, budget = posed(name, coloured, wildcards=4), shared_engine().budget(10)
     turns = [(0, 1), (1, -2)] * 10
-    path = RingPath(rings_of(problem.puzzle), problem.start, problem.goal, 4, turns, 0)
+    rings = rings_of(problem.puzzle)
+    path, other = (
+        RingPath(rings, problem.start, problem.goal, 4, False, turns, seed) for seed in range(2)
+    )
     before = path.wrong
     for heat, price in (1, 2), (0.8, 6), (0.5, 40):
-        path.anneal(100_000, heat, price, budget)
-        word = word_of(path.turns)
-        assert (path.length, path.wrong) == (len(word), problem.wrong_cells(word))
-        assert path.shortest is None or problem.solved_by(word_of(path.shortest))
+        assert path.anneal(0.002, heat, price, budget) >= 0.002
+        assert path.shortest is None or problem.solved_by(path.shortest)
+        other.imitate(path)
+        path, other = other, path
+        assert (path.length, path.wrong) == (len(path.word), problem.wrong_cells(path.word))
     assert path.wrong < before
+
+
+@pytest.mark.parametrize("name", ["wreath_10", "rings_9/8/30/2", "rings_12/5/11/3"])
+def test_annealing_leaves_distinct_pieces_in_an_order_that_3_cycles_solve(name):
+    problem = posed(name, coloured=False)
+    search = search_of(problem)
+    for chains in population(search, 12).round(Allowance(search.work, 0.05)):
+        for chain in chains:
+            assert not is_odd(
+                matching(problem.puzzle.play(problem.start, chain.word), problem.goal)
+            )
+
+
+def test_a_population_keeps_its_best_word_from_round_to_round():
+    search = search_of(posed("wreath_40", coloured=True))
+    words, energies = population(search, 24), []
+    for work in 0.1, 0.001, 0, 0.02:
+        ends = [
+            min(it.energy(24) for it in chains)
+            for chains in words.round(Allowance(search.work, work))
+        ]
+        energies += ends
+        assert words.best[0].energy(24) == min(energies)
 
 
 @pytest.mark.parametrize("name", ["wreath_12", "wreath_60", "rings_20/5/20/5", "rings_9/0/7/0"])
@@ -69,11 +99,11 @@ def test_rings_too_large_for_a_word_table_are_solved():
 @pytest.mark.parametrize(("coloured", "most"), [(True, 120), (False, 800)])
 def test_paths_are_short_and_alike_on_any_number_of_threads(coloured, most):
     problem = posed("wreath_30", coloured)
-    one, two = (
-        solve(problem, "wreath", engine=Engine(memory=1 << 30, threads=n), effort=1.1).path
-        for n in (1, 2)
+    one, seven = (
+        solve(problem, "wreath", engine=Engine(memory=1 << 30, threads=n), work=0.5).path
+        for n in (1, 7)
     )
-    assert np.array_equal(one, two)
+    assert np.array_equal(one, seven)
     assert len(one) <= most
 
 

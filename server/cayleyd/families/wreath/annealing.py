@@ -5,46 +5,54 @@ any two of its moves can trade places for free, which gives the annealing room t
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from cayleyd.arrays import Word
 from cayleyd.families.wreath.fallback import rings_of, word_of
-from cayleyd.native.budget import Budget
 from cayleyd.native.rings import RingPath
+from cayleyd.puzzles.group import is_odd, matching
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.task import Search
+from cayleyd.search.annealing import Population, Stage
 
-STAGES = 40
-HEATS = np.linspace(0.9, 0.75, STAGES)
+FIRST_HEAT, LAST_HEAT = 1.0, 0.72
 """Above one, idle turns go in faster than they come out."""
-FIRST_PRICES = 1.5, 2.3
+FIRST_PRICE = 2.0
 """What a wrong cell is worth at first. Less lets the staircase shrink away, and more freezes it."""
-TRIES_A_SECOND = 4e7
-LEAST_TRIES = 300
-"""For each move of the staircase, in each stage."""
+FROZEN_PRICE, FLUID_PART = 5.0, 0.8
+"""For each bit that a cell holds, the price past which words hardly change, and the part of a cycle
+that is spent below it. The rest forces the last cells."""
+FORESIGHT = 1.7
+"""Times a stage's price, that of selection."""
+REHEATED = 0.12
+MOVES_A_BIT, SPREAD = 1.0, 0.2
+"""The length of a new staircase, and the spread of its logarithm."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    """One annealing run."""
+def population(search: Search, last_price: float) -> Population[RingPath]:
+    problem, random = search.problem, search.random
+    rings, needed = rings_of(problem.puzzle), bits(problem)
+    frozen = np.clip(FROZEN_PRICE * needed / problem.puzzle.cells, FROZEN_PRICE, last_price)
 
-    turns: list[tuple[int, int]]
-    first_price: float
-    seed: int
-
-    def run(self, problem: Problem, effort: float, last_price: float, budget: Budget) -> Word:
-        """The shortest path that it met, or else the word that it ended with."""
-        rings = rings_of(problem.puzzle)
-        path = RingPath(
-            rings, problem.start, problem.goal, problem.wildcards, self.turns, self.seed
+    def new_chain() -> RingPath:
+        turns = staircase(problem, MOVES_A_BIT * needed, random)
+        seed = int(random.integers(2**63))
+        return RingPath(
+            rings, problem.start, problem.goal, problem.wildcards, problem.distinct, turns, seed
         )
-        tries = max(int(effort * TRIES_A_SECOND / STAGES), LEAST_TRIES * len(self.turns))
-        prices = np.geomspace(self.first_price, last_price, STAGES)
-        for heat, price in zip(HEATS, prices, strict=True):
-            path.anneal(tries, heat, price, budget)
-        path.anneal(tries, 0, last_price, budget)
-        return word_of(path.turns if path.shortest is None else path.shortest)
+
+    def stage(done: float) -> Stage:
+        prices = np.log([FIRST_PRICE, frozen, last_price])
+        price = math.exp(np.interp(done, [0, FLUID_PART, 1], prices))
+        heat = FIRST_HEAT + (LAST_HEAT - FIRST_HEAT) * done
+        return Stage(heat, price, min(last_price, FORESIGHT * price))
+
+    return Population(search, new_chain, stage, REHEATED, chain_work(problem))
+
+
+def chain_work(problem: Problem) -> float:
+    """About the least in which one word settles."""
+    return 3e-6 * math.sqrt(problem.puzzle.cells) * max(bits(problem), problem.puzzle.cells)
 
 
 def bits(problem: Problem) -> float:
@@ -53,6 +61,12 @@ def bits(problem: Problem) -> float:
     return (math.lgamma(problem.puzzle.cells + 1) - alike) / math.log(2)
 
 
-def staircase(moves: float, random: np.random.Generator) -> list[tuple[int, int]]:
-    left, right = random.choice([-1, 1], 2).tolist()
-    return [(0, left), (1, right)] * round(moves / 2)
+def staircase(problem: Problem, moves: float, random: np.random.Generator) -> list[tuple[int, int]]:
+    """Of about so many moves, and one more if commutators could not solve what it leaves."""
+    puzzle, (left, right) = problem.puzzle, random.choice([-1, 1], 2).tolist()
+    turns = [(0, left), (1, right)] * round(moves * random.lognormal(0, SPREAD) / 2)
+    if problem.distinct and is_odd(
+        matching(puzzle.play(problem.start, word_of(turns)), problem.goal)
+    ):
+        turns.append((len(rings_of(puzzle)[0]) % 2, 1))  # a ring of even size turns oddly
+    return turns

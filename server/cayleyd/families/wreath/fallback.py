@@ -1,4 +1,4 @@
-"""Wreaths and Hungarian rings: commutators mend the cells that are cheap to mend."""
+"""Wreaths and Hungarian rings: a first path, by commutators wherever they come cheap."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,18 +7,17 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.events import Event, Solution
-from cayleyd.native.budget import Budget
 from cayleyd.native.rings import RingPath
-from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
 from cayleyd.search import stabiliser
 from cayleyd.search.reduce import reduce
 
 LEAST_RING = 8
-TRIES_PER_CELL = 150
+CELL_WORK = 4e-6
+"""At each price."""
 FIRST_PRICE, PRICE_STEP = 4.0, 1.4
-"""The moves that a mended cell may cost rise by steps. Smaller steps trade time for length."""
+"""The moves that a solved cell may cost rise by steps. Smaller steps trade time for length."""
 
 
 def first_path(search: Search, name: str, after: Word | None = None) -> Iterator[Event]:
@@ -26,7 +25,7 @@ def first_path(search: Search, name: str, after: Word | None = None) -> Iterator
     problem, puzzle = search.problem, search.problem.puzzle
     word = word_of([]) if after is None else after
     rest = replace(problem, start=puzzle.play(problem.start, word))
-    word = np.concatenate([word, skeleton(rest, int(search.random.integers(2**63)), search.budget)])
+    word = np.concatenate([word, skeleton(replace(search, problem=rest))])
     if problem.solved_by(word):
         yield Solution(reduce(puzzle, word), name)
         return
@@ -37,18 +36,19 @@ def first_path(search: Search, name: str, after: Word | None = None) -> Iterator
         yield event
 
 
-def skeleton(problem: Problem, seed: int, budget: Budget) -> Word:
+def skeleton(search: Search) -> Word:
     """A word that leaves few cells wrong, or none. It is empty unless the rings cross twice."""
+    problem, seed = search.problem, int(search.random.integers(2**63))
     rings = rings_of(problem.puzzle)
     cells, smaller = problem.puzzle.cells, min(map(len, rings))
     if smaller < LEAST_RING or sum(map(len, rings)) != cells + 2:
         return word_of([])
-    path = RingPath(rings, problem.start, problem.goal, problem.wildcards, [], seed)
+    path = RingPath(rings, problem.start, problem.goal, problem.wildcards, False, [], seed)
     price = FIRST_PRICE
     while path.shortest is None and price < cells:  # about what a 3-cycle costs for each cell
-        path.anneal(TRIES_PER_CELL * cells, 1.0, price, budget)
+        search.work.spend(path.anneal(CELL_WORK * cells, 1.0, price, search.budget))
         price *= PRICE_STEP
-    return word_of(path.turns if path.shortest is None else path.shortest)
+    return path.word if path.shortest is None else path.shortest
 
 
 def rings_of(puzzle: Puzzle) -> list[Indices]:

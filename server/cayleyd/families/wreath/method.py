@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import numpy as np
-
 from cayleyd.arrays import Word
 from cayleyd.events import Event, Progress, Solution
 from cayleyd.families.wreath import fallback
-from cayleyd.families.wreath.annealing import FIRST_PRICES, Trial, bits, staircase
+from cayleyd.families.wreath.annealing import bits, chain_work, population, staircase
 from cayleyd.families.wreath.fallback import LEAST_RING, rings_of, word_of
 from cayleyd.families.wreath.three_cycles import layout_of
-from cayleyd.puzzles.group import is_odd, matching
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.inserter import Inserter
@@ -22,72 +18,45 @@ from cayleyd.search.insertion.inserting import mended, reinserted
 NAME = "wreath"
 MOST_CELLS = 2048
 """Beyond it, one sweep of the annealing would hold up a deadline."""
-ANNEALING_SHARE = 0.8
-TRIAL_EFFORT = 0.007
-"""For each cell. Past this, more trials gain more than longer ones."""
-SPREAD = 0.25
-"""Of the logarithm of a trial's first length, around the best so far."""
+ANNEALING_SHARE = 0.7
+"""Of a round, while annealing leaves cells to 3-cycles."""
+FIRST_ROUND = 3
+"""Times the work in which one word settles, that of the first path."""
+PLAIN_MOVES_A_BIT = 0.5
+"""The length of a staircase that is not annealed, and only gives 3-cycles places to cancel."""
 
 
 class Rings:
-    """Keeps the best word from one round to the next, and the length that it began with."""
+    """Keeps its best words from one round to the next. Calling it plays a round."""
 
     def __init__(self, search: Search) -> None:
         self.search, self.problem = search, search.problem
         sizes = [len(ring) for ring in rings_of(self.problem.puzzle)]
-        self.anneals = min(sizes) >= LEAST_RING and sum(sizes) == self.problem.puzzle.cells + 2
-        self.price = 8 + 0.4 * min(sizes) if self.anneals else 2.0
+        anneals = min(sizes) >= LEAST_RING and sum(sizes) == self.problem.puzzle.cells + 2
+        self.price = 8 + 0.4 * min(sizes) if anneals else 2.0
         """About how many moves 3-cycles take for each wrong cell."""
-        self.turns_oddly = [size % 2 == 0 for size in sizes]
-        self.first_length = bits(self.problem) * (0.9 if self.anneals else 0.5)
-        self.best: Word | None = None
+        self.population = population(search, self.price) if anneals else None
+        self.solved = False
+        """Whether annealing alone has found a path."""
 
     def __call__(self, allowance: Allowance) -> Iterator[Event]:
-        """One round."""
-        yield Progress("annealing")
-        yield from self.anneal(ANNEALING_SHARE * allowance.left)
-        if self.best is not None and not self.problem.solved_by(self.best):
+        problem, search, quick = self.problem, self.search, not allowance.size
+        if self.population is None:
+            word = word_of(staircase(problem, PLAIN_MOVES_A_BIT * bits(problem), search.random))
+        else:
+            yield Progress("annealing")
+            part = allowance.part(1 if self.solved else ANNEALING_SHARE)
+            first = Allowance(search.work, FIRST_ROUND * chain_work(problem))
+            for chains in self.population.round(first if quick else part):
+                if paths := [it for chain in chains if (it := chain.shortest) is not None]:
+                    self.solved = True
+                    yield Solution(min(paths, key=len), NAME)
+            word = self.population.best[0].word
+        if not self.solved:
             yield Progress("3-cycles")
             # The first path does not wait for a word table.
-            inserted = list(self.insert(self.best, allowance)) if allowance.size else []
-            yield from inserted or fallback.first_path(self.search, NAME, self.best)
-
-    def anneal(self, effort: float) -> Iterator[Solution]:
-        problem, budget = self.problem, self.search.budget
-        count = max(1, int(effort / (TRIAL_EFFORT * problem.puzzle.cells)))
-        count += 0 if self.search.repeatable or not effort else -count % budget.width
-        trials = [self._trial() for _ in range(count if self.anneals else 1)]
-
-        def word_from(trial: Trial) -> Word:
-            if not self.anneals:
-                return word_of(trial.turns)
-            return trial.run(problem, effort / count, self.price, budget)
-
-        words = parallel_map(word_from, trials, budget)
-        self.search.work.spend(effort)
-        for trial, word in zip(trials, words, strict=True):
-            if self.best is None or self.outlook(word) < self.outlook(self.best):
-                self.best, self.first_length = word, len(trial.turns)
-                if problem.solved_by(word):
-                    yield Solution(word, NAME)
-
-    def _trial(self) -> Trial:
-        random = self.search.random
-        turns = staircase(self.first_length * random.lognormal(0, SPREAD), random)
-        if self._is_odd(word_of(turns)):
-            turns.append((int(np.argmax(self.turns_oddly)), 1))
-        return Trial(turns, random.uniform(*FIRST_PRICES), int(random.integers(2**63)))
-
-    def _is_odd(self, word: Word) -> bool:
-        problem = self.problem
-        state = problem.puzzle.play(problem.start, word)
-        return problem.distinct and is_odd(matching(state, problem.goal))
-
-    def outlook(self, word: Word) -> float:
-        """About how long a path this word will make."""
-        excess = max(0, self.problem.wrong_cells(word) - self.problem.wildcards)
-        stuck = excess and self.problem.wildcards < 2 and self._is_odd(word)
-        return len(word) + self.price * (self.problem.puzzle.cells if stuck else excess)
+            found = [] if quick else list(self.insert(word, allowance))
+            yield from found or fallback.first_path(search, NAME, word)
 
     def insert(self, word: Word, allowance: Allowance) -> Iterator[Solution]:
         """Paths with 3-cycles inserted into the word, or none if the rings have no word table."""

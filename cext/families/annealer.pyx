@@ -1,367 +1,456 @@
-"""Anneals the slices in a cube's path, on its length plus the price of the pieces left wrong.
+"""Anneals a cube's path, on its length plus the price of the pieces that it leaves wrong.
 
-The path is a row of *slots*, each with an axis and the turns of every layer on it. Empty slots
-make room. A sweep goes through them with the start played forward and the goal played backward,
-so that no change is judged by a replay. It offers each slice a turn on its own, and a turn that a
-later slot takes back. Such pairs slide moves past each other, and build block commutators.
+A sweep goes through the gaps between the turns with the start played forward and the goal played
+backward, so that no change is judged by a replay. At each gap it proposes to turn a layer, alone or
+with a turn back at one of the next gaps. Such pairs slide turns past each other, and build block
+commutators. The next sweep goes the other way, as if from the goal to the start.
+
+Nearly all proposals fail, so threads can *screen* them: each weighs those in one segment of the
+path and changes nothing, and one sweep then weighs again the few that passed. Segments that made
+their own changes would all go for the same wrong pieces, and the path would grow without end.
 """
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.stdint cimport int16_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
-from cayleyd.native.machine cimport mix
+from cayleyd.native.crossings cimport (
+    Crossing, CrossingKernels, Crossings, Geometry, Origins, Passage, Proposal, Rows, cell_of,
+    crossing_kernels, kLanes,
+)
+from cayleyd.native.machine cimport mix, share
+from cayleyd.native.random cimport draw
 
 import numpy as np
 
 
-cdef extern from "strands.h" namespace "cayley" nogil:
-    cdef struct Strand:
-        uint8_t ahead[32]
-        uint8_t behind[32]
-        uint8_t between[32]
+cdef extern from "<utility>" nogil:
+    void swap "std::swap"(...) noexcept
 
-    cdef struct Crossing:
-        int strand
-        float weight
-        const uint8_t* powers
-
-    ctypedef void (*Weigh)(const Crossing*, const Crossing*, const Strand*, float*) noexcept nogil
-
-    cdef struct StrandKernels:
-        Weigh weigh_single, weigh_pair, weigh_quarter_pair
-        void (*turn)(const Crossing*, const Crossing*, Strand*, int, int) noexcept nogil
-
-    StrandKernels strand_kernels() noexcept
-
-
-cdef enum:  # the rows of a strand
-    AHEAD, BEHIND, BETWEEN
 
 cdef enum:
     PIECES = 24
-    NOISES = 1024
-    OVERHEAD = 6  # the work of an offer, beside its crossings
+    MOVE = 16       # gains count sixteenths of a move
+    NOISES = 4096
+    SEGMENTS = 32   # more keep more threads busy, and each costs a copy of all orbits
+    LOOKAHEAD = 24  # turns past its end that a segment's proposals may reach
+    UNMARKED = -1
+    # Work, in ticks.
+    GAP_WORK = 20
+    PROPOSAL_WORK = 45
+    CYCLE_WORK = 6
+    CHANGE_WORK = 40
 
+cdef double UNIT = 1.4e-9  # of a tick
 cdef int[4] QUARTERS = [0, 1, 2, 1]
 # The best of several gains, each with Gumbel noise added, is a draw from their Boltzmann weights.
-cdef float[::1] GUMBEL = -np.log(-np.log((np.arange(NOISES, dtype=np.float32) + 0.5) / NOISES))
+cdef float[::1] GUMBEL = np.resize(
+    -np.log(-np.log((np.random.default_rng(0).permutation(NOISES) + 0.5) / NOISES)), NOISES + 32
+).astype(np.float32)
 
 
-cdef struct AnnealingParameters:
+cdef struct Parameters:
     float heat, toll, strictness
-    bint singles
-    int span, rarity, split
+    bint singles, screened
+    int span
+    float slice_rate, core_rate
 
 
-cdef struct Slots:
-    vector[int] axes
-    vector[uint8_t] turns  # slot after slot
+cdef struct Turn:
+    int16_t layer
+    uint8_t axis, turns
+    int mark  # its place when the path was last screened
+
+
+cdef struct Screened:
+    int mark, layer  # a proposal that passed, in the gap after that turn
+    uint64_t noise
+
+
+cdef struct Sweep:
+    vector[Turn] behind, ahead  # of the gap, each with the nearest turn last
+    vector[Rows] rows
+    uint64_t random
+    float slices_due, cores_due
+    int64_t work
+    vector[Screened] passed
+
+    Proposal proposal
+    vector[int] layers  # to propose in this gap
+    vector[Origins] origins
+    vector[Passage] passages
+    vector[uint64_t] held  # by layer, as in a proposal
+    int seen               # the turns ahead that are in `passages` and `held`
+    int starts[10]         # of the gaps ahead, as the number of turns that are left there
+
+
+cdef struct Skeleton:
+    float energy
+    uint64_t key  # stands for what it leaves to do
+    vector[Turn] path
+
+
+cdef void screen_part(void* annealer, int part, int worker) noexcept nogil:
+    (<Annealer>annealer).screen(part)
 
 
 @cython.final
 cdef class Annealer:
-    cdef StrandKernels kernels
+    cdef CrossingKernels kernels
+    cdef Geometry geometry
     cdef int size
-    cdef object powers
-    cdef vector[Crossing] crossings
-    cdef vector[int] firsts, slices, families
-    cdef vector[float] weights
+    cdef vector[int] slices, cores, families  # indices on an axis, and by those
+    cdef vector[uint8_t] weights, is_slice
     cdef float credit
-    cdef vector[Strand] ends, strands
 
-    cdef Slots path, spare
+    cdef Parameters parameters
+    cdef Budget budget
+    cdef Sweep main  # between runs, it stands at the start
+    cdef vector[Sweep] segments
     cdef vector[uint8_t] odd  # by family
-    cdef vector[int] best
-    cdef readonly float least
-
-    cdef AnnealingParameters weather
-    cdef uint64_t random
-    cdef int countdown
-    cdef int64_t work
+    cdef readonly float energy
+    cdef vector[Skeleton] best
+    cdef size_t keep
 
     def __init__(
-        self, const long[:, ::1] crossings, const uint8_t[:, :, ::1] powers, slices, families,
-        const uint8_t[:, ::1] start, const uint8_t[:, ::1] goal, weights, float credit,
-        const int[::1] word, uint64_t seed,
+        self, Geometry geometry, cores, families, const uint8_t[:, ::1] start,
+        const uint8_t[:, ::1] goal, weights, float credit, const int[::1] word, int keep,
+        uint64_t seed,
     ):
-        cdef int i, strand
-        self.kernels, self.powers, self.random = strand_kernels(), powers, seed
-        self.size, self.slices, self.families = len(families), slices, families
-        self.weights, self.credit, self.least = weights, credit, INFINITY
+        cdef int i, layer
+        self.kernels, self.geometry, self.size = crossing_kernels(), geometry, geometry.size
+        self.is_slice = [i not in cores for i in range(self.size)]
+        self.slices = [i for i in range(self.size) if self.is_slice[i]]
+        self.cores, self.families, self.credit, self.keep = cores, families, credit, keep
+        self.weights = np.clip(np.round(MOVE * weights), 1, 255).astype(np.uint8).tolist()
         self.odd.resize(self.size)
-        self.firsts = np.searchsorted(crossings[:, 0], np.arange(3 * self.size + 1))
-        for i in range(crossings.shape[0]):
-            strand = crossings[i, 1]
-            self.crossings.push_back(
-                Crossing(strand, self.weights[strand], &powers[crossings[i, 2], 0, 0])
-            )
-        self.ends.resize(start.shape[0])
-        for strand in range(start.shape[0]):
-            memcpy(self.ends[strand].ahead, &start[strand, 0], PIECES)
-            memcpy(self.ends[strand].behind, &goal[strand, 0], PIECES)
-            for i in range(32):
-                self.ends[strand].between[i] = i
-        for i in range(word.shape[0]):
-            self.append(word[i] // 2 // self.size, word[i] // 2 % self.size, 1 + word[i] % 2 * 2)
+        self.main.random = seed
+        self.main.rows.resize(geometry.orbits)
+        for i in range(geometry.orbits):
+            memcpy(self.main.rows[i].have, &start[i, 0], PIECES)
+            memcpy(self.main.rows[i].want, &goal[i, 0], PIECES)
+        for i in range(word.shape[0] - 1, -1, -1):
+            layer = word[i] // 2
+            append(self.main.ahead, Turn(layer, layer // self.size, 1 + word[i] % 2 * 2, UNMARKED))
+            self.play(&self.main, layer, 0, 3 - word[i] % 2 * 2)
+        self.appraise()
 
-    def run(self, weather, int64_t work, Budget budget):
-        self.weather = weather._asdict()
-        self.work += work
+    def run(self, parameters, double work, Budget budget):
+        self.parameters, self.budget = parameters._asdict(), budget
+        self.main.work = 0
         with nogil:
-            self.rewind()
-            while self.work > 0 and not budget.over():
-                self.sweep(budget)
-                self.rewind()
+            self.prepare(&self.main)
+            while UNIT * self.main.work < work and not budget.over():
+                for _ in range(2):
+                    if self.parameters.screened:
+                        self.screen_all()
+                    self.sweep()
+                    turn_round(&self.main)
+                self.appraise()
         budget.check()
+        return UNIT * self.main.work
 
     @property
     def even(self):
         return not any(self.odd)
 
-    def word(self):
-        cdef vector[int] word
-        self.spell(word)
-        return np.array(word, np.int32)
+    @property
+    def length(self):
+        return length_of(self.main.ahead)
 
-    def best_word(self):
-        return np.array(self.best, np.int32)
+    @property
+    def least(self):
+        return self.best[0].energy
 
-    cdef void spell(self, vector[int]& word) noexcept nogil:
-        cdef int slot, index, turns, move
-        word.clear()
-        for slot in range(<int>self.path.axes.size()):
-            for index in range(self.size):
-                turns = self.turns(slot)[index]
-                move = 2 * self.layer(slot, index) + (turns == 3)
-                word.resize(word.size() + QUARTERS[turns], move)
+    def best_words(self):
+        return [spell(self.best[i].path) for i in range(self.best.size())]
 
-    cdef inline uint64_t draw(self) noexcept nogil:
-        self.random += 0x9E3779B97F4A7C15ULL
-        return mix(self.random)
-
-    cdef inline uint8_t* turns(self, int slot) noexcept nogil:
-        return self.path.turns.data() + slot * self.size
-
-    cdef inline int layer(self, int slot, int index) noexcept nogil:
-        return self.path.axes[slot] * self.size + index
-
-    cdef int open_slot(self, int axis) noexcept nogil:
-        self.path.axes.push_back(axis)
-        self.path.turns.resize(self.path.axes.size() * self.size)
-        return self.path.axes.size() - 1
-
-    cdef void open_others(self, int axis) noexcept nogil:
-        cdef int step = 1 + (self.draw() & 1)
-        self.open_slot((axis + step) % 3)
-        self.open_slot((axis + 2 * step) % 3)
-
-    cdef void set_aside(self) noexcept nogil:
-        self.spare.axes.swap(self.path.axes)
-        self.spare.turns.swap(self.path.turns)
-        self.path.axes.clear()
-        self.path.turns.clear()
-
-    cdef void append(self, int axis, int index, int turns) noexcept nogil:
-        """Adds a turn to the end of a path that has no empty slot, and leaves it none."""
-        if self.path.axes.empty() or self.path.axes.back() != axis:
-            self.open_slot(axis)
-        cdef uint8_t* last = self.turns(self.path.axes.size() - 1)
-        last[index] = (last[index] + turns) & 3
-        if last[index]:
-            return
-        for index in range(self.size):
-            if last[index]:
-                return
-        self.path.axes.pop_back()
-        self.path.turns.resize(self.path.axes.size() * self.size)
-
-    cdef void pack(self) noexcept nogil:
-        cdef int slot, index, turns
-        self.set_aside()
-        for slot in range(<int>self.spare.axes.size()):
-            for index in range(self.size):
-                turns = self.spare.turns[slot * self.size + index]
-                if turns:
-                    self.append(self.spare.axes[slot], index, turns)
-
-    cdef void spread(self) noexcept nogil:
-        """Gives every axis a slot at each joint of a packed path, and cuts some slots in two."""
-        cdef int slot, axis = 0, placed
-        self.set_aside()
-        self.open_others(axis if self.spare.axes.empty() else self.spare.axes[0])
-        for slot in range(<int>self.spare.axes.size()):
-            if slot > 0:
-                self.open_slot(3 - axis - self.spare.axes[slot])
-            axis = self.spare.axes[slot]
-            placed = self.open_slot(axis)
-            memcpy(self.turns(placed), &self.spare.turns[slot * self.size], self.size)
-            if self.draw() % 100 < self.weather.split:
-                self.split(placed)
-        if self.spare.axes.empty():
-            self.open_slot(axis)
-        self.open_others(axis)
-
-    cdef void split(self, int slot) noexcept nogil:
-        cdef int axis = self.path.axes[slot], index, turns, late, second
-        self.open_others(axis)
-        second = self.open_slot(axis)
-        for index in range(self.size):
-            turns = self.turns(slot)[index]
-            if turns:
-                late = self.draw() & 3 if turns == 2 else turns * (self.draw() & 1)
-                self.turns(slot)[index], self.turns(second)[index] = (turns - late) & 3, late
-
-    cdef inline void turn(self, int layer, int row, int turns) noexcept nogil:
-        cdef const Crossing* crossings = self.crossings.data()
-        self.work -= 2 + (self.firsts[layer + 1] - self.firsts[layer]) // 4
-        self.kernels.turn(
-            crossings + self.firsts[layer], crossings + self.firsts[layer + 1],
-            self.strands.data(), row, turns,
-        )
-
-    cdef inline void weigh(self, Weigh kernel, int layer, float* gains) noexcept nogil:
-        cdef const Crossing* crossings = self.crossings.data()
-        self.work -= OVERHEAD + self.firsts[layer + 1] - self.firsts[layer]
-        kernel(
-            crossings + self.firsts[layer], crossings + self.firsts[layer + 1],
-            self.strands.data(), gains,
-        )
-
-    cdef bint play(self, int slot, int row, int sign) noexcept nogil:
-        """Returns whether the slot holds any turn."""
-        cdef const uint8_t* turns = self.turns(slot)
-        cdef bint held = False
-        cdef int index
-        for index in range(self.size):
-            if turns[index]:
-                self.turn(self.layer(slot, index), row, sign * turns[index] & 3)
-                held = True
-        return held
-
-    cdef void rewind(self) noexcept nogil:
-        """Packs the path, plays the goal back to its beginning, and keeps it if it is the best."""
-        cdef float owed = -self.credit
-        cdef int length = 0, i, cell, wrong
-        self.pack()
-        self.strands = self.ends
-        for i in range(<int>self.path.axes.size() - 1, -1, -1):
-            self.play(i, BEHIND, -1)
-        for i in range(self.size):
-            if self.odd[i]:
-                return
-        for i in range(<int>self.path.turns.size()):
-            length += QUARTERS[self.path.turns[i]]
-        for i in range(<int>self.strands.size()):
+    cdef void appraise(self) noexcept nogil:
+        """Keeps the path if it is among the best, with one for each thing that is left to do."""
+        cdef const Rows* rows = self.main.rows.data()
+        cdef int owed = 0, at = 0, orbit, cell, wrong
+        cdef uint64_t key = 0, labels
+        self.main.work += GAP_WORK + 3 * self.geometry.orbits + self.main.ahead.size()
+        for orbit in range(self.geometry.orbits):
             wrong = 0
             for cell in range(32):
-                wrong += self.strands[i].ahead[cell] != self.strands[i].behind[cell]
-            owed += self.weights[i] * wrong
-        if length + max(owed, 0) < self.least:
-            self.least = length + max(owed, 0)
-            self.spell(self.best)
-
-    cdef void sweep(self, Budget budget) noexcept nogil:
-        cdef int slot, index
-        self.spread()
-        for slot in range(<int>self.path.axes.size()):
-            if slot % 64 == 63 and budget.over():
+                wrong += rows[orbit].have[cell] != rows[orbit].want[cell]
+            owed += self.weights[orbit] * wrong
+        self.energy = length_of(self.main.ahead) + max(owed / <float>MOVE - self.credit, 0)
+        if self.best.size() == self.keep and self.energy >= self.best.back().energy:
+            return
+        for cell in range(self.size):
+            if self.odd[cell]:
                 return
-            self.play(slot, AHEAD, 1)
-            self.play(slot, BEHIND, 1)
-            if self.weather.singles:
-                for index in self.slices:
-                    if self.turns(slot)[index] or self.seldom():
-                        self.offer_single(slot, index)
-            self.offer_pairs(slot)
+        for orbit in range(self.geometry.orbits):
+            for cell in range(PIECES // 8):
+                memcpy(&labels, &rows[orbit].want[8 * cell], 8)
+                key = mix(key + labels)
+        while at < <int>self.best.size() and self.best[at].key != key:
+            at += 1
+        if at == <int>self.best.size():
+            self.best.resize(min(self.best.size() + 1, self.keep))
+            at = self.best.size() - 1
+        elif self.best[at].energy <= self.energy:
+            return
+        self.best[at].energy, self.best[at].key = self.energy, key
+        self.best[at].path = self.main.ahead
+        while at > 0 and self.best[at - 1].energy > self.energy:
+            swap(self.best[at - 1], self.best[at])
+            at -= 1
 
-    cdef inline bint seldom(self) noexcept nogil:
-        """Whether to offer a turn where there is none yet, which is far less often taken."""
-        self.countdown -= 1
-        if self.countdown > 0:
-            return False
-        self.countdown = 1 + ((self.draw() >> 32) * (2 * self.weather.rarity - 1) >> 32)
-        return True
+    cdef void prepare(self, Sweep* sweep) noexcept nogil:
+        sweep.origins.resize(3 * self.geometry.orbits)
+        sweep.held.resize(3 * self.size)
+        sweep.proposal.rows, sweep.proposal.origins = sweep.rows.data(), sweep.origins.data()
+        sweep.proposal.weights = self.weights.data()
+        sweep.proposal.toll = MOVE * self.parameters.toll
+        sweep.proposal.heat = MOVE * self.parameters.heat
 
-    cdef inline int choose(self, float* gains) noexcept nogil:
-        cdef uint64_t bits = self.draw()
-        cdef float most = -INFINITY, gain
-        cdef int chosen = 0, d
-        for d in range(4):
-            gain = gains[d] + self.weather.heat * GUMBEL[(bits >> 16 * d) % NOISES]
-            if gain > most:
-                most, chosen = gain, d
+    cdef inline void play(self, Sweep* sweep, int layer, int have, int want) noexcept nogil:
+        cdef Crossings crossings = self.geometry.crossings[layer]
+        self.kernels.turn(crossings, sweep.rows.data(), have, want)
+        sweep.work += 3 + 3 * (crossings.end - crossings.begin) // 2
+
+    cdef void sweep(self) noexcept nogil:
+        cdef Sweep* sweep = &self.main
+        cdef size_t cursor = 0, last
+        cdef Turn turn
+        cdef int axis
+        for axis in range(3):
+            self.visit(sweep, axis, UNMARKED)
+        while not sweep.ahead.empty():
+            turn = sweep.ahead.back()
+            sweep.ahead.pop_back()
+            self.play(sweep, turn.layer, turn.turns, turn.turns)
+            append(sweep.behind, turn)
+            # Turns on one axis commute, and each order has other gaps.
+            last = sweep.behind.size()
+            if last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
+                if draw(&sweep.random) & 1:
+                    swap(sweep.behind[last - 1], sweep.behind[last - 2])
+            if not self.parameters.screened:
+                self.visit_others(sweep, turn.axis, UNMARKED)
+                continue
+            while cursor < sweep.passed.size() and sweep.passed[cursor].mark <= turn.mark:
+                if sweep.passed[cursor].mark == turn.mark:
+                    self.propose(sweep, sweep.passed[cursor].layer, sweep.passed[cursor].noise, UNMARKED)
+                    forget(sweep)
+                cursor += 1
+        sweep.passed.clear()
+
+    cdef void screen_all(self) noexcept nogil:
+        cdef vector[Screened]* passed
+        cdef int part
+        self.cut()
+        self.budget.spread(SEGMENTS, screen_part, <void*>self)
+        for part in range(SEGMENTS):
+            passed = &self.segments[part].passed
+            self.main.passed.insert(self.main.passed.end(), passed.begin(), passed.end())
+            self.main.work += self.segments[part].work
+
+    cdef void cut(self) noexcept nogil:
+        """Marks the turns, and gives each segment the orbits as they are where it begins."""
+        cdef int turns = self.main.ahead.size(), part, mark
+        cdef Turn* turn
+        self.segments.resize(SEGMENTS)
+        for part in range(SEGMENTS):
+            self.segments[part].rows = self.main.rows
+            self.segments[part].random = draw(&self.main.random)
+            for mark in range(share(turns, part, SEGMENTS), share(turns, part + 1, SEGMENTS)):
+                turn = &self.main.ahead[turns - 1 - mark]
+                turn.mark = mark
+                self.play(&self.main, turn.layer, turn.turns, turn.turns)
+        memcpy(self.main.rows.data(), self.segments[0].rows.data(), self.geometry.orbits * sizeof(Rows))
+        self.main.work += 4 * SEGMENTS * self.geometry.orbits
+
+    cdef void screen(self, int part) noexcept nogil:
+        cdef Sweep* sweep = &self.segments[part]
+        cdef int turns = self.main.ahead.size()
+        cdef int begin = share(turns, part, SEGMENTS), end = share(turns, part + 1, SEGMENTS)
+        cdef Turn turn
+        self.prepare(sweep)
+        sweep.work = 0
+        sweep.passed.clear()
+        sweep.ahead.assign(
+            self.main.ahead.data() + max(0, turns - end - LOOKAHEAD), self.main.ahead.data() + turns - begin
+        )
+        for _ in range(0 if self.budget.over() else end - begin):
+            turn = sweep.ahead.back()
+            sweep.ahead.pop_back()
+            self.play(sweep, turn.layer, turn.turns, turn.turns)
+            self.visit_others(sweep, turn.axis, turn.mark)
+
+    cdef inline void visit_others(self, Sweep* sweep, int axis, int mark) noexcept nogil:
+        """A turn opens a new gap for the other two axes only."""
+        cdef int step = 1 + (draw(&sweep.random) & 1)
+        self.visit(sweep, (axis + step) % 3, mark)
+        self.visit(sweep, (axis + 2 * step) % 3, mark)
+
+    cdef void visit(self, Sweep* sweep, int axis, int mark) noexcept nogil:
+        """Proposes the layers that are turned in this gap, and some others at random."""
+        cdef int i = <int>sweep.ahead.size() - 1, first = axis * self.size, layer
+        sweep.work += GAP_WORK
+        sweep.layers.clear()
+        while i >= 0 and sweep.ahead[i].axis == axis:
+            if self.parameters.core_rate or self.is_slice[sweep.ahead[i].layer - first]:
+                sweep.layers.push_back(sweep.ahead[i].layer)
+            i -= 1
+        sweep.slices_due += self.parameters.slice_rate
+        while sweep.slices_due >= 1:
+            sweep.slices_due -= 1
+            sweep.layers.push_back(first + pick(self.slices, &sweep.random))
+        sweep.cores_due += self.parameters.core_rate
+        while sweep.cores_due >= 1:
+            sweep.cores_due -= 1
+            sweep.layers.push_back(first + pick(self.cores, &sweep.random))
+        for layer in sweep.layers:
+            self.propose(sweep, layer, draw(&sweep.random), mark)
+        forget(sweep)
+
+    cdef void propose(self, Sweep* sweep, int layer, uint64_t noise, int mark) noexcept nogil:
+        """Makes the change that wins, if any. After a marked turn, it is only noted."""
+        cdef Proposal* proposal = &sweep.proposal
+        cdef int axis = (layer >= self.size) + (layer >= 2 * self.size), index = layer - axis * self.size
+        if not sweep.seen:
+            look_ahead(sweep, axis, self.parameters.span)
+        proposal.layer, proposal.held = layer, sweep.held[layer]
+        proposal.overlaps = &self.geometry.overlaps[min(index, self.size - 1 - index) * 3 * self.size]
+        proposal.noise = &GUMBEL[noise % NOISES]
+        proposal.gain = proposal.heat * GUMBEL[(noise >> 16) % NOISES]
+        cdef int pair = self.kernels.weigh(proposal[0])
+        cdef int single = self.best_single(proposal, index, noise >> 32) if self.parameters.singles else 0
+        cdef Crossings own = proposal.overlaps[layer]
+        sweep.work += PROPOSAL_WORK + CYCLE_WORK * (own.end - own.begin) + proposal.traced
+        if not (pair or single):
+            return
+        if mark != UNMARKED:
+            sweep.passed.push_back(Screened(mark, layer, noise))
+            return
+        cdef int turns = single or pair // kLanes, lane = pair % kLanes
+        if not single:
+            turn_back(sweep, own, lane, turns)
+            add(sweep.ahead, sweep.starts[1 + lane], Turn(layer, axis, -turns & 3, UNMARKED))
+        elif self.families[index] >= 0:
+            self.odd[self.families[index]] ^= turns & 1
+        add(sweep.ahead, sweep.ahead.size(), Turn(layer, axis, turns, UNMARKED))
+        self.play(sweep, layer, 0, -turns & 3)
+        sweep.work += CHANGE_WORK + CYCLE_WORK * (own.end - own.begin)
+        forget(sweep)
+
+    cdef inline int best_single(self, Proposal* proposal, int index, uint64_t bits) noexcept nogil:
+        """The turns that on their own beat the proposal's gain, or 0."""
+        cdef const float* noise = &GUMBEL[bits % NOISES]
+        cdef int family = self.families[index], here = proposal.held & 3, chosen = 0, turns
+        cdef float gain, flip = 0
+        if family >= 0:
+            flip = MOVE * self.parameters.strictness * (1 - 2 * self.odd[family])
+        for turns in range(1, 4):
+            gain = proposal.singles[turns] + proposal.heat * noise[turns] - flip * (turns & 1)
+            gain -= proposal.toll * (QUARTERS[(here + turns) & 3] - QUARTERS[here])
+            if gain > proposal.gain:
+                proposal.gain, chosen = gain, turns
         return chosen
 
-    cdef void offer_single(self, int slot, int index) noexcept nogil:
-        cdef int layer = self.layer(slot, index), family = self.families[index], d
-        cdef uint8_t* here = self.turns(slot) + index
-        cdef float gains[4]
-        self.weigh(self.kernels.weigh_single, layer, gains)
-        for d in range(4):
-            gains[d] -= self.weather.toll * QUARTERS[(here[0] + d) & 3]
-            if family >= 0 and (self.odd[family] ^ d) & 1:
-                gains[d] -= self.weather.strictness
-        d = self.choose(gains)
-        if d:
-            here[0] = (here[0] + d) & 3
-            self.turn(layer, AHEAD, d)
-            if family >= 0:
-                self.odd[family] ^= d & 1
 
-    cdef void offer_pairs(self, int slot) noexcept nogil:
-        cdef const uint8_t* here = self.turns(slot)
-        cdef const uint8_t* there
-        cdef int later, index, met = 0, i
-        cdef bint apart = False
-        self.work -= self.size + self.strands.size() // 8
-        for i in range(<int>self.strands.size()):
-            memcpy(self.strands[i].between, self.ends[0].between, 32)
-        for later in range(slot + 1, <int>self.path.axes.size()):
-            if self.path.axes[later] != self.path.axes[slot]:
-                apart |= self.play(later, BETWEEN, 1)
-                continue
-            if apart:
-                there = self.turns(later)
-                for index in self.slices:
-                    if here[index] or there[index] or self.seldom():
-                        self.offer_pair(slot, later, index)
-                met += 1
-                if met == self.weather.span:
-                    return
-            self.play(later, BETWEEN, 1)
+cdef inline int pick(const vector[int]& choices, uint64_t* random) noexcept nogil:
+    return choices[(draw(random) >> 32) * choices.size() >> 32]
 
-    cdef void offer_pair(self, int slot, int later, int index) noexcept nogil:
-        cdef int layer = self.layer(slot, index), quarters, d
-        cdef uint8_t* here = self.turns(slot) + index
-        cdef uint8_t* there = self.turns(later) + index
-        cdef float gains[4]
-        if here[0] or there[0]:
-            self.weigh(self.kernels.weigh_pair, layer, gains)
-        else:
-            self.weigh(self.kernels.weigh_quarter_pair, layer, gains)
-        for d in range(4):
-            quarters = QUARTERS[(here[0] + d) & 3] + QUARTERS[(there[0] - d) & 3]
-            gains[d] -= self.weather.toll * quarters
-        d = self.choose(gains)
-        if d:
-            here[0], there[0] = (here[0] + d) & 3, (there[0] - d) & 3
-            self.turn(layer, AHEAD, d)
-            self.turn_later(layer, d)
 
-    cdef void turn_later(self, int layer, int turns) noexcept nogil:
-        """Sets what the goal asks of this slot, once the later one has taken `turns` back."""
-        cdef uint8_t wanted[32]
-        cdef const uint8_t* power
-        cdef Strand* strand
-        cdef int i, cell
-        self.work -= 2 * (self.firsts[layer + 1] - self.firsts[layer])
-        for i in range(self.firsts[layer], self.firsts[layer + 1]):
-            strand = &self.strands[self.crossings[i].strand]
-            power = self.crossings[i].powers + 32 * turns
-            memcpy(wanted, strand.behind, 32)
-            for cell in range(PIECES):
-                strand.behind[strand.between[cell]] = wanted[strand.between[power[cell]]]
+cdef inline void add(vector[Turn]& path, int end, Turn turn) noexcept nogil:
+    """Puts a turn after the first `end`. A run of turns on one axis holds each layer once."""
+    cdef int i = end - 1
+    while i >= 0 and path[i].axis == turn.axis:
+        if path[i].layer == turn.layer:
+            path[i].turns = (path[i].turns + turn.turns) & 3
+            if not path[i].turns:
+                path.erase(path.begin() + i)
+            return
+        i -= 1
+    path.insert(path.begin() + end, turn)
+
+
+cdef inline void append(vector[Turn]& path, Turn turn) noexcept nogil:
+    add(path, path.size(), turn)
+
+
+cdef inline void look_ahead(Sweep* sweep, int axis, int span) noexcept nogil:
+    """Lists the turns to the end of the last lane's gap."""
+    cdef const Turn* ahead = sweep.ahead.data()
+    cdef uint64_t* held = sweep.held.data()
+    cdef int left = sweep.ahead.size(), gap = 0, seen = 0, between = 0, crosses
+    cdef Turn turn
+    if <int>sweep.passages.size() < left:
+        sweep.passages.resize(2 * left)
+    cdef Passage* passages = sweep.passages.data()
+    while left:
+        turn = ahead[left - 1]
+        crosses = turn.axis != axis
+        if gap + crosses > span:
+            break
+        left -= 1
+        passages[seen] = Passage(turn.layer, turn.turns, gap)
+        held[turn.layer] ^= <uint64_t>turn.turns << 4 * gap
+        sweep.starts[gap + 1] = left
+        seen += 1
+        between = seen if crosses else between
+        gap += crosses
+    sweep.seen = seen
+    sweep.proposal.passages, sweep.proposal.passage_count = passages, between
+    sweep.proposal.lanes = gap
+
+
+cdef inline void forget(Sweep* sweep) noexcept nogil:
+    cdef int i
+    for i in range(sweep.seen):
+        sweep.held[sweep.passages[i].layer] = 0
+    sweep.seen = 0
+
+
+cdef void turn_back(Sweep* sweep, Crossings own, int lane, int turns) noexcept nogil:
+    """Sets what the goal asks of this gap, once the layer is turned back at that lane's."""
+    cdef const Crossing* at = own.begin
+    cdef const uint8_t* codes
+    cdef uint8_t* want
+    cdef uint8_t wanted[4]
+    cdef int k
+    while at < own.end:
+        codes = &sweep.origins[3 * at.orbit + at.cycle].codes[4 * lane]
+        want = sweep.rows[at.orbit].want
+        for k in range(4):
+            wanted[k] = want[cell_of(codes[k])]
+        for k in range(4):
+            want[cell_of(codes[k])] = wanted[(k - turns) & 3]
+        at += 1
+
+
+cdef void turn_round(Sweep* sweep) noexcept nogil:
+    """At the end of a sweep, makes its start the goal."""
+    cdef uint8_t row[32]
+    cdef size_t i
+    sweep.ahead.swap(sweep.behind)
+    for i in range(sweep.ahead.size()):
+        sweep.ahead[i].turns = -sweep.ahead[i].turns & 3
+    for i in range(sweep.rows.size()):
+        memcpy(row, sweep.rows[i].have, 32)
+        memcpy(sweep.rows[i].have, sweep.rows[i].want, 32)
+        memcpy(sweep.rows[i].want, row, 32)
+
+
+cdef int length_of(const vector[Turn]& path) noexcept nogil:
+    cdef int length = 0
+    cdef size_t i
+    for i in range(path.size()):
+        length += QUARTERS[path[i].turns]
+    return length
+
+
+cdef object spell(const vector[Turn]& ahead):
+    cdef vector[int] word
+    cdef int i
+    for i in range(<int>ahead.size() - 1, -1, -1):
+        word.resize(word.size() + QUARTERS[ahead[i].turns], 2 * ahead[i].layer + (ahead[i].turns == 3))
+    return np.array(word, np.int32)

@@ -3,7 +3,7 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.axes cimport Axes
 from cayleyd.native.orbits cimport Orbit
-from cayleyd.native.residue cimport Rings
+from cayleyd.native.residue cimport Cycles
 from cayleyd.native.three_cycle_table cimport MOST_PIECES, Rewrite
 
 cdef enum:
@@ -13,20 +13,22 @@ cdef enum:
 cdef struct Terms:
     int cycle_price, cell_price  # of each 3-cycle that is still needed, and each wrong cell
     int allowance                # a path with no more wrong cells than this is finished
-    int quota                    # offers kept for each path
+    int quota                    # candidates kept for each path
+    int margin                   # and how far they may score above its best
+    int longest                  # a longer path is of no use
     int64_t cutoff               # only lower ranks are of use
     uint64_t seed
 
 
-cdef struct Standing:
+cdef struct Status:
     int length, wrong, need
     uint64_t key  # stands for the wants of all pieces, and so for what is left to do
 
 
-cdef struct Offer:
+cdef struct Candidate:
     # A word to insert before path[position], and how the path would stand then.
     int64_t rank
-    Standing standing
+    Status status
     Rewrite rewrite
     uint8_t p, q, r  # p takes over the want of q, q that of r, and r that of p
     int parent, orbit, position
@@ -43,37 +45,54 @@ cdef struct Group:
     int first_turn
 
 
+cdef struct Match:
+    # The rewrites of one stretch of the path that are still to be looked at, cheapest first.
+    const Rewrite* rewrite
+    const Rewrite* end
+    int cost, group
+
+
 cdef struct Scanner:
     # One thread's work on one orbit of one path.
     Terms terms
-    Standing standing
+    Status status
     int parent, number
     const Orbit* orbit
-    vector[Offer] offers
+    vector[Candidate] candidates
 
-    bint loosening
-    int position, least_gain, dearest
+    int64_t work  # in ticks
+
+    int least_gain, dearest, first_group
+    uint8_t have[MOST_PIECES]
     uint8_t want[MOST_PIECES]
-    uint8_t* pieces  # by cell, at `position`
-    Rings rings
+    vector[uint8_t] pieces  # a row after each group, by cell
+    Cycles cycles
     vector[uint32_t] links
     vector[Turn] turns
     vector[Group] groups
-    vector[Offer] plain
+    vector[Match] matches
+    vector[Candidate] plain
 
 
-cdef inline int score(const Terms* terms, const Standing* standing) noexcept nogil:
-    if standing.wrong <= terms.allowance:
-        return MOVE * standing.length
-    cdef int owed = terms.cycle_price * standing.need + terms.cell_price * standing.wrong
-    return MOVE * standing.length + owed
+cdef inline int score(const Terms* terms, const Status* status) noexcept nogil:
+    if status.wrong <= terms.allowance:
+        return MOVE * status.length
+    cdef int owed = terms.cycle_price * status.need + terms.cell_price * status.wrong
+    return MOVE * status.length + owed
 
 
-cdef int64_t rank(const Terms* terms, const Standing* standing) noexcept nogil
+cdef inline int least_length(const Terms* terms, const Status* status) noexcept nogil:
+    """Of the finished path, as a 3-cycle seldom comes for less than two moves."""
+    if status.wrong <= terms.allowance:
+        return status.length
+    return status.length + 2 * (1 if terms.allowance else status.need)
+
+
+cdef int64_t rank(const Terms* terms, const Status* status) noexcept nogil
 cdef uint64_t want_key(int orbit, int piece, int label) noexcept nogil
-# Adds the best insertions that bring the orbit closer to solved to the scanner's offers.
-cdef void seek_mends(
+# Adds the best insertions that bring the orbit closer to solved to the scanner's candidates.
+cdef void find_insertions(
     Scanner* scanner, Axes axes, const vector[int]& path, const uint8_t* want
 ) noexcept nogil
-# Adds those that make the path no longer, whatever they do to the orbit.
-cdef void seek_cuts(Scanner* scanner, Axes axes, const vector[int]& path) noexcept nogil
+# Adds those that make the path shorter, whatever they do to the orbit.
+cdef void find_removals(Scanner* scanner, Axes axes, const vector[int]& path) noexcept nogil

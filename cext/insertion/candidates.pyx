@@ -1,67 +1,97 @@
-"""Finds the places in a path where a 3-cycle mends most for the fewest moves.
+"""Finds the places in a path where a 3-cycle solves most for the fewest moves.
 
 A 3-cycle inserted anywhere only makes three pieces trade the cells where they end. So one pass
-that knows which piece is in which cell judges every word at every position, with no replay.
+that knows which piece is in which cell judges every word at every position, with no replay. The
+cheap words are judged first, since finding one mostly spares a look at the many dear ones.
 """
 
-from cayleyd.native.machine cimport mix
+from cayleyd.native.machine cimport has_vectors, mix
 from cayleyd.native.orbits cimport permute
-from cayleyd.native.residue cimport find_rings
+from cayleyd.native.residue cimport find_cycles
 from cayleyd.native.three_cycle_table cimport NO_WORD, Table, child, cube_index, sources, targets
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
+
+cdef extern from "rewrites.h" namespace "cayley" nogil:
+    int useless_rewrites(
+        const void* rewrites, int count, int cost, int least_gain, const uint8_t* pieces,
+        const uint8_t* have, const uint8_t* want,
+    ) noexcept
+
+
+cdef bint vectors = has_vectors()
+
 # links[p][q] says what comes of p taking over the want of q, in fields that add up over a cycle.
 cdef enum:
-    ARC = 1            # 12 bits: thrice the steps from q to p round their ring, less its size
+    ARC = 1            # 12 bits: thrice the steps from q to p round their cycle, less its size
     ARC_BIAS = 512
-    ODD_ARC = 1 << 12  # 2 bits each: those steps are odd; they share a ring; the ring of p is even
-    SAME_RING = 1 << 14
-    EVEN_RING = 1 << 16
+    ODD_ARC = 1 << 12  # 2 bits each: those steps are odd; they share a cycle; the cycle of p is even
+    SAME_CYCLE = 1 << 14
+    EVEN_CYCLE = 1 << 16
     GAIN = 1 << 18     # the change in right pieces, plus one
 
     # With this few wrong, a cycle that gains one piece is worth a closer look: trades speed for
     # the moves that repeated labels can save.
     ENDGAME = 8
+    # With this few, most rewrites take a right piece along, and vectors can pass over them.
+    SPARSE = 11
+
+    # The work of a scan, and of each thing in it.
+    SCAN_WORK = 1000
+    TURN_WORK = 12
+    NODE_WORK = 18
+    REWRITE_WORK = 2
+    JUDGE_WORK = 10
+    PIECE_WORK = 7  # when cycles are found
 
 
-cdef int64_t rank(const Terms* terms, const Standing* standing) noexcept nogil:
+cdef int64_t rank(const Terms* terms, const Status* status) noexcept nogil:
     """The score, with ties broken at random."""
-    return <int64_t>score(terms, standing) << 32 | mix(standing.key ^ terms.seed) >> 32
+    return <int64_t>score(terms, status) << 32 | mix(status.key ^ terms.seed) >> 32
 
 
 cdef uint64_t want_key(int orbit, int piece, int label) noexcept nogil:
     return mix((<uint64_t>orbit + 1) << 16 | piece << 8 | label)
 
 
-cdef void seek_mends(
+cdef void find_insertions(
     Scanner* scanner, Axes axes, const vector[int]& path, const uint8_t* want
 ) noexcept nogil:
     cdef const Orbit* orbit = scanner.orbit
-    find_rings(&scanner.rings, &orbit.labels, want)
-    if scanner.rings.wrong == 0:
+    find_cycles(&scanner.cycles, &orbit.labels, want)
+    if scanner.cycles.wrong == 0:
         return
+    memcpy(scanner.have, orbit.labels.have, orbit.labels.pieces)
     memcpy(scanner.want, want, orbit.labels.pieces)
-    scanner.loosening = False
-    scanner.least_gain = 1 if scanner.rings.wrong <= ENDGAME else 2
+    scanner.work += SCAN_WORK + orbit.labels.pieces * orbit.labels.pieces
+    scanner.least_gain = 1 if scanner.cycles.wrong <= ENDGAME else 2
     link_pieces(scanner)
     set_dearest(scanner)
     match_seeds(scanner, axes, path)
+    judge_matches(scanner)
     if orbit.table.shortest <= scanner.dearest:
         place_plain_words(scanner, path)
 
 
-cdef void seek_cuts(Scanner* scanner, Axes axes, const vector[int]& path) noexcept nogil:
-    scanner.loosening = True
-    scanner.dearest = 0
+cdef void find_removals(Scanner* scanner, Axes axes, const vector[int]& path) noexcept nogil:
+    cdef Candidate removal
+    cdef Match match
+    scanner.dearest = -1
     match_seeds(scanner, axes, path)
+    for match in scanner.matches:
+        removal.position = scanner.groups[match.group].end
+        while match.rewrite < match.end and match.rewrite.cost < 0:
+            removal.rewrite = match.rewrite[0]
+            scanner.candidates.push_back(removal)
+            match.rewrite += 1
 
 
 cdef void link_pieces(Scanner* scanner) noexcept nogil:
-    cdef const Rings* rings = &scanner.rings
+    cdef const Cycles* cycles = &scanner.cycles
     cdef const uint8_t* have = scanner.orbit.labels.have
     cdef const uint8_t* want = scanner.want
-    cdef int pieces = scanner.orbit.labels.pieces, begin = 0, ring, size, steps, p, q, i, j
+    cdef int pieces = scanner.orbit.labels.pieces, begin = 0, cycle, size, steps, p, q, i, j
     cdef uint32_t* row
     cdef uint32_t base
     cdef uint8_t label
@@ -71,36 +101,40 @@ cdef void link_pieces(Scanner* scanner) noexcept nogil:
         base = GAIN * (label != want[p])
         for q in range(pieces):
             row[q] = base + GAIN * (label == want[q])
-    for ring in range(rings.count):
-        size = rings.ends[ring] - begin
+    for cycle in range(cycles.count):
+        size = cycles.ends[cycle] - begin
         for i in range(size):
-            row = &scanner.links[rings.members[begin + i] * pieces]
+            row = &scanner.links[cycles.members[begin + i] * pieces]
             for q in range(pieces if size % 2 == 0 else 0):
-                row[q] += EVEN_RING
+                row[q] += EVEN_CYCLE
             for j in range(size):
                 steps = i - j + (size if i < j else 0)
-                row[rings.members[begin + j]] += (
-                    SAME_RING + ODD_ARC * (steps & 1) + ARC_BIAS + 3 * steps - size
+                row[cycles.members[begin + j]] += (
+                    SAME_CYCLE + ODD_ARC * (steps & 1) + ARC_BIAS + 3 * steps - size
                 )
         begin += size
 
 
 cdef inline bint saves_a_cycle(uint32_t link) noexcept nogil:
-    """Whether it makes two more odd rings: by cutting one in three, or by trading between two."""
+    """Whether it makes two more odd cycles: by cutting one in three, or by trading between two."""
     cdef uint32_t fields = link % GAIN
     return (
-        (fields % EVEN_RING & ~ODD_ARC == 3 * SAME_RING + 2 * ODD_ARC + 3 * ARC_BIAS)
-        | (fields // ODD_ARC == (3 * EVEN_RING + SAME_RING + ODD_ARC) // ODD_ARC)
+        (fields % EVEN_CYCLE & ~ODD_ARC == 3 * SAME_CYCLE + 2 * ODD_ARC + 3 * ARC_BIAS)
+        | (fields // ODD_ARC == (3 * EVEN_CYCLE + SAME_CYCLE + ODD_ARC) // ODD_ARC)
     )
 
 
 cdef void set_dearest(Scanner* scanner) noexcept nogil:
     """The most moves that a word may cost, if it does all that one can, to beat the cutoff."""
-    cdef Standing hope = scanner.standing
+    cdef Status hope = scanner.status
     hope.need -= 1
-    hope.wrong -= min(3, scanner.rings.wrong) * scanner.orbit.stickers
-    cdef int64_t room = (scanner.terms.cutoff >> 32) - score(&scanner.terms, &hope)
-    scanner.dearest = min(NO_WORD - 1, (room + MOVE * NO_WORD) // MOVE - NO_WORD)
+    hope.wrong -= min(3, scanner.cycles.wrong) * scanner.orbit.stickers
+    cdef int64_t room = (scanner.terms.cutoff >> 32) - 1 - score(&scanner.terms, &hope)
+    scanner.dearest = min(
+        NO_WORD - 1,
+        (room + MOVE * NO_WORD) // MOVE - NO_WORD,
+        scanner.terms.longest - least_length(&scanner.terms, &hope),
+    )
 
 
 cdef inline void count_turn(vector[Turn]& turns, size_t first, int move, int order) noexcept nogil:
@@ -143,6 +177,9 @@ cdef void match_seeds(Scanner* scanner, Axes axes, const vector[int]& path) noex
     cdef uint8_t rows[2][MOST_PIECES]
     cdef int side = 0, group, turn, p
     digest(scanner, axes, path)
+    scanner.work += path.size() + TURN_WORK * scanner.turns.size() * table.stride // 32
+    scanner.matches.clear()
+    scanner.pieces.resize(scanner.groups.size() * table.stride)
     for p in range(table.stride):
         rows[0][p] = p
     for group in range(<int>scanner.groups.size() - 1):
@@ -150,8 +187,9 @@ cdef void match_seeds(Scanner* scanner, Axes axes, const vector[int]& path) noex
             for _ in range(scanner.turns[turn].size):
                 permute(table, rows[side], sources(table, scanner.turns[turn].move), rows[side ^ 1])
                 side ^= 1
-        scanner.pieces = rows[side]
-        scanner.position = scanner.groups[group].end
+        for p in range(table.stride // 32):
+            memcpy(&scanner.pieces[group * table.stride + 32 * p], &rows[side][32 * p], 32)
+        scanner.first_group = group
         take_from(scanner, 0, &scanner.groups[group], 0)
 
 
@@ -177,7 +215,12 @@ cdef inline void take(
     if node == 0:
         return
     cdef const int32_t* first = table.first_rewrite + node
-    sift(scanner, table.rewrites + first[0], table.rewrites + first[1])
+    cdef const Rewrite* cheapest = table.rewrites + first[0]
+    scanner.work += NODE_WORK
+    if first[0] < first[1] and cheapest.cost <= scanner.dearest:
+        scanner.matches.push_back(
+            Match(cheapest, table.rewrites + first[1], cheapest.cost, scanner.first_group)
+        )
     turn.count -= 1
     if owed != 1:
         take_from(scanner, node, group, owed - 1)
@@ -186,26 +229,49 @@ cdef inline void take(
     turn.count += 1
 
 
-cdef inline void sift(Scanner* scanner, const Rewrite* rewrite, const Rewrite* end) noexcept nogil:
+cdef void judge_matches(Scanner* scanner) noexcept nogil:
+    """In rounds of rising cost. Of equals the first wins, so each begins at a random match."""
+    cdef Match* matches = scanner.matches.data()
+    cdef int count = scanner.matches.size(), cost = 0, step = 2 + scanner.orbit.table.shortest // 16
+    cdef int at = mix(scanner.terms.seed + scanner.status.key) % max(1, count), following
+    while cost < NO_WORD:
+        cost, following = min(cost + step, scanner.dearest), NO_WORD
+        for _ in range(count):
+            if matches[at].cost <= cost:
+                judge_match(scanner, matches + at, cost)
+            following = min(following, matches[at].cost)
+            at = at + 1 if at + 1 < count else 0
+        scanner.work += count
+        if following > scanner.dearest:
+            return
+
+
+cdef inline void judge_match(Scanner* scanner, Match* match, int cost) noexcept nogil:
+    """Uses up its rewrites of at most that cost."""
     cdef const uint32_t* links = scanner.links.data()
-    cdef const uint8_t* pieces = scanner.pieces
+    cdef const uint8_t* pieces = &scanner.pieces[match.group * scanner.orbit.table.stride]
+    cdef const Rewrite* rewrite = match.rewrite
     cdef int count = scanner.orbit.labels.pieces, p, q, r
     cdef uint32_t enough = GAIN * (3 + scanner.least_gain), link
-    while rewrite < end and rewrite.cost <= scanner.dearest:
+    cdef bint sparse = count <= 32 and scanner.cycles.wrong <= SPARSE
+    cost = min(cost, scanner.dearest)
+    while True:
+        if sparse and vectors and match.end - rewrite >= 8:
+            rewrite += useless_rewrites(
+                rewrite, match.end - rewrite, cost, scanner.least_gain, pieces, scanner.have,
+                scanner.want,
+            )
+        if rewrite == match.end or rewrite.cost > cost:
+            break
         p, q, r = pieces[rewrite.a], pieces[rewrite.b], pieces[rewrite.c]
-        if scanner.loosening:
-            offer_cut(scanner, rewrite[0])
-        else:
-            link = links[p * count + q] + links[q * count + r] + links[r * count + p]
-            if (link >= enough) | saves_a_cycle(link):
-                judge(scanner, rewrite[0], p, q, r, scanner.position)
+        link = links[p * count + q] + links[q * count + r] + links[r * count + p]
+        if (link >= enough) | saves_a_cycle(link):
+            judge(scanner, rewrite[0], p, q, r, scanner.groups[match.group].end)
         rewrite += 1
-
-
-cdef void offer_cut(Scanner* scanner, Rewrite rewrite) noexcept nogil:
-    cdef Offer offer
-    offer.rewrite, offer.position = rewrite, scanner.position
-    scanner.offers.push_back(offer)
+    scanner.work += NODE_WORK + REWRITE_WORK * (rewrite - match.rewrite) // (5 if sparse else 1)
+    match.rewrite, match.cost = rewrite, NO_WORD
+    if rewrite < match.end:
+        match.cost = rewrite.cost
 
 
 cdef inline int gain(const Scanner* scanner, int p, int q, int r) noexcept nogil:
@@ -217,86 +283,90 @@ cdef inline int gain(const Scanner* scanner, int p, int q, int r) noexcept nogil
 cdef void judge(
     Scanner* scanner, Rewrite rewrite, int p, int q, int r, int position
 ) noexcept nogil:
-    """Keeps the offer if it is among the best. The rings are found again only if it may be."""
+    """Keeps the candidate if it is among the best. The cycles are found again only if it may be."""
     cdef uint8_t* want = scanner.want
     cdef int gained = gain(scanner, p, q, r), number = scanner.number
-    cdef Rings rings
-    cdef Offer offer
-    offer.standing = scanner.standing
-    offer.standing.length += rewrite.cost
-    offer.standing.wrong -= gained * scanner.orbit.stickers
-    offer.standing.need -= 1
-    if score(&scanner.terms, &offer.standing) > scanner.terms.cutoff >> 32:
+    cdef Cycles cycles
+    cdef Candidate candidate
+    scanner.work += JUDGE_WORK
+    candidate.status = scanner.status
+    candidate.status.length += rewrite.cost
+    candidate.status.wrong -= gained * scanner.orbit.stickers
+    candidate.status.need -= 1
+    if score(&scanner.terms, &candidate.status) > scanner.terms.cutoff >> 32:
         return
-    offer.standing.key += (
+    candidate.status.key += (
         want_key(number, p, want[q]) + want_key(number, q, want[r]) + want_key(number, r, want[p])
         - want_key(number, p, want[p]) - want_key(number, q, want[q]) - want_key(number, r, want[r])
     )
-    if rank(&scanner.terms, &offer.standing) >= scanner.terms.cutoff:
+    if rank(&scanner.terms, &candidate.status) >= scanner.terms.cutoff:
         return
     if gained < 3:
+        scanner.work += PIECE_WORK * scanner.orbit.labels.pieces
         want[p], want[q], want[r] = want[q], want[r], want[p]
-        find_rings(&rings, &scanner.orbit.labels, want)
+        find_cycles(&cycles, &scanner.orbit.labels, want)
         want[q], want[r], want[p] = want[p], want[q], want[r]
-        if gained <= 0 and rings.need >= scanner.rings.need:
+        if gained <= 0 and cycles.need >= scanner.cycles.need:
             return
-        offer.standing.need += 1 + rings.need - scanner.rings.need
-    offer.rank = rank(&scanner.terms, &offer.standing)
-    offer.rewrite, offer.p, offer.q, offer.r = rewrite, p, q, r
-    offer.parent, offer.orbit, offer.position = scanner.parent, number, position
-    if offer.rank < scanner.terms.cutoff:
-        keep(scanner, offer)
+        candidate.status.need += 1 + cycles.need - scanner.cycles.need
+    candidate.rank = rank(&scanner.terms, &candidate.status)
+    candidate.rewrite, candidate.p, candidate.q, candidate.r = rewrite, p, q, r
+    candidate.parent, candidate.orbit, candidate.position = scanner.parent, number, position
+    if candidate.rank < scanner.terms.cutoff:
+        keep(scanner, candidate)
 
 
-cdef void keep(Scanner* scanner, const Offer& offer) noexcept nogil:
-    """The offers stay sorted, with one for each outcome."""
+cdef void keep(Scanner* scanner, const Candidate& candidate) noexcept nogil:
+    """The candidates stay sorted, with one for each outcome."""
     cdef int at = 0
-    while at < <int>scanner.offers.size() and scanner.offers[at].standing.key != offer.standing.key:
+    while at < <int>scanner.candidates.size() and scanner.candidates[at].status.key != candidate.status.key:
         at += 1
-    if at == <int>scanner.offers.size():
-        scanner.offers.push_back(offer)
-    elif scanner.offers[at].rank <= offer.rank:
+    if at == <int>scanner.candidates.size():
+        scanner.candidates.push_back(candidate)
+    elif scanner.candidates[at].rank <= candidate.rank:
         return
-    while at > 0 and scanner.offers[at - 1].rank > offer.rank:
-        scanner.offers[at] = scanner.offers[at - 1]
+    while at > 0 and scanner.candidates[at - 1].rank > candidate.rank:
+        scanner.candidates[at] = scanner.candidates[at - 1]
         at -= 1
-    scanner.offers[at] = offer
-    if <int>scanner.offers.size() >= scanner.terms.quota:
-        scanner.offers.resize(scanner.terms.quota)
-        scanner.terms.cutoff = scanner.offers.back().rank
-        set_dearest(scanner)
+    scanner.candidates[at] = candidate
+    if <int>scanner.candidates.size() >= scanner.terms.quota:
+        scanner.candidates.resize(scanner.terms.quota)
+        scanner.terms.cutoff = min(scanner.terms.cutoff, scanner.candidates.back().rank)
+    cdef int64_t margin = scanner.terms.margin * (candidate.status.wrong > scanner.terms.allowance)
+    scanner.terms.cutoff = min(scanner.terms.cutoff, candidate.rank + (margin << 32))
+    set_dearest(scanner)
 
 
 cdef void list_plain(Scanner* scanner, int p, int q, int r) noexcept nogil:
-    cdef Offer offer
-    offer.p, offer.q, offer.r = p, q, r
-    offer.rank = NO_WORD
-    scanner.plain.push_back(offer)
+    cdef Candidate candidate
+    candidate.p, candidate.q, candidate.r = p, q, r
+    candidate.rank = NO_WORD
+    scanner.plain.push_back(candidate)
 
 
 cdef void list_obvious_cycles(Scanner* scanner) noexcept nogil:
-    """Three in a row of a ring, or a ring of two with any third piece that loses nothing."""
-    cdef Rings* rings = &scanner.rings
-    cdef const uint8_t* ring = rings.members
-    cdef int least = 0 if rings.wrong == 2 else 1, size, number, i, r
+    """Three in a row of a cycle, or a cycle of two with any third piece that loses nothing."""
+    cdef Cycles* cycles = &scanner.cycles
+    cdef const uint8_t* cycle = cycles.members
+    cdef int least = 0 if cycles.wrong == 2 else 1, size, number, i, r
     scanner.plain.clear()
-    for number in range(rings.count):
-        size = rings.members + rings.ends[number] - ring
+    for number in range(cycles.count):
+        size = cycles.members + cycles.ends[number] - cycle
         for i in range(1 if size == 3 else size):
             if size > 2:
-                list_plain(scanner, ring[(i + 2) % size], ring[(i + 1) % size], ring[i])
+                list_plain(scanner, cycle[(i + 2) % size], cycle[(i + 1) % size], cycle[i])
                 continue
             for r in range(scanner.orbit.labels.pieces):
-                if r not in (ring[0], ring[1]) and gain(scanner, ring[i], ring[1 - i], r) >= least:
-                    list_plain(scanner, ring[i], ring[1 - i], r)
-        ring += size
+                if r not in (cycle[0], cycle[1]) and gain(scanner, cycle[i], cycle[1 - i], r) >= least:
+                    list_plain(scanner, cycle[i], cycle[1 - i], r)
+        cycle += size
 
 
 cdef void place_plain_words(Scanner* scanner, const vector[int]& path) noexcept nogil:
-    """Offers each obvious cycle where the table's word for it is shortest. This never runs dry."""
+    """Tries each obvious 3-cycle where the table's word for it is shortest. This never runs dry."""
     cdef const Table* table = scanner.orbit.table
     cdef uint8_t cells[MOST_PIECES]
-    cdef Offer* offer
+    cdef Candidate* candidate
     cdef int position, move, length, p, a, b, c
     cdef size_t i
     list_obvious_cycles(scanner)
@@ -308,14 +378,15 @@ cdef void place_plain_words(Scanner* scanner, const vector[int]& path) noexcept 
             if move < 0:
                 continue
             permute(table, targets(table, move), cells, cells)
+        scanner.work += TURN_WORK + REWRITE_WORK * scanner.plain.size()
         for i in range(scanner.plain.size()):
-            offer = &scanner.plain[i]
-            a, b, c = cells[offer.p], cells[offer.q], cells[offer.r]
+            candidate = &scanner.plain[i]
+            a, b, c = cells[candidate.p], cells[candidate.q], cells[candidate.r]
             length = table.lengths[cube_index(table, a, b, c)]
-            if length < offer.rank:
-                offer.rank, offer.position = length, position
-                offer.rewrite = Rewrite(a, b, c, min(length, 127), -1)
+            if length < candidate.rank:
+                candidate.rank, candidate.position = length, position
+                candidate.rewrite = Rewrite(a, b, c, min(length, 127), -1)
     for i in range(scanner.plain.size()):
-        offer = &scanner.plain[i]
-        if offer.rank < NO_WORD:
-            judge(scanner, offer.rewrite, offer.p, offer.q, offer.r, offer.position)
+        candidate = &scanner.plain[i]
+        if candidate.rank < NO_WORD:
+            judge(scanner, candidate.rewrite, candidate.p, candidate.q, candidate.r, candidate.position)

@@ -3,47 +3,41 @@
 The shared beam cannot serve: its states are rows of one size, and grow only at the path's end.
 """
 
-from cython.parallel cimport prange, threadid
-from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
+from libc.limits cimport INT_MAX
+from libc.stdint cimport INT64_MAX
 from libcpp.algorithm cimport sort
-from libcpp.vector cimport vector
 
-from cayleyd.native.axes cimport Axes
-from cayleyd.native.budget cimport Budget
-from cayleyd.native.machine cimport mix
-from cayleyd.native.candidates cimport (
-    MOVE, Offer, Scanner, Standing, Terms, rank, seek_cuts, seek_mends, want_key,
-)
-from cayleyd.native.orbits cimport Orbit, Orbits, trace
-from cayleyd.native.residue cimport Rings, find_rings
+from cayleyd.native.candidates cimport MOVE, find_insertions, least_length, want_key
+from cayleyd.native.machine cimport share
+from cayleyd.native.orbits cimport Orbit, trace
+from cayleyd.native.residue cimport Cycles, find_cycles
 from cayleyd.native.three_cycle_table cimport spell
 
 import numpy as np
 
 cdef enum:
-    QUOTA = 24         # offers kept for each path: trades speed for a greedier beam
-    CHUNK = 64         # most paths scanned under one cutoff, which keeps threads out of the result
+    QUOTA = 24         # candidates kept for each path: trades speed for a greedier beam
+    FIRST_CHUNK = 32   # paths scanned under one cutoff, which keeps threads out of the result:
+    CHUNK = 256        # fewer find a tight cutoff sooner, and more keep more threads busy
     GRAIN = 2000       # moves to scan that pay for waking a thread
-    KEEP = 8           # finished paths that are returned
     LONGEST_WORD = 16  # a generous mean, for the memory lease
+    WIDENING = 8       # how much wider than at first the beam may get, if the work allows
+    UNBOUNDED = 1 << 30
+    NODE_WORK = 300
 
 cdef double BY_CELLS = 0.35, CELLS_A_CYCLE = 2.6
+# Of the price, how far behind its best sibling a candidate may be: trades speed for variety.
+cdef double MARGIN = 0.6
 
 
-cdef struct Node:
-    vector[int] path
-    vector[uint8_t] want  # the chosen orbits' pieces, end to end
-    Standing standing
-
-
-cdef inline bint by_outcome(const Offer& a, const Offer& b) noexcept nogil:
-    if a.standing.key != b.standing.key:
-        return a.standing.key < b.standing.key
+cdef inline bint by_outcome(const Candidate& a, const Candidate& b) noexcept nogil:
+    if a.status.key != b.status.key:
+        return a.status.key < b.status.key
     return a.rank < b.rank if a.rank != b.rank else a.parent < b.parent
 
 
-cdef inline bint by_rank(const Offer& a, const Offer& b) noexcept nogil:
-    return a.rank < b.rank if a.rank != b.rank else a.standing.key < b.standing.key
+cdef inline bint by_rank(const Candidate& a, const Candidate& b) noexcept nogil:
+    return a.rank < b.rank if a.rank != b.rank else a.status.key < b.status.key
 
 
 cdef object to_word(const vector[int]& path):
@@ -58,98 +52,127 @@ cdef vector[int] from_word(const int[::1] word):
 
 
 cdef void splice(
-    Axes axes, const Orbit* orbit, const vector[int]& path, const Offer* offer, vector[int]& spliced
+    Orbits problem, const vector[int]& path, Insertion insertion, vector[int]& spliced
 ) noexcept nogil:
+    cdef const Orbit* orbit = &problem.orbits[insertion.orbit]
     cdef vector[int] word
     cdef int move
-    spell(orbit.table, offer.rewrite, word)
-    spliced.assign(path.data(), path.data() + offer.position)
+    spell(orbit.table, insertion.rewrite, word)
+    spliced.assign(path.data(), path.data() + insertion.position)
     for move in word:
-        axes.push(spliced, orbit.spelled[move])
-    axes.extend(spliced, path.data() + offer.position, path.size() - offer.position)
+        problem.axes.push(spliced, orbit.spelled[move])
+    problem.axes.extend(spliced, path.data() + insertion.position, path.size() - insertion.position)
 
 
-cdef class Beam:
-    cdef Orbits problem
-    cdef Budget budget
-    cdef Terms terms
-    cdef int width, keep
-    cdef vector[int] chosen, offsets
-    cdef vector[Node] nodes, children
-    cdef vector[Scanner] scanners
-    cdef vector[vector[Offer]] found
-    cdef vector[Offer] pool
-    cdef vector[vector[int]] finished, trail
-    cdef vector[int] trail_wrong
+cdef void scan_part(void* beam, int part, int worker) noexcept nogil:
+    (<InsertionBeam>beam).scan(part, worker)
+
+
+cdef void grow_part(void* beam, int part, int worker) noexcept nogil:
+    (<InsertionBeam>beam).grow(part)
+
+
+cdef class InsertionBeam:
+    def __init__(self, Orbits problem, double price, Budget budget, bint parallel):
+        self.problem, self.price, self.budget, self.parallel = problem, price, budget, parallel
+        self.scanners.resize(min(budget.threads, CHUNK) if parallel else 1)
+
+    cdef void begin(
+        self, const vector[int]& chosen, int allowance, int width, int longest, uint64_t seed
+    ) noexcept nogil:
+        # What is left is judged by cycles and by cells, and by cells alone if wildcards abound.
+        cdef double by_cells = min(1, BY_CELLS + allowance / (3.0 * max(1, <int>chosen.size())))
+        cdef size_t i
+        self.terms.cycle_price = <int>(MOVE * self.price * (1 - by_cells))
+        self.terms.cell_price = <int>(MOVE * self.price * by_cells / CELLS_A_CYCLE)
+        self.terms.margin = <int>(MOVE * self.price * MARGIN)
+        self.terms.allowance, self.terms.longest, self.terms.seed = allowance, longest, seed
+        self.chosen, self.width, self.finished, self.work = chosen, width, False, 0
+        self.offsets.assign(1, 0)
+        for i in range(chosen.size()):
+            self.offsets.push_back(self.offsets.back() + self.problem.orbits[chosen[i]].labels.pieces)
+        self.children.clear()
 
     cdef void plant(self, const vector[int]& path) noexcept nogil:
         cdef Node node
-        cdef Rings rings
+        cdef Cycles cycles
         cdef const Orbit* orbit
         cdef uint8_t* want
         cdef int i, p
         node.path = path
         node.want.resize(self.offsets.back())
-        node.standing = Standing(path.size(), 0, 0, 0)
+        node.status = Status(path.size(), 0, 0, 0)
         for i in range(<int>self.chosen.size()):
             orbit, want = &self.problem.orbits[self.chosen[i]], &node.want[self.offsets[i]]
             trace(orbit, path, want)
-            find_rings(&rings, &orbit.labels, want)
-            node.standing.wrong += rings.wrong * orbit.stickers
-            node.standing.need += rings.need
+            find_cycles(&cycles, &orbit.labels, want)
+            node.status.wrong += cycles.wrong * orbit.stickers
+            node.status.need += cycles.need
             for p in range(orbit.labels.pieces):
-                node.standing.key += want_key(i, p, want[p])
+                node.status.key += want_key(i, p, want[p])
+            self.work += NODE_WORK + 4 * path.size()
         self.children.push_back(node)
 
-    cdef void run(self, bint trailing) noexcept nogil:
+    cdef bint step(self) noexcept nogil:
         self.promote()
-        while not self.nodes.empty() and not self.budget.over():
-            if trailing:
-                self.trail.push_back(self.nodes[0].path)
-                self.trail_wrong.push_back(self.nodes[0].standing.wrong)
-            self.gather()
-            self.insert()
-            self.promote()
-
-    cdef int team(self, int count) noexcept nogil:
-        cdef int64_t moves = (self.nodes[0].path.size() + 1) * self.chosen.size()
-        return self.budget.team(count * moves, GRAIN)
+        if self.nodes.empty() or self.budget.over():
+            return False
+        self.gather()
+        self.count = self.pool.size()
+        self.children.resize(self.count)
+        cdef int64_t work = self.count * (NODE_WORK + self.nodes[0].path.size() // 4)
+        self.work += work
+        self.parts = self.budget.parts(work, 25 * GRAIN) if self.parallel else 1
+        self.budget.spread(self.parts, grow_part, <void*>self)
+        return True
 
     cdef void gather(self) noexcept nogil:
-        """Fills the pool with the best offers. Chunks start small, to find a cutoff early."""
-        cdef int begin = 0, count, i
-        cdef size_t sifted = 0
-        self.pool.clear()
-        self.terms.cutoff = INT64_MAX
-        while begin < <int>self.nodes.size() and not self.budget.over():
-            count = min(<int>self.nodes.size() - begin, CHUNK, max(2, begin))
-            for i in prange(count, schedule="dynamic", num_threads=self.team(count)):
-                self.scan(begin + i, &self.scanners[threadid()], self.found[i])
-            for i in range(count):
-                self.pool.insert(self.pool.end(), self.found[i].begin(), self.found[i].end())
-            begin += count
-            if self.pool.size() >= max(<size_t>self.width, sifted + self.width // 2):
-                self.sift()
-                sifted = self.pool.size()
-        self.sift()
-
-    cdef void scan(self, int parent, Scanner* scanner, vector[Offer]& found) noexcept nogil:
-        cdef Node* node = &self.nodes[parent]
+        """Fills the pool with the best candidates."""
+        cdef int64_t moves = (self.nodes[0].path.size() + 1) * self.chosen.size()
+        cdef size_t selected = 0
         cdef int i
-        scanner.terms, scanner.standing, scanner.parent = self.terms, node.standing, parent
-        scanner.offers.clear()
-        for i in range(<int>self.chosen.size()):
-            if self.budget.over():
-                break
-            scanner.number, scanner.orbit = i, &self.problem.orbits[self.chosen[i]]
-            seek_mends(scanner, self.problem.axes, node.path, &node.want[self.offsets[i]])
-        found.swap(scanner.offers)
+        self.pool.clear()
+        self.terms.cutoff, self.terms.quota = INT64_MAX, min(self.width, QUOTA)
+        self.first = 0
+        while self.first < <int>self.nodes.size() and not self.budget.over():
+            self.count = min(CHUNK, max(FIRST_CHUNK if self.parallel else 1, self.first))
+            self.count = min(self.count, <int>self.nodes.size() - self.first)
+            self.parts = self.budget.parts(self.count * moves, GRAIN) if self.parallel else 1
+            self.parts = min(self.parts, self.count)
+            self.found.resize(max(self.count, <int>self.found.size()))
+            self.budget.spread(self.parts, scan_part, <void*>self)
+            for i in range(self.count):
+                self.pool.insert(self.pool.end(), self.found[i].begin(), self.found[i].end())
+            self.first += self.count
+            if self.pool.size() >= max(<size_t>self.width, selected + self.width // 2):
+                self.select()
+                selected = self.pool.size()
+        self.select()
+        for i in range(<int>self.scanners.size()):
+            self.work += self.scanners[i].work
+            self.scanners[i].work = 0
 
-    cdef void sift(self) noexcept nogil:
+    cdef void scan(self, int part, int worker) noexcept nogil:
+        cdef Scanner* scanner = &self.scanners[worker]
+        cdef Node* node
+        cdef int at, i
+        for at in range(share(self.count, part, self.parts), share(self.count, part + 1, self.parts)):
+            node = &self.nodes[self.first + at]
+            scanner.terms, scanner.status, scanner.parent = self.terms, node.status, self.first + at
+            scanner.candidates.clear()
+            for i in range(<int>self.chosen.size()):
+                if self.budget.over():
+                    break
+                scanner.number, scanner.orbit = i, &self.problem.orbits[self.chosen[i]]
+                find_insertions(scanner, self.problem.axes, node.path, &node.want[self.offsets[i]])
+            self.found[at].swap(scanner.candidates)
+
+    cdef void select(self) noexcept nogil:
         cdef size_t kept = 0, i
+        self.work += 100 * self.pool.size()
         sort(self.pool.begin(), self.pool.end(), &by_outcome)
         for i in range(self.pool.size()):
-            if kept == 0 or self.pool[i].standing.key != self.pool[kept - 1].standing.key:
+            if kept == 0 or self.pool[i].status.key != self.pool[kept - 1].status.key:
                 self.pool[kept] = self.pool[i]
                 kept += 1
         self.pool.resize(kept)
@@ -158,124 +181,122 @@ cdef class Beam:
             self.pool.resize(self.width)
             self.terms.cutoff = self.pool.back().rank
 
-    cdef void insert(self) noexcept nogil:
-        cdef int count = self.pool.size(), i
-        self.children.resize(count)
-        for i in prange(count, num_threads=self.team(count // 16)):
-            self.grow(&self.pool[i], &self.children[i])
-
-    cdef void grow(self, const Offer* offer, Node* node) noexcept nogil:
-        cdef const Node* parent = &self.nodes[offer.parent]
-        cdef const Orbit* orbit = &self.problem.orbits[self.chosen[offer.orbit]]
-        splice(self.problem.axes, orbit, parent.path, offer, node.path)
-        node.standing = offer.standing
-        node.standing.length = node.path.size()
-        node.want = parent.want
-        cdef uint8_t* want = &node.want[self.offsets[offer.orbit]]
-        want[offer.p], want[offer.q], want[offer.r] = want[offer.q], want[offer.r], want[offer.p]
+    cdef void grow(self, int part) noexcept nogil:
+        cdef const Candidate* best
+        cdef const Node* parent
+        cdef Node* node
+        cdef uint8_t* want
+        cdef int at
+        for at in range(share(self.count, part, self.parts), share(self.count, part + 1, self.parts)):
+            best, node = &self.pool[at], &self.children[at]
+            parent = &self.nodes[best.parent]
+            node.history = parent.history
+            node.history.push_back(Insertion(self.chosen[best.orbit], best.position, best.rewrite))
+            splice(self.problem, parent.path, node.history.back(), node.path)
+            node.status = best.status
+            node.status.length = node.path.size()
+            node.want = parent.want
+            want = &node.want[self.offsets[best.orbit]]
+            want[best.p], want[best.q], want[best.r] = want[best.q], want[best.r], want[best.p]
 
     cdef void promote(self) noexcept nogil:
         """The children become the beam, but for those that are finished or too long to win."""
         cdef size_t kept = 0, i
         cdef Node* node
         for i in range(self.children.size()):
-            if self.children[i].standing.wrong <= self.terms.allowance:
-                self.finish(self.children[i].path)
+            node = &self.children[i]
+            if node.status.wrong <= self.terms.allowance and node.status.length <= self.terms.longest:
+                self.best, self.finished = node[0], True
+                self.terms.longest = node.status.length - 1
         self.nodes.resize(max(self.nodes.size(), self.children.size()))
         for i in range(self.children.size()):
             node = &self.children[i]
-            if node.standing.wrong > self.terms.allowance and self.may_win(&node.standing):
+            if least_length(&self.terms, &node.status) <= self.terms.longest:
                 self.nodes[kept].path.swap(node.path)
                 self.nodes[kept].want.swap(node.want)
-                self.nodes[kept].standing = node.standing
+                self.nodes[kept].history.swap(node.history)
+                self.nodes[kept].status = node.status
                 kept += 1
         self.nodes.resize(kept)
 
-    cdef bint may_win(self, const Standing* standing) noexcept nogil:
-        """A 3-cycle seldom comes for less than two moves."""
-        cdef int cycles = 1 if self.terms.allowance else standing.need
-        return self.finished.empty() or standing.length + 2 * cycles < <int>self.finished[0].size()
 
-    cdef void finish(self, const vector[int]& path) noexcept nogil:
-        cdef int at = self.finished.size()
-        while at > 0 and self.finished[at - 1].size() > path.size():
-            at -= 1
-        if at < self.keep:
-            self.finished.insert(self.finished.begin() + at, path)
-            self.finished.resize(min(<int>self.finished.size(), self.keep))
+cdef object lease(InsertionBeam beam, int paths, int length):
+    cdef int longest = length + LONGEST_WORD * beam.offsets.back() // 2
+    return beam.budget.memory.lease(2L * paths * (5L * longest + 4 * sizeof(Candidate)))
 
 
-cdef void set_prices(Terms* terms, double price, double wildcards_an_orbit) noexcept:
-    """What is left is judged by cycles and by cells, and by cells alone if wildcards abound."""
-    cdef double by_cells = min(1, BY_CELLS + wildcards_an_orbit / 3)
-    terms.cycle_price = <int>(MOVE * price * (1 - by_cells))
-    terms.cell_price = <int>(MOVE * price * by_cells / CELLS_A_CYCLE)
+cdef int affordable(InsertionBeam beam, double work, int64_t last_step) noexcept nogil:
+    """The width at which the steps that are left would use up the work."""
+    cdef const Status* status = &beam.pool[0].status
+    cdef double left = status.need * (1 - beam.terms.allowance / (status.wrong + 1.0))
+    cdef double width = (work - beam.work - last_step) * <double>beam.nodes.size() / last_step
+    return <int>max(1, min(width / max(1, left - 1), INT_MAX))
 
 
-cdef Beam search(
-    Orbits problem, paths, chosen, int allowance, int width, double price, uint64_t seed,
-    Budget budget, bint trailing,
+def insert(
+    Orbits problem, paths, int allowance, int width, double price, uint64_t seed, double work,
+    Budget hurry, Budget budget,
 ):
-    cdef Beam beam = Beam()
+    cdef InsertionBeam beam = InsertionBeam(problem, price, budget, True)
     cdef vector[vector[int]] roots
+    cdef int64_t before
     cdef size_t i
-    beam.problem, beam.budget, beam.width = problem, budget, width
-    beam.keep = min(width, KEEP)
-    beam.terms = Terms(0, 0, allowance, min(width, QUOTA), 0, seed)
-    set_prices(&beam.terms, price, allowance / <double>max(1, len(chosen)))
-    beam.chosen = chosen
-    beam.offsets.push_back(0)
-    for i in chosen:
-        beam.offsets.push_back(beam.offsets.back() + problem.orbits[i].labels.pieces)
-    beam.scanners.resize(budget.threads)
-    beam.found.resize(CHUNK)
     for path in paths:
         roots.push_back(from_word(path))
-    longest = max(map(len, paths)) + LONGEST_WORD * beam.offsets.back() // 2
-    with budget.memory.lease(2 * max(width, len(paths)) * (4 * longest + 4 * sizeof(Offer))):
-        with nogil:
-            for i in range(roots.size()):
-                if not budget.over():
-                    beam.plant(roots[i])
-            beam.run(trailing)
+    beam.begin(range(problem.orbits.size()), allowance, width, UNBOUNDED, seed)
+    with lease(beam, max(WIDENING * width, len(paths)), max(map(len, paths))), nogil:
+        for i in range(roots.size()):
+            if not budget.over():
+                beam.plant(roots[i])
+        before = beam.work
+        while beam.step() and not beam.pool.empty():
+            beam.width = min(affordable(beam, work / units(1), beam.work - before), WIDENING * width)
+            if hurry.over():
+                beam.width = 1
+            beam.children.resize(min(<int>beam.children.size(), WIDENING * beam.width))
+            before = beam.work
     budget.check()
-    return beam
+    return to_word(beam.best.path) if beam.finished else None, units(beam.work)
 
 
-def mend(problem, paths, chosen, allowance, width, price, seed, budget):
-    cdef Beam beam = search(problem, paths, chosen, allowance, width, price, seed, budget, False)
-    return [to_word(beam.finished[i]) for i in range(beam.finished.size())]
-
-
-def stages(problem, orbit, allowance, width, price, seed, budget):
-    nothing = [np.empty(0, np.int32)]
-    cdef Beam beam = search(problem, nothing, [orbit], allowance, width, price, seed, budget, True)
-    stops = [(beam.trail_wrong[i], to_word(beam.trail[i])) for i in range(beam.trail.size())]
-    if not beam.finished.empty():
-        stops.append((allowance, to_word(beam.finished[0])))
-    return stops
-
-
-def loosen(Orbits problem, word, int orbit, int cuts, uint64_t seed):
-    cdef vector[int] path = from_word(word), spliced
-    cdef Scanner scanner
-    cdef Offer* best
-    cdef Offer* offer
-    cdef size_t i
-    scanner.orbit = &problem.orbits[orbit]
+def in_turn(
+    Orbits problem, word, vector[int] allowances, double price, uint64_t seed, Budget budget
+):
+    cdef InsertionBeam beam = InsertionBeam(problem, price, budget, False)
+    cdef vector[int] chosen = [0]
+    cdef int64_t work = 0
+    cdef size_t orbit
+    beam.best.path, beam.finished = from_word(word), True
     with nogil:
-        for _ in range(cuts):
-            scanner.offers.clear()
-            seek_cuts(&scanner, problem.axes, path)
-            best = NULL
-            for i in range(scanner.offers.size()):
-                seed = mix(seed + 1)
-                offer = &scanner.offers[i]
-                offer.rank = 256 * offer.rewrite.cost + <int>(seed % 1024)  # noise of four moves
-                if offer.rewrite.cost < 0 and (not best or offer.rank < best.rank):
-                    best = offer
-            if not best:
+        for orbit in range(allowances.size()):
+            chosen[0] = orbit
+            beam.begin(chosen, allowances[orbit], 1, UNBOUNDED, seed + orbit)
+            beam.plant(beam.best.path)
+            while beam.step():
+                pass
+            work += beam.work
+            if not beam.finished:
                 break
-            splice(problem.axes, scanner.orbit, path, best, spliced)
-            path.swap(spliced)
-    return to_word(path)
+    budget.check()
+    return to_word(beam.best.path) if beam.finished else None, units(work)
+
+
+def stages(
+    Orbits problem, int orbit, int allowance, int width, double price, uint64_t seed, Budget budget
+):
+    cdef InsertionBeam beam = InsertionBeam(problem, price, budget, False)
+    cdef vector[int] nothing
+    cdef bint going = True
+    stops = []
+    beam.begin([orbit], allowance, width, UNBOUNDED, seed)
+    beam.plant(nothing)
+    with lease(beam, width, 0):
+        while going:
+            with nogil:
+                going = beam.step()
+            if going:
+                stops.append((beam.nodes[0].status.wrong, to_word(beam.nodes[0].path)))
+    budget.check()
+    if beam.finished:
+        stops.append((allowance, to_word(beam.best.path)))
+    return stops, units(beam.work)

@@ -1,9 +1,9 @@
 """The most alike of many pairs of states: the kernel of the greedy prefix."""
 
-from cython.parallel cimport prange
 from libc.stdint cimport int64_t, uint8_t
 
 from cayleyd.native.budget cimport Budget
+from cayleyd.native.machine cimport share
 
 import numpy as np
 
@@ -26,33 +26,43 @@ cdef inline int alike(const uint8_t* a, const uint8_t* b, int64_t cells) noexcep
     return total
 
 
-cdef void match(
-    const uint8_t* row, int64_t kind, const uint8_t[:, ::1] others, const int64_t[::1] kinds,
-    int64_t* best, Budget budget,
-) noexcept nogil:
-    cdef int64_t other, score, cells = others.shape[1], work = 0
-    for other in range(others.shape[0]):
-        if kinds[other] == kind:
-            score = alike(row, &others[other, 0], cells)
-            if score > best[0]:
-                best[0], best[1] = score, other
-        work += cells
-        if work > SLICE:
-            work = 0
-            if budget.over():
-                return
+cdef class Matching:
+    cdef const uint8_t[:, ::1] rows, others
+    cdef const int64_t[::1] row_kinds, kinds
+    cdef int64_t[:, ::1] best
+    cdef Budget budget
+    cdef int parts
+
+    cdef void match(self, int64_t row) noexcept nogil:
+        cdef int64_t other, score, cells = self.others.shape[1], work = 0
+        for other in range(self.others.shape[0]):
+            if self.kinds[other] == self.row_kinds[row]:
+                score = alike(&self.rows[row, 0], &self.others[other, 0], cells)
+                if score > self.best[row, 0]:
+                    self.best[row, 0], self.best[row, 1] = score, other
+            work += cells
+            if work > SLICE:
+                work = 0
+                if self.budget.over():
+                    return
+
+    cdef void match_part(self, int part) noexcept nogil:
+        cdef int64_t count = self.rows.shape[0], row
+        for row in range(share(count, part, self.parts), share(count, part + 1, self.parts)):
+            if not self.budget.over():
+                self.match(row)
 
 
-def most_alike(
-    const uint8_t[:, ::1] rows, const int64_t[::1] row_kinds,
-    const uint8_t[:, ::1] others, const int64_t[::1] kinds, Budget budget not None,
-):
-    found = np.full((rows.shape[0], 2), -1, np.int64)
-    cdef int64_t[:, ::1] best = found
-    cdef int64_t row
-    cdef int threads = budget.team(rows.shape[0] * others.shape[0] * others.shape[1], GRAIN)
-    for row in prange(rows.shape[0], nogil=True, num_threads=threads, schedule="dynamic"):
-        if not budget.over():
-            match(&rows[row, 0], row_kinds[row], others, kinds, &best[row, 0], budget)
+cdef void match_part(void* matching, int part, int worker) noexcept nogil:
+    (<Matching>matching).match_part(part)
+
+
+def most_alike(rows, row_kinds, others, kinds, Budget budget not None):
+    cdef Matching job = Matching()
+    found = np.full((len(rows), 2), -1, np.int64)
+    job.rows, job.row_kinds, job.others, job.kinds = rows, row_kinds, others, kinds
+    job.best, job.budget, job.parts = found, budget, budget.parts(len(rows) * others.size, GRAIN)
+    with nogil:
+        budget.spread(job.parts, match_part, <void*>job)
     budget.check()
     return found[:, 0], found[:, 1]

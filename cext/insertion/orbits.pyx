@@ -1,7 +1,7 @@
 """A problem cut into orbits, and how far each is from solved."""
 
 from cayleyd.native.machine cimport has_vectors
-from cayleyd.native.residue cimport Rings, find_rings
+from cayleyd.native.residue cimport Cycles, find_cycles
 from cayleyd.native.shuffle cimport look_up_vector
 from cayleyd.native.three_cycle_table cimport MOST_PIECES, ThreeCycleTable, sources
 
@@ -33,14 +33,14 @@ def survey(const long[::1] sizes, const uint8_t[:, ::1] have, const uint8_t[:, :
     cdef long[:, ::1] rows = findings
     cdef uint8_t twinned[MOST_PIECES]
     cdef Labels labels
-    cdef Rings rings
+    cdef Cycles cycles
     cdef int i
     for i in range(sizes.shape[0]):
         labels = count_labels(&have[i, 0], sizes[i], twinned)
-        find_rings(&rings, &labels, &want[i, 0])
-        rows[0, i] = rings.wrong
-        rows[1, i] = rings.need
-        rows[2, i] = rings.odd and labels.count == labels.pieces
+        find_cycles(&cycles, &labels, &want[i, 0])
+        rows[0, i] = cycles.wrong
+        rows[1, i] = cycles.need
+        rows[2, i] = cycles.odd and labels.count == labels.pieces
     return findings
 
 

@@ -1,6 +1,6 @@
 # What a path leaves undone in one orbit. Piece p, named by the cell where it starts, carries the
-# label have[p] and ends in a cell that asks for want[p]. The wrong pieces fall into *rings*, in
-# which each piece wants the label of the next. A ring of k takes k // 2 3-cycles.
+# label have[p] and ends in a cell that asks for want[p]. The wrong pieces fall into *cycles*, in
+# which each piece wants the label of the next. A cycle of k takes k // 2 3-cycles.
 
 from libc.stdint cimport int16_t, uint8_t
 
@@ -13,64 +13,64 @@ cdef struct Labels:
     const uint8_t* twinned  # by piece: whether another has the same label
 
 
-cdef struct Rings:
+cdef struct Cycles:
     int wrong, need, count
     bint odd  # as a permutation, and with no twin among the wrong pieces to make up for it
-    uint8_t members[MOST_PIECES]  # ring after ring
+    uint8_t members[MOST_PIECES]  # cycle after cycle
     int16_t ends[MOST_PIECES]
 
 
 cdef struct Bins:
-    # The wrong pieces that are in no ring yet, as a linked list for each label.
+    # The wrong pieces that are in no cycle yet, as a linked list for each label.
     int16_t first[MOST_PIECES]
     int16_t next[MOST_PIECES]
     bint taken[MOST_PIECES]
 
 
-cdef inline void join_ring(
-    Rings* rings, Bins* bins, const Labels* labels, int piece
+cdef inline void join_cycle(
+    Cycles* cycles, Bins* bins, const Labels* labels, int piece
 ) noexcept nogil:
     cdef int16_t* link = &bins.first[labels.have[piece]]
     while link[0] != piece:
         link = &bins.next[link[0]]
     link[0] = bins.next[piece]
     bins.taken[piece] = True
-    rings.members[rings.wrong] = piece
-    rings.wrong += 1
+    cycles.members[cycles.wrong] = piece
+    cycles.wrong += 1
 
 
-cdef inline void close_ring(Rings* rings) noexcept nogil:
-    cdef int size = rings.wrong - (rings.ends[rings.count - 1] if rings.count else 0)
-    rings.need += size // 2
-    rings.odd ^= size % 2 == 0
-    rings.ends[rings.count] = rings.wrong
-    rings.count += 1
+cdef inline void close_cycle(Cycles* cycles) noexcept nogil:
+    cdef int size = cycles.wrong - (cycles.ends[cycles.count - 1] if cycles.count else 0)
+    cycles.need += size // 2
+    cycles.odd ^= size % 2 == 0
+    cycles.ends[cycles.count] = cycles.wrong
+    cycles.count += 1
 
 
 cdef inline void try_triangle(
-    Rings* rings, Bins* bins, const Labels* labels, const uint8_t* want, int p
+    Cycles* cycles, Bins* bins, const Labels* labels, const uint8_t* want, int p
 ) noexcept nogil:
     cdef int q = bins.first[want[p]], r
     while q >= 0:
         r = bins.first[want[q]]
         while r >= 0:
             if want[r] == labels.have[p]:
-                join_ring(rings, bins, labels, p)
-                join_ring(rings, bins, labels, q)
-                join_ring(rings, bins, labels, r)
-                close_ring(rings)
+                join_cycle(cycles, bins, labels, p)
+                join_cycle(cycles, bins, labels, q)
+                join_cycle(cycles, bins, labels, r)
+                close_cycle(cycles)
                 return
             r = bins.next[r]
         q = bins.next[q]
 
 
-cdef inline void find_rings(Rings* rings, const Labels* labels, const uint8_t* want) noexcept nogil:
+cdef inline void find_cycles(Cycles* cycles, const Labels* labels, const uint8_t* want) noexcept nogil:
     """Where labels repeat there is a choice, and taking triangles first comes close to the best."""
     cdef Bins bins
     cdef bint twins = False
     cdef int p, q
-    rings.wrong = rings.need = rings.count = 0
-    rings.odd = False
+    cycles.wrong = cycles.need = cycles.count = 0
+    cycles.odd = False
     for p in range(labels.count):
         bins.first[p] = -1
     for p in range(labels.pieces):
@@ -81,14 +81,14 @@ cdef inline void find_rings(Rings* rings, const Labels* labels, const uint8_t* w
             twins |= labels.twinned[p]
     for p in range(labels.pieces if twins else 0):
         if not bins.taken[p]:
-            try_triangle(rings, &bins, labels, want, p)
+            try_triangle(cycles, &bins, labels, want, p)
     for p in range(labels.pieces):
         if not bins.taken[p]:
             q = p
-            join_ring(rings, &bins, labels, p)
+            join_cycle(cycles, &bins, labels, p)
             while want[q] != labels.have[p]:
                 q = bins.first[want[q]]
-                join_ring(rings, &bins, labels, q)
-            close_ring(rings)
-    rings.odd &= not twins
-    rings.need += rings.odd and labels.count < labels.pieces  # one more, to draw a twin in
+                join_cycle(cycles, &bins, labels, q)
+            close_cycle(cycles)
+    cycles.odd &= not twins
+    cycles.need += cycles.odd and labels.count < labels.pieces  # one more, to draw a twin in

@@ -5,38 +5,39 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.native.budget import Budget
+from cayleyd.native.crossings import Geometry
 
 class Annealer:
     """A cube's path as it anneals. Layer k is turned by move 2k, and turned back by 2k + 1.
 
-    A *strand* is an orbit of 24 pieces. `start` and `goal` hold a row of labels for each, and
-    `weights` the moves that a wrong piece is worth; the first `credit` moves of that are free.
-    A row of `crossings` is a layer, a strand that it disturbs, and an index into `powers`, and
-    the rows are sorted. Of the layers on an axis, only `slices` change. Those with one number
-    in `families`, unless it is negative, keep the parity of all their turns.
+    `start` and `goal` hold a row of 24 labels for each orbit, and `weights` the moves that a wrong
+    piece is worth; the first `credit` moves of that are free. Of the layers on an axis, `cores`
+    turn the core. Those with one number in `families`, unless it is negative, keep the parity of
+    all their turns.
     """
 
     def __init__(
         self,
-        crossings: Indices,
-        powers: NDArray[np.uint8],
-        slices: Indices,
+        geometry: Geometry,
+        cores: list[int],
         families: Indices,
         start: NDArray[np.uint8],
         goal: NDArray[np.uint8],
         weights: NDArray[np.float64],
         credit: float,
         word: Word,
+        keep: int,
         seed: int,
     ) -> None: ...
-    def run(self, weather: NamedTuple, work: int, budget: Budget) -> None:
-        """Makes whole sweeps. What they do beyond `work` is taken from the next run."""
+    def run(self, parameters: NamedTuple, work: float, budget: Budget) -> float:
+        """Sweeps there and back until that much work is done, and returns how much was."""
     @property
     def even(self) -> bool:
         """Whether every family has the parity that it began with."""
-    def word(self) -> Word: ...
-    def best_word(self) -> Word:
-        """The even word with the least length and weight of wrong pieces so far."""
+    @property
+    def length(self) -> int: ...
+    def best_words(self) -> list[Word]:
+        """Up to `keep` even words, by their length plus the weight of their wrong pieces."""
     @property
     def least(self) -> float:
-        """That sum."""
+        """That sum, for the first of them."""

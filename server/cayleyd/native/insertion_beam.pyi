@@ -1,29 +1,34 @@
+"""Paths are tidy, and `price` is the moves that a 3-cycle is expected to cost. Each function
+returns its work too, and no path if 3-cycles cannot make one."""
+
 from collections.abc import Sequence
 
 from cayleyd.arrays import Word
 from cayleyd.native.budget import Budget
 from cayleyd.native.orbits import Orbits
 
-def mend(
+def insert(
     problem: Orbits,
     paths: Sequence[Word],
-    chosen: Sequence[int],
     allowance: int,
     width: int,
     price: float,
     seed: int,
+    work: float,
+    hurry: Budget,
     budget: Budget,
-) -> list[Word]:
-    """Inserts 3-cycles into tidy `paths` until the chosen orbits have `allowance` wrong cells.
+) -> tuple[Word | None, float]:
+    """Inserts 3-cycles into `paths` until one leaves at most `allowance` cells wrong.
 
-    `price` is the moves that a 3-cycle is expected to cost. Returns the few shortest results,
-    shortest first, or none if 3-cycles cannot do it.
+    After the first step the width follows the `work` that is left. It is 1 once `hurry` is over.
     """
+
+def in_turn(
+    problem: Orbits, word: Word, allowances: Sequence[int], price: float, seed: int, budget: Budget
+) -> tuple[Word | None, float]:
+    """Greedily solves one orbit after another, each but for its allowance."""
 
 def stages(
     problem: Orbits, orbit: int, allowance: int, width: int, price: float, seed: int, budget: Budget
-) -> list[tuple[int, Word]]:
+) -> tuple[list[tuple[int, Word]], float]:
     """Words that solve more and more of one orbit, each with the most cells it leaves wrong."""
-
-def loosen(problem: Orbits, word: Word, orbit: int, cuts: int, seed: int) -> Word:
-    """Takes up to `cuts` of the orbit's 3-cycles out of a tidy word, each making it shorter."""

@@ -3,7 +3,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.native.straight_line import StraightLinePrograms
 
 class ThreeCycles:
-    def __init__(self, phrases: StraightLinePrograms, orbits: Indices, widths: Indices) -> None:
+    def __init__(self, programs: StraightLinePrograms, orbits: Indices, widths: Indices) -> None:
         """`orbits` numbers each cell's orbit of pieces, or is -1. `widths` are cells to a piece."""
     def search(self, trials: int, budget: Budget) -> None: ...
     @property

@@ -11,7 +11,7 @@ from cayleyd.families.cube import plan
 from cayleyd.families.cube.layout import layout
 from cayleyd.families.recognise import named
 from cayleyd.native.budget import Budget
-from cayleyd.search.insertion import inserting as mending
+from cayleyd.search.insertion import inserting
 from helpers import events, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"
@@ -120,8 +120,8 @@ def test_runs_may_start_from_rotated_cores(monkeypatch, size, goal):
     assert length(cube(size, goal), "insertion", 0.05) <= 10 * size**2
 
 
-def test_a_long_path_is_mended_in_parts(monkeypatch):
-    monkeypatch.setattr(mending, "QUICK_WORK", 1e-4)
+def test_a_long_path_is_solved_in_parts(monkeypatch):
+    monkeypatch.setattr(inserting, "QUICK_WORK", 1e-4)
     assert length(cube(9, wildcards=9), "insertion", 0.001) > 0
 
 

@@ -1,12 +1,12 @@
 """Each fast path of `orbits` and `insertion` against a slow, obvious one."""
 
+from dataclasses import replace
 from itertools import permutations, product
 
 import numpy as np
 import pytest
 
 from cayleyd.compute import Devices
-from cayleyd.families.cube import annealing as prefix
 from cayleyd.families.cube.layout import core_layers, embedded_cells, layout
 from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
@@ -16,8 +16,7 @@ from cayleyd.puzzles.group import is_odd
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
-from cayleyd.schedule.work import Allowance
-from cayleyd.search.insertion import knapsack
+from cayleyd.search.insertion import inserting, knapsack
 from cayleyd.search.insertion.inserter import Inserter, word_table
 from cayleyd.search.insertion.knapsack import Stop
 from cayleyd.search.insertion.pieces import Pieces
@@ -141,9 +140,9 @@ def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
         word = spelled(orbit, triples.word(a, b, np.flatnonzero(behind == ahead[b])[0]))
         assert problem.solved_by(np.concatenate([path[:place], word, path[place:]]))
         lengths.append(len(path) + len(word))
-    mended = inserter.mend([inserter.axes.tidy(path)], [number], 0, 1, 4.0)[0]
-    assert problem.solved_by(mended)
-    assert len(mended) <= min(lengths)
+    solved = inserter.greedily(inserter.axes.tidy(path), [0] * inserter.count, 1, 4.0)
+    assert problem.solved_by(solved)
+    assert len(solved) <= min(lengths)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -156,39 +155,34 @@ def test_an_insertion_finds_the_seed_that_a_path_half_holds(kind):
         better = word[5:][::-1] ^ 1
         problem = Problem(CUBE, HOME, CUBE.play(HOME, better))
         inserter = Inserter(search(problem), layout(9))
-        mended = inserter.mend([word[:5].copy()], [number], 0, 1, 4.0)[0]
-        assert problem.solved_by(mended)
-        assert len(mended) == 3
+        solved = inserter.greedily(word[:5], [0] * inserter.count, 1, 4.0)
+        assert problem.solved_by(solved)
+        assert len(solved) == 3
 
 
-def annealed(size, coloured):
-    puzzle = named(f"cube_{size}")
-    problem = scrambled(puzzle, size, goal=puzzle.goal if coloured else None)
-    pieces, word = Pieces(problem, layout(size)), walk(np.random.default_rng(0), puzzle, 12)
-    chain = prefix.annealer(pieces, word, np.arange(1, size // 2), 4.0, seed=1)
-    own = search(problem)
-    return pieces, word, chain, prefix.cool([chain], size, 4.0, Allowance(own.work, 0.02), own)[0]
-
-
-@pytest.mark.parametrize("size", [4, 5, 8])
+@pytest.mark.parametrize(("size", "wildcards"), [(6, 0), (7, 12), (9, 0), (12, 40)])
 @pytest.mark.parametrize("coloured", [False, True])
-def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured):
-    pieces, word, chain, best = annealed(size, coloured)
-    weights = 4.0 / np.interp(pieces.labels, *prefix.PIECES_A_CYCLE) / pieces.stickers
-    before, after = (len(w) + weights @ pieces.survey(w).wrong for w in (word, best))
-    assert after == pytest.approx(chain.least, rel=1e-4)
-    assert after < 0.9 * before
-
-    puzzle, core = pieces.problem.puzzle, embedded_cells(size, core_layers(size))
-    cells = np.arange(puzzle.cells, dtype=np.uint16)
-    assert np.array_equal(puzzle.play(cells, word)[core], puzzle.play(cells, best)[core])
-    assert np.array_equal(pieces.odd(word), pieces.odd(best))
-
-
-def test_portable_annealing_gives_the_same_word(monkeypatch):
-    vector = annealed(6, True)[-1]
-    monkeypatch.setenv("CAYLEY_PORTABLE", "1")
-    assert np.array_equal(annealed(6, True)[-1], vector)
+def test_merged_reinsertions_are_valid_and_alike_on_any_threads(size, wildcards, coloured):
+    puzzle, random = named(f"cube_{size}"), np.random.default_rng(size)
+    goal = np.arange(puzzle.cells, dtype=np.uint16) // (size * size if coloured else 1)
+    skeleton = walk(random, puzzle, 10 * size)
+    end = goal.copy()
+    for orbit in layout(size).orbits:
+        for _ in range(3):
+            cycle = orbit.cells[random.choice(24, 3, replace=False)]
+            end[cycle] = end[np.roll(cycle, 1, axis=0)]
+    problem = Problem(puzzle, puzzle.play(end, skeleton[::-1] ^ 1), goal, wildcards)
+    paths = []
+    for threads in 1, 7:
+        inserter = Inserter(
+            replace(search(problem), budget=Budget(60, threads, MEMORY)), layout(size)
+        )
+        first = inserter.greedily(inserter.axes.tidy(skeleton), [0] * inserter.count, 1, 4.3)
+        reinserter = inserter.reinserter(first, inserting.PARAMETERS, 4.3)
+        paths.append((reinserter.run(0.03, 32), reinserter.shortest_word().tolist()))
+        assert problem.solved_by(reinserter.shortest_word())
+    assert paths[0] == paths[1]
+    assert len(paths[0][1]) < len(first)
 
 
 @pytest.mark.parametrize("seed", range(40))

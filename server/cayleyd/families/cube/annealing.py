@@ -1,48 +1,63 @@
 """Anneals slices into a word that solves the core, so that they solve much of the rest."""
 
+import math
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
-from cayleyd.families.cube.layout import core_layers, layout
+from cayleyd.families.cube.layout import AXES, core_layers, core_orbits, layout
 from cayleyd.families.cube.moves import CUBE
 from cayleyd.memo import memoised
 from cayleyd.native.annealer import Annealer
+from cayleyd.native.crossings import Geometry
 from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.pieces import Pieces
 
-ROW = 32
+PIECES, ROW = 24, 32
 PIECES_A_CYCLE = (6, 24), (2.7, 2.0)
-"""By the number of labels in an orbit, about how many pieces a 3-cycle mends."""
-FEWEST_STEPS, MOST_STEPS, STEP_EFFORT = 20, 500, 0.01
-WORK = 1.4e8
-"""The annealer's units of work in about a second."""
+"""By the number of labels in an orbit, about how many pieces a 3-cycle solves."""
+FEWEST_STEPS, MOST_STEPS, STEP_WORK = 20, 500, 0.005
+KEPT = 200
+"""Over the number of orbits, how many skeletons a chain keeps for the insertion beam."""
 
-SIZES = 4, 6, 8, 13, 33
-"""The settings below are for these sizes, and the others lie between."""
-HOT = 0.2, 0.23, 0.26, 0.3, 0.32
-COLD = 0.11, 0.095, 0.085, 0.08, 0.07
-"""The first and last heat, over the price of a 3-cycle. Above this range nothing settles, and
-below it nothing moves."""
-FIRST_TOLL = 2.7, 3.0, 3.0, 2.8, 2.9
-LAST_TOLL = 2.7, 2.6, 2.4, 1.95, 2.1
-"""The price of a move over the heat. Less frees the search, until idle moves pile up."""
-RARITY = 1, 2, 4, 12, 24
-SPLIT = 25
-SINGLES = 1, 1, 0.5, 0.3, 0.2
-"""The part of the run that offers single turns. On a large cube they soon spoil too much."""
-SPAN = 3, 3, 4, 4, 4
-STRICTNESS = 0, 10, 40, 80, 140
-"""The price of an odd orbit of wings over the heat, by the end of the run."""
+SCREENED_SIZE, SCREENED_RATE = 14, 8.0
+"""From this size on, one chain can use many threads. It then proposes new layers at this rate:
+more gives the threads more to do between two sweeps, but makes for fewer sweeps."""
 
 
-class AnnealingParameters(NamedTuple):
-    """What the annealer offers and accepts. Prices are in moves."""
+class Tuning(NamedTuple):
+    hot: float
+    cold: float
+    """The first and last heat, over the price of a 3-cycle. Above this range nothing settles, and
+    below it nothing moves."""
+    first_toll: float
+    last_toll: float
+    """The price of a move over the heat. Less frees the search, until idle moves pile up."""
+    singles: float
+    """The part of the run that proposes single turns. On a large cube they soon spoil too much."""
+    strictness: float
+    """The price of an odd orbit of wings over the heat, by the end of the run."""
+    span: float
+    slice_rate: float
+    core_rate: float
+
+
+TUNINGS = {
+    4: Tuning(0.2, 0.125, 2.7, 2.6, 1, 0, 4, 1, 0.3),
+    6: Tuning(0.22, 0.1, 3, 2.6, 1, 10, 5, 1, 0.1),
+    8: Tuning(0.24, 0.085, 3, 2.4, 0.6, 40, 5, 1, 0),
+    13: Tuning(0.26, 0.08, 2.9, 2.0, 0.4, 80, 5, 1, 0),
+    33: Tuning(0.3, 0.07, 2.9, 2.1, 0.2, 140, 5, 1, 0),
+}
+"""By size. The other sizes lie between."""
+
+
+class Parameters(NamedTuple):
+    """What the annealer proposes and accepts. Prices are in moves."""
 
     heat: float
     toll: float
@@ -50,92 +65,96 @@ class AnnealingParameters(NamedTuple):
     strictness: float
     """The price of an odd orbit of wings."""
     singles: bool
-    """Whether a turn is offered that no later one takes back."""
+    """Whether a turn is proposed that no later one takes back."""
+    screened: bool
+    """Whether threads weigh the proposals beforehand."""
     span: int
-    """How many later slots are tried for taking a turn back."""
-    rarity: int
-    """Of this many chances for a new turn, one is offered."""
-    split: int
-    """The percentage of slots that a sweep cuts in two."""
+    """How many later gaps are tried for taking a turn back, from 1 to 8."""
+    slice_rate: float
+    core_rate: float
+    """How many slices, and how many layers of the core, are proposed in a gap that lacks them."""
 
 
 @memoised
-def _crossings(size: int) -> tuple[Indices, NDArray[np.uint8]]:
-    """Which layers cross which orbits, and the few ways in which they turn them."""
+def _geometry(size: int) -> Geometry:
     puzzle = CUBE.member(size)
-    places = np.zeros(puzzle.cells, np.uint8)
-    home = np.arange(ROW, dtype=np.uint8)
-    numbers: dict[bytes, int] = {}
-    crossings = []
-    for strand, orbit in enumerate(layout(size).orbits):
-        cells = orbit.cells[:, 0]
+    orbits = [(orbit.cells[:, 0], orbit.layers) for orbit in layout(size).orbits]
+    orbits += [(cells, 2 * np.arange(AXES * size)) for cells in core_orbits(size)]
+    places, home = np.zeros(puzzle.cells, np.uint8), np.arange(ROW, dtype=np.uint8)
+    numbers = {home.tobytes(): 0}
+    acting = np.zeros((AXES * size, len(orbits)), np.int64)
+    for orbit, (cells, moves) in enumerate(orbits):
         places[cells] = home[: len(cells)]
-        rows = np.tile(home, (len(orbit.layers), 1))
-        rows[:, : len(cells)] = places[puzzle.generators[np.ix_(orbit.layers, cells)]]
-        for move, row in zip(orbit.layers.tolist(), rows, strict=True):
-            crossings.append((move // 2, strand, numbers.setdefault(row.tobytes(), len(numbers))))
-    once = np.frombuffer(b"".join(numbers), np.uint8).reshape(-1, ROW)
-    powers = [np.tile(home, (len(once), 1))]
-    for _ in range(3):
-        powers.append(np.take_along_axis(powers[-1], once, axis=1))
-    return np.array(sorted(crossings)), np.stack(powers, axis=1)
+        rows = np.tile(home, (len(moves), 1))
+        rows[:, : len(cells)] = places[puzzle.generators[moves[:, None], cells]]
+        acting[moves // 2, orbit] = [numbers.setdefault(bytes(row), len(numbers)) for row in rows]
+    return Geometry(acting, np.frombuffer(b"".join(numbers), np.uint8).reshape(-1, ROW))
 
 
 def annealer(pieces: Pieces, word: Word, bound: Indices, price: float, seed: int) -> Annealer:
-    """Starts from `word`, and keeps its moves of the core and its parity at the `bound` depths."""
-    size = pieces.problem.puzzle.sizes[0]
-    layers = np.arange(size)
-    depths = np.minimum(layers, layers[::-1])
+    """Starts from `word`, and keeps what it does to the core and its parity at `bound` depths."""
+    puzzle = pieces.problem.puzzle
+    size, cores = puzzle.sizes[0], core_orbits(puzzle.sizes[0])
+    moved = puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), word)
+    before, after = np.tile(np.arange(PIECES, dtype=np.uint8), (2, len(cores), 1))
+    for row, cells in zip(after, cores, strict=True):
+        row[: len(cells)] = cells.searchsorted(moved[cells])
+    depths = np.minimum(np.arange(size), np.arange(size)[::-1])
     weights = price / np.interp(pieces.labels, *PIECES_A_CYCLE)
-    credit = pieces.problem.wildcards * (weights / pieces.stickers).min()
     return Annealer(
-        *_crossings(size),
-        np.setdiff1d(layers, core_layers(size)),
+        _geometry(size),
+        core_layers(size).tolist(),
         np.where(np.isin(depths, bound), depths, -1),
-        pieces.after(word[:0]),
-        pieces.goal,
-        weights,
-        credit,
+        np.vstack([pieces.after(word[:0]), before]),
+        np.vstack([pieces.goal, after]),
+        np.append(weights, [math.inf] * len(cores)),
+        pieces.problem.wildcards * (weights / pieces.stickers).min(),
         word,
+        max(1, KEPT // len(weights) ** 2),
         seed,
     )
 
 
-def weather(size: int, price: float, done: float, even: bool) -> AnnealingParameters:
-    """The settings once the part `done` of a run has passed."""
+def tuning_for(size: int) -> Tuning:
+    columns = zip(*TUNINGS.values(), strict=True)
+    return Tuning(*(float(np.interp(size, list(TUNINGS), column)) for column in columns))
 
-    def setting(values: tuple[float, ...]) -> float:
-        return float(np.interp(size, SIZES, values))
 
-    heat = price * setting(HOT) ** (1 - done) * setting(COLD) ** done
-    overdue = done > setting(SINGLES)
-    return AnnealingParameters(
+def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Parameters:
+    """Once the part `done` of a run has passed."""
+    heat = price * tuning.hot ** (1 - done) * tuning.cold**done
+    rate = SCREENED_RATE if screened else tuning.slice_rate
+    # The log keeps idle pairs of turns as rare at any rate of proposing them.
+    toll = tuning.first_toll * (1 - done) + tuning.last_toll * done + math.log(rate) / 2
+    return Parameters(
         heat,
-        toll=heat * (setting(FIRST_TOLL) * (1 - done) + setting(LAST_TOLL) * done),
-        strictness=heat * setting(STRICTNESS) * done * (size if overdue else 1),
-        singles=not (overdue and even),
-        span=round(setting(SPAN)),
-        rarity=round(setting(RARITY)),
-        split=SPLIT,
+        toll=heat * toll,
+        strictness=heat * tuning.strictness * done,
+        singles=done <= tuning.singles,
+        screened=screened,
+        span=round(tuning.span),
+        slice_rate=rate,
+        core_rate=tuning.core_rate,
     )
 
 
 def cool(
     chains: list[Annealer], size: int, price: float, allowance: Allowance, search: Search
 ) -> list[Word]:
-    """Each chain's best word on the way from hot to cold."""
-    steps = int(np.clip(allowance.size / len(chains) / STEP_EFFORT, FEWEST_STEPS, MOST_STEPS))
-    stride = max(1 / WORK, allowance.size / len(chains) / steps)
+    """The chains' best words on the way from hot to cold."""
+    steps = np.clip(allowance.size / len(chains) / STEP_WORK, FEWEST_STEPS, MOST_STEPS)
+    tuning = tuning_for(size)
 
-    def advance(done: float, chain: Annealer) -> None:
-        now = weather(size, price, done, chain.even)
-        if len(chain.word()) > chain.least:  # idle moves are piling up
+    def advance(now: Parameters, work: float, chain: Annealer) -> float:
+        if not (now.singles or chain.even):
+            now = now._replace(singles=True, strictness=size * now.strictness)
+        if chain.length > chain.least:  # idle moves are piling up
             now = now._replace(toll=2 * now.toll)
-        chain.run(now, int(WORK * stride), search.budget)
+        return chain.run(now, work, search.budget)
 
-    done = 0.0
-    while done < 1:
-        parallel_map(partial(advance, done), chains, search.budget)
-        search.work.spend(stride * len(chains))
-        done = allowance.done
-    return [chain.best_word() for chain in chains]
+    while left := allowance.left:
+        screened = size >= SCREENED_SIZE and (search.repeatable or search.budget.width > 1)
+        now = parameters(tuning, price, allowance.done, screened)
+        work = min(left, allowance.size / steps) / len(chains)
+        search.work.spend(sum(parallel_map(partial(advance, now, work), chains, search.budget)))
+    return [word for chain in chains for word in chain.best_words()]

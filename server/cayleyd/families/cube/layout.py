@@ -75,6 +75,14 @@ def core_layers(size: int) -> Indices:
     return spanned(size, [size // 2] * (size % 2))
 
 
+def core_orbits(size: int) -> list[Indices]:
+    """The cells of the corners, and of the middle edges and centres if there are any."""
+    layers = core_layers(size)
+    outer = np.isin(layers, [0, size - 1]).astype(np.int64)
+    sides = np.tile((outer[:, None] + outer).ravel(), 6)
+    return [embedded_cells(size, layers)[sides == count] for count in np.unique(sides)]
+
+
 @memoised
 def layout(size: int) -> Layout:
     """The wings come first, from the outermost in."""

@@ -1,4 +1,4 @@
-"""Openings for a cube: the core, a slice for each odd orbit of wings, and then annealing."""
+"""Skeletons for a cube: the core, a slice for each odd orbit of wings, and then annealing."""
 
 import math
 from itertools import cycle
@@ -28,6 +28,8 @@ RUN_EFFORT = 0.0025
 
 
 class CubePlan:
+    share = 0.7
+
     def __init__(self, search: Search) -> None:
         self._search = search
         self._size = search.problem.puzzle.sizes[0]
@@ -67,7 +69,8 @@ class CubePlan:
     ) -> list[Word]:
         """The outcome of at least that many runs, which take the words in turn."""
         search, wings = self._search, slice(self._wings)
-        if not search.repeatable:  # no thread is left idle, and the round takes no longer for it
+        if not search.repeatable and self._size < annealing.SCREENED_SIZE:
+            # No thread is left idle, and the round takes no longer for it.
             runs += -runs % search.budget.width
         bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
         seeds = search.random.integers(2**63, size=runs).tolist()

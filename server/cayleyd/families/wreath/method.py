@@ -13,7 +13,7 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.inserter import Inserter
-from cayleyd.search.insertion.inserting import mended, reinserted
+from cayleyd.search.insertion.inserting import inserted, reinserted
 
 NAME = "wreath"
 MOST_CELLS = 2048
@@ -63,14 +63,11 @@ class Rings:
         inserter, price = self.inserter, 2 * self.price
         if inserter is None:
             return
-        effort = (
-            allowance.left / 2 / self.price
-        )  # long seeds match a path in many ways, which slows each scan
-        paths = list(mended(inserter, [inserter.axes.tidy(word)], effort, price))
+        paths = list(inserted(inserter, [inserter.axes.tidy(word)], allowance.part(1 / 2), price))
         if paths:
             path = min(paths, key=len)
             yield Solution(path, NAME)
-            for shorter in reinserted(inserter, path, allowance.part(1 / self.price), price):
+            for shorter in reinserted(inserter, path, allowance, price):
                 yield Solution(shorter, NAME)
 
     @cached_property

@@ -62,9 +62,6 @@ class Orbits:
         yield Progress("orbits", 0, inserter.count)
         needs = int(inserter.pieces.needs(prefix).sum())
         width = int(np.clip(WIDTH_A_SECOND * effort / (1 + needs), 1, WIDEST))
-        search.work.spend(
-            needs * width * inserter.scan_work(PRICE * needs / max(1, inserter.count) / 2)
-        )
         choose = knapsack.exact if options.knapsack == "exact" else knapsack.greedy
         stops = choose(inserter.stops(prefix, width, PRICE), inserter.spare(prefix), search.budget)
         if stops is None:

@@ -11,14 +11,14 @@ from cayleyd.events import Event, Progress, Solution
 from cayleyd.schedule.task import PAUSE, Search, Steps
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.inserter import Inserter
-from cayleyd.search.insertion.inserting import greedy_work, mended, reinserted
+from cayleyd.search.insertion.inserting import greedy_work, inserted, reinserted
 from cayleyd.search.insertion.plan import Plan
 
 NAME = "insertion"
 PRICE = 4.3
 """About how many moves an inserted 3-cycle costs."""
-SKELETON_PART, INSERTION_PART = 0.78, 0.55
-"""Of what is then left of a round. Reinsertion takes the rest."""
+BEAM_PART = 0.55
+"""Of what the skeletons leave of a round. Reinsertion takes the rest."""
 LEAST_ROUND = 3
 """Times the work of inserting greedily. A smaller slice all goes to reinsertion."""
 
@@ -34,10 +34,10 @@ class Insertion:
         inserter, length = self._inserter, self._incumbent.length
         if not length or allowance.left >= LEAST_ROUND * greedy_work(inserter, length, PRICE):
             yield Progress("skeleton")
-            skeletons = self._plan.skeletons(allowance.part(SKELETON_PART), PRICE)
+            skeletons = self._plan.skeletons(allowance.part(self._plan.share), PRICE)
             yield Progress("insertion")
-            effort = INSERTION_PART * allowance.left
-            for path in mended(inserter, inserter.ranked(skeletons, PRICE), effort, PRICE):
+            ranked = inserter.ranked(skeletons, PRICE)
+            for path in inserted(inserter, ranked, allowance.part(BEAM_PART), PRICE):
                 yield Solution(path, NAME)
         yield from self.reinsert(allowance)
 

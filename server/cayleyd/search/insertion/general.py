@@ -30,17 +30,19 @@ NARROWEST, WIDEST, WIDTH_A_SECOND = 1000, 200_000, 3000
 """Of the beam that solves what 3-cycles cannot change."""
 WORK_A_SECOND, LEAST_WORK, MOST_WORK = 1 << 27, 1 << 18, 1 << 30
 """Cells that the greedy prefix compares for each of its moves."""
-MOST_OPENINGS = 256
+MOST_SKELETONS = 256
 DETOUR = 3
-"""Random moves that set an skeleton on a course of its own."""
+"""Random moves that make each skeleton differ from the others."""
 
 
 class GeneralPlan:
-    """An skeleton settles the *held* cells: parity, twists, and the orbits with no 3-cycles.
+    """A skeleton settles the *held* cells: parity, twists, and the orbits with no 3-cycles.
 
     A piece that twists is followed by one *leading* sticker, and its others count as blank. Once
     leading stickers end in leading cells, cycling three of them leaves the blanks as they were.
     """
+
+    share = 0.7
 
     def __init__(self, search: Search) -> None:
         puzzle, marked = search.problem.puzzle, mark(search.problem, search.budget)
@@ -104,7 +106,7 @@ class GeneralPlan:
         return orbit if word_table(search, self._moves, orbit).triples_known == complete else None
 
     def skeletons(self, allowance: Allowance, price: float) -> list[Word]:
-        count = int(np.clip(math.sqrt(16 * allowance.size), 1, MOST_OPENINGS))
+        count = int(np.clip(math.sqrt(16 * allowance.size), 1, MOST_SKELETONS))
         skeletons = [self._skeleton(allowance.size / count)]
         while len(skeletons) < count and allowance.done < 1 - 1 / count:
             skeletons.append(self._skeleton(allowance.size / count))

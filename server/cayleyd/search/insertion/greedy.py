@@ -74,7 +74,7 @@ class Prefix:
         return self._moves[path]
 
     def _best_word(self, problem: Problem) -> Word:
-        """The shortest of those that solve most. Its rest is on offer next, so the prefix ends."""
+        """The shortest of those that solve most. Its rest comes up next, so the prefix ends."""
         near = around_start(problem, self._budget)
         for _ in range(self._near_depth):
             near.grow(self._budget)

@@ -1,26 +1,30 @@
 """One problem with its word tables, ready for the kernels."""
 
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
 from cayleyd.errors import OutOfTime
-from cayleyd.native import insertion_beam as mender
+from cayleyd.native import insertion_beam
 from cayleyd.native.axes import Axes
 from cayleyd.native.budget import Budget
 from cayleyd.native.orbits import Orbits
+from cayleyd.native.reinsertion import Reinserter
+from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
+from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.knapsack import Stop
 from cayleyd.search.insertion.pieces import Pieces
 from cayleyd.search.insertion.plan import Layout, Orbit
 from cayleyd.tables.cache import Key
 from cayleyd.tables.three_cycles import Layers, WordTable
 
-CALL_WORK = 50e-6
+CALL_WORK = 25e-6
+"""Of a call of the kernels, beside what they count."""
 NOTHING: Word = np.empty(0, np.int32)
 
 
@@ -31,7 +35,6 @@ class Inserter:
         self.search = search
         self.count = len(orbits)
         self.pieces = Pieces(search.problem, layout)
-        self._largest = int(self.pieces.sizes.max(initial=0))
         self.axes = Axes(layout.axes, layout.orders, puzzle.inverses)
         self._tables = [word_table(search, layout, orbit) for orbit in orbits]
         widest = max((len(orbit.layers) for orbit in orbits), default=0)
@@ -45,16 +48,15 @@ class Inserter:
             self._local[number, moves[::2]] = np.arange(0, len(moves), 2)
         self._whole = self._orbits(self.pieces.after(NOTHING), self.pieces.goal)
 
-    def _orbits(self, have: NDArray[np.uint8], goal: NDArray[np.uint8]) -> Orbits:
-        triples, stickers = [table.triples for table in self._tables], self.pieces.stickers
-        return Orbits(self.axes, triples, self._local, self._spelled, stickers, have, goal)
-
-    def parts(self, parts: Sequence[Word]) -> Iterator["Inserter"]:
-        """For each part of a word, a workshop whose `mend` takes that part for the whole path."""
-        for ends in self.pieces.around(parts):
-            inserter = copy(self)
-            inserter._whole = self._orbits(*ends)
-            yield inserter
+    def _orbits(
+        self, have: NDArray[np.uint8], goal: NDArray[np.uint8], chosen: slice = slice(None)
+    ) -> Orbits:
+        tables = [table.triples for table in self._tables[chosen]]
+        local, spelled, stickers = (
+            np.ascontiguousarray(array[chosen])
+            for array in (self._local, self._spelled, self.pieces.stickers)
+        )
+        return Orbits(self.axes, tables, local, spelled, stickers, have, goal)
 
     def ranked(self, skeletons: Sequence[Word], price: float) -> list[Word]:
         """The skeletons made tidy, by the length that each is likely to come to."""
@@ -68,36 +70,58 @@ class Inserter:
         """The wildcards that are left for the orbits after `skeleton`."""
         return self.search.problem.wildcards - self.pieces.outside(skeleton)
 
-    def mend(
-        self, paths: Sequence[Word], chosen: Sequence[int], allowance: int, width: int, price: float
-    ) -> list[Word]:
-        budget, before = self.search.budget, len(paths[0])
-        done = mender.mend(self._whole, paths, chosen, allowance, width, price, self.seed(), budget)
-        after = len(done[0]) if done else before
-        scans = (1 + max(0, after - before) / price) * len(chosen) * width
-        self.search.work.spend(CALL_WORK + scans * self.scan_work((before + after) / 2))
-        return done
+    def greedily(self, skeleton: Word, shares: list[int], parts: int, price: float) -> Word | None:
+        """Solves one orbit after another, but for its share of the wildcards, if that can be done.
 
-    def scan_work(self, length: float) -> float:
-        """Of weighing every insertion for one orbit in a path."""
-        return 15e-6 + 0.1e-6 * length + 3e-9 * self._largest**2
+        Each orbit looks at only one of the `parts` of the path, which spares a huge puzzle most
+        of its scans.
+        """
+        words, seed = np.array_split(skeleton, parts), self.seed()
+        ends = list(self.pieces.around(words))
+
+        def solve(part: int) -> tuple[Word | None, float]:
+            chosen = slice(part, None, parts)
+            orbits = self._orbits(*ends[part][:, chosen].copy(), chosen)
+            return insertion_beam.in_turn(
+                orbits, words[part], shares[chosen], price, seed, self.search.budget
+            )
+
+        results = parallel_map(solve, range(parts), self.search.budget)
+        self.search.work.spend(sum(CALL_WORK + work for _, work in results))
+        done = [word for word, _ in results if word is not None]
+        return self.axes.tidy(np.concatenate(done)) if len(done) == parts else None
+
+    def by_beam(
+        self, skeletons: Sequence[Word], spare: int, width: int, allowance: Allowance, price: float
+    ) -> Word | None:
+        """Solves all orbits together. The beam begins that wide, and then fits the allowance."""
+        budget, seed = self.search.budget, self.seed()
+        hurry = budget.share(allowance.seconds_left)
+        path, work = insertion_beam.insert(
+            self._whole, skeletons, spare, width, price, seed, allowance.left, hurry, budget
+        )
+        self.search.work.spend(CALL_WORK + work)
+        return path
 
     def stops(self, skeleton: Word, width: int, price: float) -> list[list[Stop]]:
         """For each orbit, words to play after `skeleton` that solve more and more of it."""
-        pieces, budget = self.pieces, self.search.budget
+        pieces, budget, seed = self.pieces, self.search.budget, self.seed()
         left = self._orbits(pieces.after(skeleton), pieces.goal)
-        survey = pieces.survey(skeleton)
-        least = np.where(survey.odd, 2 * pieces.stickers, 0).tolist()
-        return [
-            [
-                Stop(*stop)
-                for stop in mender.stages(left, i, least[i], width, price, self.seed(), budget)
-            ]
-            for i in range(self.count)
-        ]
+        least = np.where(pieces.odd(skeleton), 2 * pieces.stickers, 0).tolist()
+        results = parallel_map(
+            lambda i: insertion_beam.stages(left, i, least[i], width, price, seed + i, budget),
+            range(self.count),
+            budget,
+        )
+        self.search.work.spend(sum(CALL_WORK + work for _, work in results))
+        return [[Stop(*stop) for stop in stops] for stops, _ in results]
 
-    def loosen(self, path: Word, orbit: int, cuts: int) -> Word:
-        return mender.loosen(self._whole, path, orbit, cuts, self.seed())
+    def reinserter(self, path: Word, parameters: NamedTuple, price: float) -> Reinserter:
+        wrong = self.pieces.survey(path).wrong
+        unused = max(0, self.spare(path) - int(wrong.sum()))
+        return Reinserter(
+            self._whole, path, wrong, unused, parameters, price, self.seed(), self.search.budget
+        )
 
 
 def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:

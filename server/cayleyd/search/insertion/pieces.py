@@ -20,7 +20,7 @@ class Survey(NamedTuple):
     needs: Indices
     """The 3-cycles that would solve it."""
     odd: NDArray[np.bool_]
-    """Whether its pieces all differ and lie in an odd order, which no 3-cycle mends."""
+    """Whether its pieces all differ and lie in an odd order, which no 3-cycle changes."""
 
 
 class Pieces:
@@ -78,7 +78,7 @@ class Pieces:
             ahead = puzzle.play(ahead, part)
 
     def outside(self, word: Word) -> int:
-        """How many cells may be wrong after `word` that no 3-cycle can mend."""
+        """How many cells may be wrong after `word` that no 3-cycle can solve."""
         wrong = self.problem.puzzle.play(self.problem.start, word) != self.problem.goal
         return int(np.count_nonzero(wrong & self._outside)) + self._strangers
 

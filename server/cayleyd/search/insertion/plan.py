@@ -52,6 +52,9 @@ class Layout:
 class Plan(Protocol):
     """One family's way into one problem. It may keep what it learns between skeletons."""
 
+    share: float
+    """Of a round, what its skeletons should take. It may change between rounds."""
+
     def __init__(self, search: Search) -> None: ...
 
     @staticmethod

@@ -1,0 +1,255 @@
+// What turns of one layer of a cube would do to the orbits that it crosses, as AVX2 and as portable
+// loops that give the same answers.
+//
+// A *row* holds a byte for each cell of an orbit, padded to 32 with cells that never move. Cells
+// are named by *codes*, which a byte shuffle takes as they are: 0 to 15, and then 128 to 143.
+// A layer turns an orbit in one to three *cycles* of four cells.
+#pragma once
+
+#include <cstring>
+
+#include "machine.h"
+
+namespace cayley {
+
+constexpr int kLanes = 8;          // later gaps of the path that are weighed at once
+constexpr uint8_t kOutside = 128;  // as a place, not in the layer
+
+inline uint8_t code_of(int cell) { return cell < 16 ? cell : cell + 112; }
+inline int cell_of(uint8_t code) { return code < 16 ? code : code - 112; }
+
+// How a layer turns an orbit.
+struct alignas(32) Action {
+  uint8_t sources[4][32];   // after so many turns, by cell: the code of where its piece was
+  uint8_t cells[32];        // cycle after cycle, in the order of travel; both halves are alike
+  uint8_t places[32];       // by cell: its index in `cells`, or kOutside
+  uint8_t cycles[3][32];    // each cycle's cells, eight times over
+  uint8_t rotated[3][32];   // and as they are after 0, 1, 2 and 3 turns, twice over
+};
+
+// One orbit, seen from a gap between two turns of a path.
+struct alignas(32) Rows {
+  uint8_t have[32];  // the start, played up to here
+  uint8_t want[32];  // the goal, played back to here
+};
+
+// For each lane, the cells here whose pieces will be in one cycle of a layer at that later gap.
+struct alignas(32) Origins {
+  uint8_t codes[32];
+};
+
+struct Crossing {
+  int orbit, cycle;
+  const Action* action;
+};
+
+struct Crossings {
+  const Crossing *begin, *end;
+};
+
+// A turn that lies between this gap and those of `first_lane` and later.
+struct Passage {
+  int layer;
+  int16_t turns, first_lane;
+};
+
+// Turning a layer d times here, and d times back at a later gap.
+struct Proposal {
+  int layer, lanes;
+  const Crossings* overlaps;  // by layer: its actions on the orbits of this one, once for each cycle
+  const Passage* passages;
+  int passage_count;
+  uint64_t held;  // four bits a gap, from this one on: the layer's turns that are there already
+
+  const Rows* rows;
+  const uint8_t* weights;  // by orbit: sixteenths of a move for each right piece
+  Origins* origins;        // three an orbit
+  float toll, heat;        // in sixteenths too
+  const float* noise;      // three times kLanes
+
+  float gain;      // to beat, and then that of the winner
+  int singles[4];  // the weight that d turns here gain on their own
+  int traced;      // the cycles that were followed through a turn
+};
+
+constexpr float kQuarters[8] = {0, 1, 2, 1, 0, 1, 2, 1};
+
+// Sets `gain`, and returns kLanes * d + lane, or 0 if no gain beats it.
+inline int winner(Proposal& p, const float* gains) {
+  int chosen = 0;
+  for (int d = 1; d < 4; ++d)
+    for (int lane = 0; lane < p.lanes; ++lane)
+      if (const float gain = gains[kLanes * (d - 1) + lane]; gain > p.gain)
+        p.gain = gain, chosen = kLanes * d + lane;
+  return chosen;
+}
+
+inline void turn_portable(Crossings crossings, Rows* rows, int have_turns, int want_turns) {
+  for (const Crossing* at = crossings.begin; at < crossings.end; ++at) {
+    const Rows old = rows[at->orbit];
+    for (int cell = 0; cell < 24; ++cell) {
+      rows[at->orbit].have[cell] = old.have[cell_of(at->action->sources[have_turns][cell])];
+      rows[at->orbit].want[cell] = old.want[cell_of(at->action->sources[want_turns][cell])];
+    }
+  }
+}
+
+// A pair gains what its first turn does alone, and what the second then does to the pieces that
+// have come into the layer.
+inline int weigh_portable(Proposal& p) {
+  const Crossings own = p.overlaps[p.layer];
+  for (const Crossing* at = own.begin; at < own.end; ++at)
+    std::memcpy(p.origins[3 * at->orbit + at->cycle].codes, at->action->cycles[at->cycle], 32);
+  p.traced = 0;
+  for (int i = p.passage_count; i--;) {
+    const Passage passage = p.passages[i];
+    const Crossings shared = p.overlaps[passage.layer];
+    p.traced += shared.end - shared.begin;
+    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
+      uint8_t* codes = p.origins[3 * at->orbit + at->cycle].codes;
+      for (int k = 4 * passage.first_lane; k < 4 * p.lanes; ++k)
+        codes[k] = at->action->sources[passage.turns][cell_of(codes[k])];
+    }
+  }
+  int sums[4][kLanes] = {};
+  std::memset(p.singles, 0, sizeof p.singles);
+  for (const Crossing* at = own.begin; at < own.end; ++at) {
+    const Rows& rows = p.rows[at->orbit];
+    const uint8_t* codes = p.origins[3 * at->orbit + at->cycle].codes;
+    const int weight = p.weights[at->orbit];
+    for (int d = 1; d < 4; ++d) {
+      const auto turned = [&](int cell) { return rows.have[cell_of(at->action->sources[d][cell])]; };
+      for (int k = 0; k < 4; ++k) {
+        const int cell = cell_of(at->action->cycles[at->cycle][k]), want = rows.want[cell];
+        p.singles[d] += weight * ((turned(cell) == want) - (rows.have[cell] == want));
+      }
+      for (int k = 0; k < 4 * p.lanes; ++k) {
+        const int cell = cell_of(codes[k]), back = cell_of(codes[(k & ~3) | ((k - d) & 3)]);
+        const int have = turned(cell);
+        sums[d][k / 4] += weight * ((have == rows.want[back]) - (have == rows.want[cell]));
+      }
+    }
+  }
+  float gains[3 * kLanes];
+  const int here = p.held & 3;
+  for (int d = 1; d < 4; ++d)
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int there = p.held >> 4 * (lane + 1) & 3, i = kLanes * (d - 1) + lane;
+      const float added =
+          kQuarters[here + d] - kQuarters[here] + kQuarters[there + 4 - d] - kQuarters[there];
+      gains[i] = float(sums[d][lane] + p.singles[d]) - p.toll * added + p.heat * p.noise[i];
+    }
+  return winner(p, gains);
+}
+
+#ifdef CAYLEY_AVX2
+
+struct VectorRow {
+  __m256i low, high;  // each half of the row, twice over
+
+  CAYLEY_AVX2 explicit VectorRow(const uint8_t* row)
+      : low(_mm256_broadcastsi128_si256(*reinterpret_cast<const __m128i*>(row))),
+        high(_mm256_broadcastsi128_si256(*reinterpret_cast<const __m128i*>(row + 16))) {}
+
+  // A shuffle yields zero where the top bit of a code is set.
+  CAYLEY_AVX2 __m256i operator[](__m256i codes) const {
+    return _mm256_shuffle_epi8(low, codes) | _mm256_shuffle_epi8(high, codes ^ _mm256_set1_epi8(-128));
+  }
+};
+
+CAYLEY_AVX2 inline __m256i& vector_at(const void* bytes) {
+  return *static_cast<__m256i*>(const_cast<void*>(bytes));
+}
+
+CAYLEY_AVX2 inline void turn_vector(Crossings crossings, Rows* rows, int have_turns, int want_turns) {
+  for (const Crossing* at = crossings.begin; at < crossings.end; ++at) {
+    Rows& orbit = rows[at->orbit];
+    const Action& action = *at->action;
+    vector_at(orbit.have) = VectorRow(orbit.have)[vector_at(action.sources[have_turns])];
+    vector_at(orbit.want) = VectorRow(orbit.want)[vector_at(action.sources[want_turns])];
+  }
+}
+
+CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
+  const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+  const Crossings* const overlaps = p.overlaps;
+  const Crossings own = overlaps[p.layer];
+  Origins* const origins = p.origins;
+  for (const Crossing* at = own.begin; at < own.end; ++at)
+    vector_at(origins + 3 * at->orbit + at->cycle) = vector_at(at->action->cycles[at->cycle]);
+  int traced = 0;
+  for (const Passage *const first = p.passages, *next = first + p.passage_count; next > first;) {
+    const Passage passage = *--next;
+    const Crossings shared = overlaps[passage.layer];
+    const __m256i earlier = _mm256_cmpgt_epi32(_mm256_set1_epi32(passage.first_lane), lanes);
+    traced += shared.end - shared.begin;
+    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
+      __m256i& codes = vector_at(origins + 3 * at->orbit + at->cycle);
+      codes = _mm256_blendv_epi8(VectorRow(at->action->sources[passage.turns])[codes], codes, earlier);
+    }
+  }
+  p.traced = traced;
+
+  // Shuffles that turn each four bytes once, twice and thrice. A comparison yields -1 for a match.
+  const __m256i fours = _mm256_mullo_epi32(lanes & _mm256_set1_epi32(3), _mm256_set1_epi8(4));
+  const __m256i turns[3] = {fours | _mm256_set1_epi32(0x02010003), fours | _mm256_set1_epi32(0x01000302),
+                            fours | _mm256_set1_epi32(0x00030201)};
+  __m256i sums[3] = {}, misses = {};
+  for (const Crossing* at = own.begin; at < own.end; ++at) {
+    const Action& action = *at->action;
+    const VectorRow have(p.rows[at->orbit].have), want(p.rows[at->orbit].want);
+    const __m256i weight = _mm256_set1_epi8(p.weights[at->orbit]);
+    const __m256i alone = _mm256_cmpeq_epi8(have[vector_at(action.rotated[at->cycle])],
+                                            want[vector_at(action.cycles[at->cycle])]);
+    misses = _mm256_add_epi16(misses, _mm256_maddubs_epi16(weight, alone));
+    const __m256i codes = vector_at(origins + 3 * at->orbit + at->cycle);
+    const __m256i layer = have[vector_at(action.cells)], places = VectorRow(action.places)[codes];
+    const __m256i unmoved = have[codes], wanted = want[codes];
+    for (int d = 0; d < 3; ++d) {
+      const __m256i moved = _mm256_shuffle_epi8(_mm256_shuffle_epi8(layer, turns[d]), places);
+      const __m256i labels = _mm256_blendv_epi8(moved, unmoved, places);
+      const __m256i change =
+          _mm256_sub_epi8(_mm256_cmpeq_epi8(labels, wanted),
+                          _mm256_cmpeq_epi8(labels, _mm256_shuffle_epi8(wanted, turns[d])));
+      sums[d] = _mm256_add_epi16(sums[d], _mm256_maddubs_epi16(weight, change));
+    }
+  }
+
+  const __m256i ones = _mm256_set1_epi16(1);
+  misses = _mm256_madd_epi16(misses, ones);
+  const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
+  const int here = p.held & 3;
+  const __m256i there = _mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), _mm256_slli_epi32(lanes, 2));
+  const __m256 quarters = _mm256_loadu_ps(kQuarters), before = _mm256_permutevar_ps(quarters, there);
+  __m256 gains[3], beats = {};
+  for (int d = 1; d < 4; ++d) {
+    const __m256 after = _mm256_permutevar_ps(quarters, _mm256_sub_epi32(there, _mm256_set1_epi32(d)));
+    const __m256 added = kQuarters[here + d] - kQuarters[here] + after - before;
+    const __m256i gained = _mm256_add_epi32(_mm256_madd_epi16(sums[d - 1], ones),
+                                            _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d)));
+    gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
+                   p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
+    beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));
+  }
+  if (!(_mm256_movemask_ps(beats) & ((1 << p.lanes) - 1))) return 0;
+  float spilled[3 * kLanes];
+  std::memcpy(spilled, gains, sizeof spilled);
+  return winner(p, spilled);
+}
+
+#endif
+
+struct CrossingKernels {
+  int (*weigh)(Proposal&);
+  void (*turn)(Crossings, Rows*, int, int);
+};
+
+inline CrossingKernels crossing_kernels() {
+#ifdef CAYLEY_AVX2
+  if (has_vectors()) return {weigh_vector, turn_vector};
+#endif
+  return {weigh_portable, turn_portable};
+}
+
+}  // namespace cayley

@@ -1,0 +1,65 @@
+"""The cube's annealer against a replay, its portable code, and itself on more threads."""
+
+import numpy as np
+import pytest
+
+from cayleyd.families.cube import annealing
+from cayleyd.families.cube.layout import core_layers, embedded_cells, layout
+from cayleyd.families.recognise import named
+from cayleyd.memory import Memory
+from cayleyd.native.budget import Budget
+from cayleyd.search.insertion.pieces import Pieces
+from helpers import scrambled
+
+PRICE = 4.0
+
+
+def annealed(size, coloured=True, screened=False, threads=1):
+    puzzle = named(f"cube_{size}")
+    problem = scrambled(puzzle, size, goal=puzzle.goal if coloured else None)
+    pieces = Pieces(problem, layout(size))
+    word = np.random.default_rng(0).integers(puzzle.moves, size=20, dtype=np.int32)
+    chain = annealing.annealer(pieces, word, np.arange(1, size // 2), PRICE, seed=1)
+    tuning, budget = annealing.tuning_for(size), Budget(60, threads, Memory(1 << 20))
+    work = 0
+    for done in np.linspace(0, 1, 10):
+        now = annealing.parameters(tuning, PRICE, done, screened)
+        work += chain.run(now._replace(singles=True, core_rate=0.3), 0.003, budget)
+    return pieces, word, chain, work
+
+
+def outcome(*arguments, **options):
+    *_, chain, work = annealed(*arguments, **options)
+    return work, [word.tolist() for word in chain.best_words()]
+
+
+@pytest.mark.parametrize("size", [4, 5, 8, 9])
+@pytest.mark.parametrize("coloured", [False, True])
+@pytest.mark.parametrize("screened", [False, True])
+def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured, screened):
+    pieces, word, chain, _ = annealed(size, coloured, screened)
+    weights = np.round(16 * PRICE / np.interp(pieces.labels, *annealing.PIECES_A_CYCLE)) / 16
+    before, *after = (
+        len(w) + weights @ (pieces.survey(w).wrong / pieces.stickers)
+        for w in (word, *chain.best_words())
+    )
+    assert after == sorted(after)
+    assert after[0] == chain.least < 0.95 * before
+
+    puzzle, core = pieces.problem.puzzle, embedded_cells(size, core_layers(size))
+    cells = np.arange(puzzle.cells, dtype=np.uint16)
+    for best in chain.best_words():
+        assert np.array_equal(puzzle.play(cells, word)[core], puzzle.play(cells, best)[core])
+        assert np.array_equal(pieces.odd(word), pieces.odd(best))
+
+
+@pytest.mark.parametrize("size", [6, 7])
+def test_portable_annealing_gives_the_same_words(monkeypatch, size):
+    vector = outcome(size)
+    monkeypatch.setenv("CAYLEY_PORTABLE", "1")
+    assert outcome(size) == vector
+
+
+@pytest.mark.parametrize("size", [6, 15])
+def test_screening_gives_the_same_words_on_any_threads(size):
+    assert outcome(size, screened=True) == outcome(size, screened=True, threads=7)

@@ -87,7 +87,7 @@ class PairBeam:
 
 
 def state_work(globe: Globe) -> float:
-    return 0.29e-6 + 0.02e-6 * globe.half
+    return 0.33e-6 + 0.022e-6 * globe.half
 
 
 def with_single_flips(search: Search, globe: Globe, pieces: Pieces, word: Word, width: int) -> Word:

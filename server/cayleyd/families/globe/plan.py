@@ -26,9 +26,9 @@ SLID, LINKED, LINKED_ALONE = 8, 12, 16
 has the flips to itself. Beyond, they stall short of the goal."""
 SLID_SHARE = 0.03
 """Of the work on skeletons, where both are tried."""
-LINKED_ROUND, SLID_ROUND = 0.95, 0.4
+LINKED_ROUND, SLID_ROUND = 0.97, 0.75
 """The skeleton's share of a round. Beams mostly leave nothing to 3-cycles, and annealing leaves
-them nearly half of the path."""
+them a third of the path."""
 
 SEEDS = (
     "0 t 0 T 0 B 0 b",
@@ -58,6 +58,10 @@ def seeds(half: int) -> Iterator[list[Turn]]:
 
 
 class GlobePlan:
+    price = 9.0
+    reinserts = False
+    """A globe's 3-cycles cancel too little against each other for their order to matter much."""
+
     def __init__(self, search: Search) -> None:
         self.search = search
         self.globe = globe = Globe(search.problem.puzzle)
@@ -97,7 +101,7 @@ class GlobePlan:
         return Slider(self.search, self.globe, self.pieces)
 
     def skeletons(self, allowance: Allowance, price: float) -> list[Word]:
-        """A globe's 3-cycles cancel less than `price` supposes, so it has its own."""
+        """Those that promise to end within a wrong cell's price of the best."""
         globe, pieces = self.globe, self.pieces
         odd = pieces.odd(self.equator).astype(np.int64)
         words = [globe.shifts(list(range(globe.pairs)), odd)]

@@ -27,7 +27,7 @@ import numpy as np
 from cayleyd.errors import OutOfMemory
 
 cdef enum:
-    TURN = 1 << 13  # states. A branch remakes its stack's rows for each turn, and cannot pause in one
+    TURN = 1 << 14  # states. A branch remakes its stack's rows for each turn, and cannot pause in one
     BRANCHES = 512  # fewer leave threads idle at the end of a round, and more take memory
     SPLITS = 2      # passes between rounds, each of which may double the branches
 

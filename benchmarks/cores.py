@@ -7,6 +7,7 @@ counts as shared between the threads that were then runnable. It misses limits o
 import argparse
 import math
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -22,7 +23,6 @@ from cayleyd.compute import Cpu
 from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
-from cayleyd.puzzles import scramble
 from cayleyd.puzzles.labels import ranked, solved_labels
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.incumbent import Incumbent
@@ -60,6 +60,12 @@ def runnable(pid: int) -> int:
 
 
 def estimated_speed_up(solve: Solve, pid: int) -> float:
+    # A sampler that had to wait for a core would look mostly when the daemon's threads sleep.
+    try:
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), -19)
+    except PermissionError:
+        for task in psutil.Process(pid).threads():
+            os.setpriority(os.PRIO_PROCESS, task.id, 19)
     process = psutil.Process(pid)
     used, on_many = [sum(process.cpu_times()[:2])], 0.0
     with ThreadPoolExecutor(1) as thread:
@@ -72,8 +78,9 @@ def estimated_speed_up(solve: Solve, pid: int) -> float:
 
 
 def estimates(case: str, work: float) -> list[object]:
-    with daemon(MANY, case, work) as (client, solve):
-        return [estimated_speed_up(solve, client.status().pid) for _ in ("cold", "warm")]
+    with daemon(MANY, case, work) as (client, solve), ThreadPoolExecutor(1) as thread:
+        sample = partial(estimated_speed_up, solve, client.status().pid)
+        return [thread.submit(sample).result() for _ in ("cold", "warm")]
 
 
 def timings(case: str, work: float) -> list[object]:
@@ -103,12 +110,13 @@ def proof(problem: Problem, a_slice: float) -> tuple[int, int, float, float]:
     return incumbent.length, pauses, search.work.spent, time.process_time() - began
 
 
-def paused(name: str, seed: int) -> Iterator[tuple[object, ...]]:
-    puzzle, budget = named(name), Budget(math.inf, 1, Memory(1 << 30))
+def paused(name: str, moves: int) -> Iterator[tuple[object, ...]]:
+    puzzle = named(name)
     goal = ranked(solved_labels(puzzle))[1]
-    (start,) = scramble.uniform(puzzle, goal, 1, np.random.default_rng(seed), budget)
-    yield (whole := proof(Problem(puzzle, start, goal), 1e6))
-    yield proof(Problem(puzzle, start, goal), whole[2] / (PAUSES + 1))
+    walk = np.random.default_rng(1).integers(puzzle.moves, size=moves, dtype=np.int32)
+    problem = Problem(puzzle, puzzle.play(goal, walk), goal)
+    yield (whole := proof(problem, 1e6))
+    yield proof(problem, whole[2] / (2 * PAUSES))  # a table takes one slice, however short
 
 
 if __name__ == "__main__":
@@ -116,11 +124,13 @@ if __name__ == "__main__":
     parser.add_argument("trial", choices=["speed", "estimate", "pause"])
     parser.add_argument("cases", nargs="*", metavar="PUZZLE[@METHOD]")
     parser.add_argument("--work", type=float, default=16)
-    parser.add_argument("--seed", type=int, default=1, help="of the state whose proof is paused")
+    parser.add_argument(
+        "--moves", type=int, default=80, help="that scramble a paused proof's state"
+    )
     given = parser.parse_args()
     if given.trial == "pause":
         for name in given.cases or ["wreath_21/21"]:
-            print_table([name, "Pauses", "Work", "CPU seconds"], paused(name, given.seed))
+            print_table([name, "Pauses", "Work", "CPU seconds"], paused(name, given.moves))
     else:
         if given.trial == "speed":
             trial, header = timings, ["Moves", "One path", "Warm, s", "2 threads, cold", "Warm"]

@@ -21,6 +21,8 @@ from cayleyd.tables import balls, patterns
 
 TABLE_PART = 0.3
 """Of the work that the proof can expect, the most that goes into pattern tables."""
+FAR_BEHIND = 50
+"""Larger tables are not built for IDA* while it is forecast at this many times its rival's work."""
 SIDE_STEP = 0.05
 """Early layers forecast too much. So bidirectional search also takes any step that costs less
 than this part of its rival's."""
@@ -61,7 +63,7 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     states = _states(problem, search.budget.share(math.inf if search.repeatable else ORDER_SECONDS))
     while not incumbent.settled:
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
-        provers: list[Prover] = [meeting, *ida_star.suiting(meeting.work_to(target))]
+        provers: list[Prover] = [meeting, *ida_star.suiting(meeting.work_to(target), target)]
         prover = min(provers, key=lambda it: it.work_to(target))
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
@@ -88,11 +90,13 @@ class _IdaStarChoice:
         self._iterations: list[Iterations] = []
         self._chosen_in: object = None
 
-    def suiting(self, forecast: float) -> list[Iterations]:
+    def suiting(self, forecast: float, target: int) -> list[Iterations]:
         search, problem, work = self._search, self._problem, self._search.work
         if not problem or self._chosen_in is work.slice or forecast < patterns.AT_ONCE / 10:
             return self._iterations
         self._chosen_in = work.slice
+        if any(it.work_to(target) > FAR_BEHIND * forecast for it in self._iterations):
+            return self._iterations
         if not (catalogue := patterns.catalogue(problem, search.tables, search.budget)).designs:
             return []
         self._choice = self._choice or TableChoice(search, catalogue)

@@ -15,11 +15,11 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test
+.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test sanitize
 
 check: check-stubs check-protos check-shaders lint test
 
-install demo stubs check-stubs check-protos lint format test: $(INSTALLED)
+install demo stubs check-stubs check-protos lint format test sanitize: $(INSTALLED)
 
 # The install is editable, so only what CMake builds or copies can go stale.
 .venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/*/* shaders/*.spv)
@@ -69,3 +69,18 @@ format:
 
 test:
 	$(PYTHON) -m pytest
+
+# The kernels' tests, against a second build. Python itself is not instrumented, so the runtime is
+# preloaded, and leaks are not reported. -S keeps an editable install from answering the imports.
+# Freeing a signal stack would raise a false alarm in a daemon thread that Python ends at exit.
+SANITIZED := build/sanitized
+SANITIZED_TESTS := tests/native tests/search tests/engine/test_signature.py
+
+sanitize:
+	$(PYTHON) -m pip install -q --no-deps --upgrade --target $(SANITIZED)/packages . \
+	  -Cbuild-dir=$(SANITIZED)/cmake -Ccmake.define.CAYLEY_SANITIZE=ON -Cinstall.strip=false
+	PYTHONPATH=$(SANITIZED)/packages$$($(PYTHON) -c "import sys; print(*sys.path, sep=':')") \
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:use_sigaltstack=0 \
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+	$(PYTHON) -S -m pytest --capture=sys $(SANITIZED_TESTS)

@@ -139,7 +139,8 @@ cdef class IdaStar:
     cdef search(self, int64_t allowance):
         cdef int part, turns
         cdef Branch* branch
-        while allowance > 0 and not self.branches.empty():
+        cdef int64_t scraps = allowance // 4  # which would make too few turns for all threads
+        while allowance > scraps and not self.branches.empty():
             turns = min(<int64_t>(self.branches.size() - self.next), 1 + (allowance - 1) // TURN)
             if min(turns, self.budget.threads) * self.room > self.scratch.size:
                 self.scratch = Buffer(self.budget.memory, min(turns, self.budget.threads) * self.room)

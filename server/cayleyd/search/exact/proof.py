@@ -6,7 +6,6 @@ import numpy as np
 
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound
-from cayleyd.native.budget import Budget
 from cayleyd.puzzles.group import is_odd, order
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
@@ -31,6 +30,9 @@ SURPRISE = 12
 FARTHEST = 10**7
 ORDER_SECONDS, ORDER_CELLS = 0.5, 256
 """The group's order sharpens the forecast. On more cells it only says that there is no hope."""
+FAR, SET_UP_WORK = 4, 0.4
+"""While the path is so many times the bound, only a slice this large pays for the group's order
+and for designing pattern tables."""
 
 
 def prove(search: Search) -> Steps:
@@ -60,10 +62,13 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         yield PAUSE
     meeting, ida_star = Meeting(search, problem, ball), _IdaStarChoice(search, refined, ball)
     yield from meeting.step(work.spent)
-    states = _states(problem, search.budget.share(math.inf if search.repeatable else ORDER_SECONDS))
+    states, hopeful = _arrangements(problem), False
     while not incumbent.settled:
+        if not hopeful and (hopeful := _has_hope(search) or math.isinf(_step_work(meeting))):
+            states = min(states, _order(problem.puzzle, search) or states)
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
-        provers: list[Prover] = [meeting, *ida_star.suiting(meeting.work_to(target), target)]
+        rivals = ida_star.suiting(meeting.work_to(target), target) if hopeful else []
+        provers: list[Prover] = [meeting, *rivals]
         prover = min(provers, key=lambda it: it.work_to(target))
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
@@ -118,12 +123,19 @@ def _target(incumbent: Incumbent, by_twos: bool, likely: float) -> int:
     return max(incumbent.lower_bound + 1, int(min(known, likely if trusted else known)))
 
 
-def _states(problem: Problem, budget: Budget) -> int:
-    """No more states than this can be reached."""
+def _has_hope(search: Search) -> bool:
+    incumbent = search.incumbent
+    return incumbent.length <= FAR * incumbent.lower_bound or search.work.slice.size >= SET_UP_WORK
+
+
+def _arrangements(problem: Problem) -> int:
     counts = np.bincount(problem.goal).tolist()
-    arrangements = math.factorial(problem.puzzle.cells) // math.prod(map(math.factorial, counts))
-    known = order(problem.puzzle, budget) if problem.puzzle.cells <= ORDER_CELLS else None
-    return min(arrangements, known or arrangements)
+    return math.factorial(problem.puzzle.cells) // math.prod(map(math.factorial, counts))
+
+
+def _order(puzzle: Puzzle, search: Search) -> int | None:
+    budget = search.budget.share(math.inf if search.repeatable else ORDER_SECONDS)
+    return order(puzzle, budget) if puzzle.cells <= ORDER_CELLS else None
 
 
 def _parity(problem: Problem) -> int | None:

@@ -18,7 +18,7 @@ ENVIRONMENT = {
     # Failures are reported in our own words.
     "GRPC_VERBOSITY": "NONE",
 }
-"""Defaults that libraries read as they load. `cayleyd.native` sets OpenMP's."""
+"""Defaults that libraries read as they load."""
 
 
 def main() -> int:

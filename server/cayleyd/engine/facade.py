@@ -17,7 +17,7 @@ from cayleyd.engine.doctor import Check, examine
 from cayleyd.engine.growth import Growth, growth
 from cayleyd.engine.methods import MethodInfo
 from cayleyd.engine.solver import Request, Solver
-from cayleyd.errors import BadInput
+from cayleyd.errors import BadInput, OutOfTime
 from cayleyd.events import DeviceChange, Event, Progress, Result, Solution
 from cayleyd.memory import Memory, ProcessMemory
 from cayleyd.native.budget import Budget
@@ -208,9 +208,6 @@ class Engine:
         start = scramble.walks(puzzle, goal, WARMING_WALK, 1, random, budget)[0]
         problem, solver = Problem(puzzle, start, goal), self._solver(Request(), ())
         search = Search(problem, budget, random, self._tables, solver.context.compute, Incumbent())
-        seconds = budget.remaining if thorough else min(WARMING_WORK, budget.remaining)
-        search.work.open(seconds * budget.threads, 0, None)
-        yield from portfolio.warm(search)
         yield Progress("what a first path needs")
         for _, event in solver.scheduler(budget).run([Solving(problem, Incumbent())]):
             if isinstance(event, Progress):
@@ -218,6 +215,13 @@ class Engine:
             elif isinstance(event, Solution):
                 break
         budget.check()
+        seconds = budget.remaining if thorough else min(WARMING_WORK, budget.remaining)
+        search.work.open(seconds * budget.threads, 0, None)
+        try:
+            yield from portfolio.warm(search)
+        except OutOfTime:
+            if budget.cancelled or not thorough:
+                raise
 
     def methods(self) -> list[MethodInfo]:
         return [methods.describe(method) for method in methods.LISTED]

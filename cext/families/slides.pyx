@@ -30,7 +30,7 @@ cdef enum:
 
 MOST_PAIRS = PAIRS
 
-cdef double STEP_WORK = 1.5e-9
+cdef double STEP_WORK = 1.4e-9
 cdef float[DRAWS] luck = (-np.log((np.arange(DRAWS) + 0.5) / DRAWS)).tolist()
 
 
@@ -57,6 +57,12 @@ cdef inline int16_t solved(uint16_t x, uint16_t y) noexcept nogil:
     cdef uint16_t x_label = x & 255, x_wanted = x >> 8, y_label = y & 255, y_wanted = y >> 8
     cdef int16_t right = (x_label == x_wanted) + (y_label == y_wanted)
     return (x_label == y_wanted) + (y_label == x_wanted) - right
+
+
+cdef inline void reflect(uint16_t* rising, uint16_t* falling, int count) noexcept nogil:
+    cdef int i
+    for i in range(count):
+        rising[i], (falling - i)[0] = (falling - i)[0], rising[i]
 
 
 @cython.final
@@ -183,9 +189,9 @@ cdef class Slides:
         if best < least:
             return -1
         cdef uint64_t bits = draw(&self.draws)
-        column = (bits >> 1) % c
+        column = (bits >> 32) * c >> 32
         while gains[column] < best:
-            column = (column + 1) % c
+            column = column + 1 if column + 1 < c else 0
         return column + c * (bits & 1)
 
     cdef inline int place_step(self, int source, int target, int step, int luck) noexcept nogil:
@@ -228,9 +234,10 @@ cdef class Slides:
         cdef Offsets source = self.behind.back().offsets[pair], target = (flip - 1).offsets[pair]
         cdef Offsets old = flip.offsets[pair], new = self.slid(old, sign)
         cdef Offsets edges = self.edges(flip.column, old, sign)
-        cdef int longer = self.detour(source, new, new, target)
-        longer -= self.detour(source, old, old, target)
-        if self.gain(&self.tapes[pair], edges) >= self.least_gain(longer):
+        cdef int longer = self.distance(source, new) + self.distance(new, target)
+        longer -= self.distance(source, old) + self.distance(old, target)
+        cdef float worse = longer - self.price * self.gain(&self.tapes[pair], edges)
+        if worse < self.heat * luck[draw(&self.draws) % DRAWS]:
             self.accept(pair, edges, longer)
             flip.offsets[pair] = new
 
@@ -268,16 +275,15 @@ cdef class Slides:
         self.ahead.resize(self.ahead.size() - 2)
         return True
 
-    cdef inline void lay(self, uint16_t* tape, int place, const uint16_t* window) noexcept nogil:
+    cdef inline void repeat(self, uint16_t* tape, int place) noexcept nogil:
+        """Copies a new window to the tape's other lap."""
         cdef int unwrapped = min(self.half, self.width - place)
-        memcpy(tape + place, window, 2 * self.half)
-        memcpy(tape + place + self.width, window, 2 * unwrapped)
-        memcpy(tape, window + unwrapped, 2 * (self.half - unwrapped))
+        memcpy(tape + place + self.width, tape + place, 2 * unwrapped)
+        memcpy(tape, tape + self.width, 2 * (self.half - unwrapped))
 
     cdef void advance(self) noexcept nogil:
         cdef Flip flip = self.ahead.back()
-        cdef int pair, i, top, bottom, c = self.half
-        cdef uint16_t[WIDEST] rising, sinking
+        cdef int pair, top, bottom
         cdef Tapes* tapes
         self.ahead.pop_back()
         self.behind.push_back(flip)
@@ -285,10 +291,9 @@ cdef class Slides:
             tapes = &self.tapes[pair]
             top = self.wrap(flip.column + flip.offsets[pair].top)
             bottom = self.wrap(flip.column + flip.offsets[pair].bottom)
-            for i in range(c):
-                rising[i], sinking[i] = tapes.bottom[bottom + c - 1 - i], tapes.top[top + c - 1 - i]
-            self.lay(tapes.top, top, rising)
-            self.lay(tapes.bottom, bottom, sinking)
+            reflect(tapes.top + top, tapes.bottom + bottom + self.half - 1, self.half)
+            self.repeat(tapes.top, top)
+            self.repeat(tapes.bottom, bottom)
 
     cdef void turn_round(self) noexcept nogil:
         cdef int pair, i

@@ -19,7 +19,7 @@ FIRST_HEAT, LAST_HEAT = 0.5, 0.58
 FORESIGHT = 0.25
 """How far selection leans from a stage's price to the last."""
 REHEATED = 0.45
-CHAIN_WORK = 1e-4
+CHAIN_WORK = 5e-5
 """For each cell."""
 
 

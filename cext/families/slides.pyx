@@ -30,7 +30,7 @@ cdef enum:
 
 MOST_PAIRS = PAIRS
 
-cdef double STEP_WORK = 1.4e-9
+cdef double STEP_WORK = 1.6e-9
 cdef float[DRAWS] luck = (-np.log((np.arange(DRAWS) + 0.5) / DRAWS)).tolist()
 
 
@@ -211,6 +211,10 @@ cdef class Slides:
             self.place_step(source.top, target.top, sign, bits >> 8 & 255),
             self.place_step(source.bottom, target.bottom, -sign, bits >> 16 & 255),
         )
+        # Half of the tries step aside, for two more moves, to where other cells are in reach.
+        cdef int aside = (bits >> 24 & 1) * (1 if bits >> 25 & 1 else -1), row = bits >> 26 & 1
+        first.top = self.wrap(first.top + aside * row)
+        first.bottom = self.wrap(first.bottom + aside * (1 - row))
         cdef Offsets second = self.slid(first, sign)
         cdef int longer = 2 + self.detour(source, first, second, target)
         cdef int column, least = self.least_gain(longer)

@@ -111,7 +111,6 @@ cdef class Annealer:
     cdef Sweep main  # between runs, it stands at the start
     cdef vector[Sweep] segments
     cdef vector[uint8_t] odd  # by family
-    cdef readonly float energy
     cdef vector[Skeleton] best
     cdef size_t keep
 
@@ -179,8 +178,8 @@ cdef class Annealer:
             for cell in range(32):
                 wrong += rows[orbit].have[cell] != rows[orbit].want[cell]
             owed += self.weights[orbit] * wrong
-        self.energy = length_of(self.main.ahead) + max(owed / <float>MOVE - self.credit, 0)
-        if self.best.size() == self.keep and self.energy >= self.best.back().energy:
+        cdef float energy = length_of(self.main.ahead) + max(owed / <float>MOVE - self.credit, 0)
+        if self.best.size() == self.keep and energy >= self.best.back().energy:
             return
         for cell in range(self.size):
             if self.odd[cell]:
@@ -194,11 +193,11 @@ cdef class Annealer:
         if at == <int>self.best.size():
             self.best.resize(min(self.best.size() + 1, self.keep))
             at = self.best.size() - 1
-        elif self.best[at].energy <= self.energy:
+        elif self.best[at].energy <= energy:
             return
-        self.best[at].energy, self.best[at].key = self.energy, key
+        self.best[at].energy, self.best[at].key = energy, key
         self.best[at].path = self.main.ahead
-        while at > 0 and self.best[at - 1].energy > self.energy:
+        while at > 0 and self.best[at - 1].energy > energy:
             swap(self.best[at - 1], self.best[at])
             at -= 1
 
@@ -218,6 +217,7 @@ cdef class Annealer:
     cdef void sweep(self) noexcept nogil:
         cdef Sweep* sweep = &self.main
         cdef size_t cursor = 0, last
+        cdef Screened passed
         cdef Turn turn
         cdef int axis
         for axis in range(3):
@@ -236,10 +236,10 @@ cdef class Annealer:
                 self.visit_others(sweep, turn.axis, UNMARKED)
                 continue
             while cursor < sweep.passed.size() and sweep.passed[cursor].mark <= turn.mark:
-                if sweep.passed[cursor].mark == turn.mark:
-                    self.propose(sweep, sweep.passed[cursor].layer, sweep.passed[cursor].noise, UNMARKED)
+                passed, cursor = sweep.passed[cursor], cursor + 1
+                if passed.mark == turn.mark:
+                    self.propose(sweep, passed.layer, passed.noise, UNMARKED)
                     forget(sweep)
-                cursor += 1
         sweep.passed.clear()
 
     cdef void screen_all(self) noexcept nogil:
@@ -264,20 +264,19 @@ cdef class Annealer:
                 turn = &self.main.ahead[turns - 1 - mark]
                 turn.mark = mark
                 self.play(&self.main, turn.layer, turn.turns, turn.turns)
-        memcpy(self.main.rows.data(), self.segments[0].rows.data(), self.geometry.orbits * sizeof(Rows))
+        memcpy(&self.main.rows[0], &self.segments[0].rows[0], self.geometry.orbits * sizeof(Rows))
         self.main.work += 4 * SEGMENTS * self.geometry.orbits
 
     cdef void screen(self, int part) noexcept nogil:
         cdef Sweep* sweep = &self.segments[part]
         cdef int turns = self.main.ahead.size()
         cdef int begin = share(turns, part, SEGMENTS), end = share(turns, part + 1, SEGMENTS)
+        cdef const Turn* path = self.main.ahead.data()
         cdef Turn turn
         self.prepare(sweep)
         sweep.work = 0
         sweep.passed.clear()
-        sweep.ahead.assign(
-            self.main.ahead.data() + max(0, turns - end - LOOKAHEAD), self.main.ahead.data() + turns - begin
-        )
+        sweep.ahead.assign(path + max(0, turns - end - LOOKAHEAD), path + turns - begin)
         for _ in range(0 if self.budget.over() else end - begin):
             turn = sweep.ahead.back()
             sweep.ahead.pop_back()
@@ -314,15 +313,17 @@ cdef class Annealer:
     cdef void propose(self, Sweep* sweep, int layer, uint64_t noise, int mark) noexcept nogil:
         """Makes the change that wins, if any. After a marked turn, it is only noted."""
         cdef Proposal* proposal = &sweep.proposal
-        cdef int axis = (layer >= self.size) + (layer >= 2 * self.size), index = layer - axis * self.size
+        cdef int axis = (layer >= self.size) + (layer >= 2 * self.size)
+        cdef int index = layer - axis * self.size, depth = min(index, self.size - 1 - index)
         if not sweep.seen:
             look_ahead(sweep, axis, self.parameters.span)
         proposal.layer, proposal.held = layer, sweep.held[layer]
-        proposal.overlaps = &self.geometry.overlaps[min(index, self.size - 1 - index) * 3 * self.size]
+        proposal.overlaps = &self.geometry.overlaps[depth * 3 * self.size]
         proposal.noise = &GUMBEL[noise % NOISES]
         proposal.gain = proposal.heat * GUMBEL[(noise >> 16) % NOISES]
-        cdef int pair = self.kernels.weigh(proposal[0])
-        cdef int single = self.best_single(proposal, index, noise >> 32) if self.parameters.singles else 0
+        cdef int pair = self.kernels.weigh(proposal[0]), single = 0
+        if self.parameters.singles:
+            single = self.best_single(proposal, index, noise >> 32)
         cdef Crossings own = proposal.overlaps[layer]
         sweep.work += PROPOSAL_WORK + CYCLE_WORK * (own.end - own.begin) + proposal.traced
         if not (pair or single):
@@ -452,5 +453,6 @@ cdef object spell(const vector[Turn]& ahead):
     cdef vector[int] word
     cdef int i
     for i in range(<int>ahead.size() - 1, -1, -1):
-        word.resize(word.size() + QUARTERS[ahead[i].turns], 2 * ahead[i].layer + (ahead[i].turns == 3))
+        for _ in range(QUARTERS[ahead[i].turns]):
+            word.push_back(2 * ahead[i].layer + (ahead[i].turns == 3))
     return np.array(word, np.int32)

@@ -56,7 +56,7 @@ struct Passage {
 // Turning a layer d times here, and d times back at a later gap.
 struct Proposal {
   int layer, lanes;
-  const Crossings* overlaps;  // by layer: its actions on the orbits of this one, once for each cycle
+  const Crossings* overlaps;  // by layer: its actions on this one's orbits, once for each cycle
   const Passage* passages;
   int passage_count;
   uint64_t held;  // four bits a gap, from this one on: the layer's turns that are there already
@@ -118,7 +118,8 @@ inline int weigh_portable(Proposal& p) {
     const uint8_t* codes = p.origins[3 * at->orbit + at->cycle].codes;
     const int weight = p.weights[at->orbit];
     for (int d = 1; d < 4; ++d) {
-      const auto turned = [&](int cell) { return rows.have[cell_of(at->action->sources[d][cell])]; };
+      const uint8_t* sources = at->action->sources[d];
+      const auto turned = [&](int cell) { return rows.have[cell_of(sources[cell])]; };
       for (int k = 0; k < 4; ++k) {
         const int cell = cell_of(at->action->cycles[at->cycle][k]), want = rows.want[cell];
         p.singles[d] += weight * ((turned(cell) == want) - (rows.have[cell] == want));
@@ -153,7 +154,8 @@ struct VectorRow {
 
   // A shuffle yields zero where the top bit of a code is set.
   CAYLEY_AVX2 __m256i operator[](__m256i codes) const {
-    return _mm256_shuffle_epi8(low, codes) | _mm256_shuffle_epi8(high, codes ^ _mm256_set1_epi8(-128));
+    return _mm256_shuffle_epi8(low, codes) |
+           _mm256_shuffle_epi8(high, codes ^ _mm256_set1_epi8(-128));
   }
 };
 
@@ -161,7 +163,8 @@ CAYLEY_AVX2 inline __m256i& vector_at(const void* bytes) {
   return *static_cast<__m256i*>(const_cast<void*>(bytes));
 }
 
-CAYLEY_AVX2 inline void turn_vector(Crossings crossings, Rows* rows, int have_turns, int want_turns) {
+CAYLEY_AVX2 inline void turn_vector(Crossings crossings, Rows* rows, int have_turns,
+                                    int want_turns) {
   for (const Crossing* at = crossings.begin; at < crossings.end; ++at) {
     Rows& orbit = rows[at->orbit];
     const Action& action = *at->action;
@@ -185,14 +188,16 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
     traced += shared.end - shared.begin;
     for (const Crossing* at = shared.begin; at < shared.end; ++at) {
       __m256i& codes = vector_at(origins + 3 * at->orbit + at->cycle);
-      codes = _mm256_blendv_epi8(VectorRow(at->action->sources[passage.turns])[codes], codes, earlier);
+      const VectorRow sources(at->action->sources[passage.turns]);
+      codes = _mm256_blendv_epi8(sources[codes], codes, earlier);
     }
   }
   p.traced = traced;
 
   // Shuffles that turn each four bytes once, twice and thrice. A comparison yields -1 for a match.
   const __m256i fours = _mm256_mullo_epi32(lanes & _mm256_set1_epi32(3), _mm256_set1_epi8(4));
-  const __m256i turns[3] = {fours | _mm256_set1_epi32(0x02010003), fours | _mm256_set1_epi32(0x01000302),
+  const __m256i turns[3] = {fours | _mm256_set1_epi32(0x02010003),
+                            fours | _mm256_set1_epi32(0x01000302),
                             fours | _mm256_set1_epi32(0x00030201)};
   __m256i sums[3] = {}, misses = {};
   for (const Crossing* at = own.begin; at < own.end; ++at) {
@@ -220,14 +225,17 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
   const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
   _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
   const int here = p.held & 3;
-  const __m256i there = _mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), _mm256_slli_epi32(lanes, 2));
-  const __m256 quarters = _mm256_loadu_ps(kQuarters), before = _mm256_permutevar_ps(quarters, there);
+  const __m256i there =
+      _mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), _mm256_slli_epi32(lanes, 2));
+  const __m256 quarters = _mm256_loadu_ps(kQuarters);
+  const __m256 before = _mm256_permutevar_ps(quarters, there);
   __m256 gains[3], beats = {};
   for (int d = 1; d < 4; ++d) {
-    const __m256 after = _mm256_permutevar_ps(quarters, _mm256_sub_epi32(there, _mm256_set1_epi32(d)));
+    const __m256 after =
+        _mm256_permutevar_ps(quarters, _mm256_sub_epi32(there, _mm256_set1_epi32(d)));
     const __m256 added = kQuarters[here + d] - kQuarters[here] + after - before;
-    const __m256i gained = _mm256_add_epi32(_mm256_madd_epi16(sums[d - 1], ones),
-                                            _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d)));
+    const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
+    const __m256i gained = _mm256_add_epi32(_mm256_madd_epi16(sums[d - 1], ones), alone);
     gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
                    p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
     beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));

@@ -22,16 +22,16 @@ cdef extern from "rewrites.h" namespace "cayley" nogil:
 
 cdef bint vectors = has_vectors()
 
-# links[p][q] says what comes of p taking over the want of q, in fields that add up over a cycle.
+# links[p][q] says what comes of p taking over the want of q, in fields that add up over a 3-cycle.
 cdef enum:
     ARC = 1            # 12 bits: thrice the steps from q to p round their cycle, less its size
     ARC_BIAS = 512
-    ODD_ARC = 1 << 12  # 2 bits each: those steps are odd; they share a cycle; the cycle of p is even
+    ODD_ARC = 1 << 12  # 2 bits each: those steps are odd; they share a cycle; that of p is even
     SAME_CYCLE = 1 << 14
     EVEN_CYCLE = 1 << 16
     GAIN = 1 << 18     # the change in right pieces, plus one
 
-    # With this few wrong, a cycle that gains one piece is worth a closer look: trades speed for
+    # With this few wrong, a 3-cycle that gains one piece is worth a closer look: trades speed for
     # the moves that repeated labels can save.
     ENDGAME = 8
     # With this few, most rewrites take a right piece along, and vectors can pass over them.
@@ -318,10 +318,10 @@ cdef void judge(
 
 cdef void keep(Scanner* scanner, const Candidate& candidate) noexcept nogil:
     """The candidates stay sorted, with one for each outcome."""
-    cdef int at = 0
-    while at < <int>scanner.candidates.size() and scanner.candidates[at].status.key != candidate.status.key:
+    cdef int at = 0, count = scanner.candidates.size()
+    while at < count and scanner.candidates[at].status.key != candidate.status.key:
         at += 1
-    if at == <int>scanner.candidates.size():
+    if at == count:
         scanner.candidates.push_back(candidate)
     elif scanner.candidates[at].rank <= candidate.rank:
         return
@@ -348,7 +348,7 @@ cdef void list_obvious_cycles(Scanner* scanner) noexcept nogil:
     """Three in a row of a cycle, or a cycle of two with any third piece that loses nothing."""
     cdef Cycles* cycles = &scanner.cycles
     cdef const uint8_t* cycle = cycles.members
-    cdef int least = 0 if cycles.wrong == 2 else 1, size, number, i, r
+    cdef int least = 0 if cycles.wrong == 2 else 1, size, number, i, p, q, r
     scanner.plain.clear()
     for number in range(cycles.count):
         size = cycles.members + cycles.ends[number] - cycle
@@ -357,8 +357,9 @@ cdef void list_obvious_cycles(Scanner* scanner) noexcept nogil:
                 list_plain(scanner, cycle[(i + 2) % size], cycle[(i + 1) % size], cycle[i])
                 continue
             for r in range(scanner.orbit.labels.pieces):
-                if r not in (cycle[0], cycle[1]) and gain(scanner, cycle[i], cycle[1 - i], r) >= least:
-                    list_plain(scanner, cycle[i], cycle[1 - i], r)
+                p, q = cycle[i], cycle[1 - i]
+                if r not in (p, q) and gain(scanner, p, q, r) >= least:
+                    list_plain(scanner, p, q, r)
         cycle += size
 
 
@@ -389,4 +390,5 @@ cdef void place_plain_words(Scanner* scanner, const vector[int]& path) noexcept 
     for i in range(scanner.plain.size()):
         candidate = &scanner.plain[i]
         if candidate.rank < NO_WORD:
-            judge(scanner, candidate.rewrite, candidate.p, candidate.q, candidate.r, candidate.position)
+            a, b, c = candidate.p, candidate.q, candidate.r
+            judge(scanner, candidate.rewrite, a, b, c, candidate.position)

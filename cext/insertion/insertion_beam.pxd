@@ -33,6 +33,7 @@ cdef class InsertionBeam:
     cdef vector[vector[Candidate]] found
     cdef vector[Candidate] pool
     cdef int first, count, parts  # the nodes that are being scanned or made
+    cdef int groups               # of orbits, in which each of a few nodes is scanned
 
     cdef bint finished
     cdef Node best

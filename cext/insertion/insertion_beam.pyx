@@ -24,6 +24,7 @@ cdef enum:
     WIDENING = 8       # how much wider than at first the beam may get, if the work allows
     UNBOUNDED = 1 << 30
     NODE_WORK = 300
+    CANDIDATE_WORK = 100
 
 cdef double BY_CELLS = 0.35, CELLS_A_CYCLE = 2.6
 # Of the price, how far behind its best sibling a candidate may be: trades speed for variety.
@@ -82,7 +83,7 @@ cdef class InsertionBeam:
     ) noexcept nogil:
         # What is left is judged by cycles and by cells, and by cells alone if wildcards abound.
         cdef double by_cells = min(1, BY_CELLS + allowance / (3.0 * max(1, <int>chosen.size())))
-        cdef size_t i
+        cdef size_t i, pieces
         self.terms.cycle_price = <int>(MOVE * self.price * (1 - by_cells))
         self.terms.cell_price = <int>(MOVE * self.price * by_cells / CELLS_A_CYCLE)
         self.terms.margin = <int>(MOVE * self.price * MARGIN)
@@ -90,7 +91,8 @@ cdef class InsertionBeam:
         self.chosen, self.width, self.finished, self.work = chosen, width, False, 0
         self.offsets.assign(1, 0)
         for i in range(chosen.size()):
-            self.offsets.push_back(self.offsets.back() + self.problem.orbits[chosen[i]].labels.pieces)
+            pieces = self.problem.orbits[chosen[i]].labels.pieces
+            self.offsets.push_back(self.offsets.back() + pieces)
         self.children.clear()
 
     cdef void plant(self, const vector[int]& path) noexcept nogil:
@@ -130,18 +132,21 @@ cdef class InsertionBeam:
         """Fills the pool with the best candidates."""
         cdef int64_t moves = (self.nodes[0].path.size() + 1) * self.chosen.size()
         cdef size_t selected = 0
-        cdef int i
+        cdef int scans, i
         self.pool.clear()
         self.terms.cutoff, self.terms.quota = INT64_MAX, min(self.width, QUOTA)
         self.first = 0
         while self.first < <int>self.nodes.size() and not self.budget.over():
             self.count = min(CHUNK, max(FIRST_CHUNK if self.parallel else 1, self.first))
             self.count = min(self.count, <int>self.nodes.size() - self.first)
+            self.groups = FIRST_CHUNK // self.count if self.parallel and self.first == 0 else 1
+            self.groups = max(1, min(self.groups, <int>self.chosen.size()))
+            scans = self.count * self.groups
             self.parts = self.budget.parts(self.count * moves, GRAIN) if self.parallel else 1
-            self.parts = min(self.parts, self.count)
-            self.found.resize(max(self.count, <int>self.found.size()))
+            self.parts = min(self.parts, scans)
+            self.found.resize(max(scans, <int>self.found.size()))
             self.budget.spread(self.parts, scan_part, <void*>self)
-            for i in range(self.count):
+            for i in range(scans):
                 self.pool.insert(self.pool.end(), self.found[i].begin(), self.found[i].end())
             self.first += self.count
             if self.pool.size() >= max(<size_t>self.width, selected + self.width // 2):
@@ -155,21 +160,22 @@ cdef class InsertionBeam:
     cdef void scan(self, int part, int worker) noexcept nogil:
         cdef Scanner* scanner = &self.scanners[worker]
         cdef Node* node
-        cdef int at, i
-        for at in range(share(self.count, part, self.parts), share(self.count, part + 1, self.parts)):
-            node = &self.nodes[self.first + at]
-            scanner.terms, scanner.status, scanner.parent = self.terms, node.status, self.first + at
+        cdef int count = self.count * self.groups, at, i
+        for at in range(share(count, part, self.parts), share(count, part + 1, self.parts)):
+            scanner.parent = self.first + at // self.groups
+            node = &self.nodes[scanner.parent]
+            scanner.terms, scanner.status = self.terms, node.status
             scanner.candidates.clear()
-            for i in range(<int>self.chosen.size()):
-                if self.budget.over():
-                    break
+            i = at % self.groups
+            while i < <int>self.chosen.size() and not self.budget.over():
                 scanner.number, scanner.orbit = i, &self.problem.orbits[self.chosen[i]]
                 find_insertions(scanner, self.problem.axes, node.path, &node.want[self.offsets[i]])
+                i += self.groups
             self.found[at].swap(scanner.candidates)
 
     cdef void select(self) noexcept nogil:
         cdef size_t kept = 0, i
-        self.work += 100 * self.pool.size()
+        self.work += CANDIDATE_WORK * self.pool.size()
         sort(self.pool.begin(), self.pool.end(), &by_outcome)
         for i in range(self.pool.size()):
             if kept == 0 or self.pool[i].status.key != self.pool[kept - 1].status.key:
@@ -186,8 +192,8 @@ cdef class InsertionBeam:
         cdef const Node* parent
         cdef Node* node
         cdef uint8_t* want
-        cdef int at
-        for at in range(share(self.count, part, self.parts), share(self.count, part + 1, self.parts)):
+        cdef int count = self.count, at
+        for at in range(share(count, part, self.parts), share(count, part + 1, self.parts)):
             best, node = &self.pool[at], &self.children[at]
             parent = &self.nodes[best.parent]
             node.history = parent.history
@@ -205,7 +211,9 @@ cdef class InsertionBeam:
         cdef Node* node
         for i in range(self.children.size()):
             node = &self.children[i]
-            if node.status.wrong <= self.terms.allowance and node.status.length <= self.terms.longest:
+            if node.status.wrong > self.terms.allowance:
+                continue
+            if node.status.length <= self.terms.longest:
                 self.best, self.finished = node[0], True
                 self.terms.longest = node.status.length - 1
         self.nodes.resize(max(self.nodes.size(), self.children.size()))
@@ -250,9 +258,8 @@ def insert(
                 beam.plant(roots[i])
         before = beam.work
         while beam.step() and not beam.pool.empty():
-            beam.width = min(affordable(beam, work / units(1), beam.work - before), WIDENING * width)
-            if hurry.over():
-                beam.width = 1
+            beam.width = affordable(beam, work / units(1), beam.work - before)
+            beam.width = 1 if hurry.over() else min(beam.width, WIDENING * width)
             beam.children.resize(min(<int>beam.children.size(), WIDENING * beam.width))
             before = beam.work
     budget.check()

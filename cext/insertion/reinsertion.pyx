@@ -27,7 +27,6 @@ cdef enum:
 
 cdef struct Parameters:
     int orbits, removals, width
-    double uphill
 
 
 cdef struct Edit:
@@ -38,7 +37,7 @@ cdef struct Edit:
 cdef struct Attempt:
     uint64_t random
     vector[int] chosen, wrong
-    int allowance, longest
+    int allowance
 
     vector[int] path, spare
     vector[int] origins  # by move: where it was at first, or NEW
@@ -103,9 +102,6 @@ cdef class Reinserter:
     cdef void choose(self, Attempt* attempt, int unused) noexcept nogil:
         cdef int orbit
         attempt.random, attempt.allowance = draw(&self.random), unused
-        attempt.longest = self.path.size()
-        if draw_below(&self.random, 1 << 20) < self.parameters.uphill * (1 << 20):
-            attempt.longest += 2
         attempt.chosen.clear()
         for _ in range(1 + draw_below(&self.random, self.parameters.orbits)):
             orbit = draw_below(&self.random, self.wrong.size())
@@ -123,7 +119,7 @@ cdef class Reinserter:
         for i in range(<int>self.path.size()):
             attempt.origins[i] = i
         beam.begin(
-            attempt.chosen, attempt.allowance, self.parameters.width, attempt.longest,
+            attempt.chosen, attempt.allowance, self.parameters.width, self.path.size(),
             draw(&attempt.random),
         )
         for orbit in attempt.chosen:

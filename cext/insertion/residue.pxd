@@ -64,7 +64,9 @@ cdef inline void try_triangle(
         q = bins.next[q]
 
 
-cdef inline void find_cycles(Cycles* cycles, const Labels* labels, const uint8_t* want) noexcept nogil:
+cdef inline void find_cycles(
+    Cycles* cycles, const Labels* labels, const uint8_t* want
+) noexcept nogil:
     """Where labels repeat there is a choice, and taking triangles first comes close to the best."""
     cdef Bins bins
     cdef bint twins = False

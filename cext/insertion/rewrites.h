@@ -7,8 +7,8 @@ namespace cayley {
 
 #ifdef CAYLEY_AVX2
 
-// Of `count` rewrites of eight bytes, which begin with three cells and a cost: how many of the first
-// cost at most `cost`, take a right piece along, and gain fewer than `least_gain`. It may say fewer.
+// Of `count` rewrites of eight bytes, which begin with three cells and a cost: how many of the
+// first cost at most `cost`, move a right piece, and gain less than `least_gain`. It may say fewer.
 CAYLEY_AVX2 inline int useless_rewrites(const void* rewrites, int count, int cost, int least_gain,
                                         const uint8_t* pieces, const uint8_t* have,
                                         const uint8_t* want) {
@@ -21,7 +21,8 @@ CAYLEY_AVX2 inline int useless_rewrites(const void* rewrites, int count, int cos
   int at = 0;
   for (; at + 8 <= count; at += 8) {
     const float* block = static_cast<const float*>(rewrites) + 2 * at;
-    const __m256 mixed = _mm256_shuffle_ps(_mm256_loadu_ps(block), _mm256_loadu_ps(block + 8), 0x88);
+    const __m256 mixed =
+        _mm256_shuffle_ps(_mm256_loadu_ps(block), _mm256_loadu_ps(block + 8), 0x88);
     const __m256i heads = _mm256_permute4x64_epi64(_mm256_castps_si256(mixed), 0xD8);
     __m256i has, wants;
     _mm256_store_si256(reinterpret_cast<__m256i*>(cells), heads);
@@ -34,7 +35,8 @@ CAYLEY_AVX2 inline int useless_rewrites(const void* rewrites, int count, int cos
     const __m256i stops = _mm256_cmpgt_epi32(gains, _mm256_set1_epi32(least_gain - 1)) |
                           _mm256_cmpeq_epi32(before, _mm256_setzero_si256()) |
                           _mm256_cmpgt_epi32(_mm256_srai_epi32(heads, 24), _mm256_set1_epi32(cost));
-    if (const int mask = _mm256_movemask_ps(_mm256_castsi256_ps(stops))) return at + __builtin_ctz(mask);
+    if (const int mask = _mm256_movemask_ps(_mm256_castsi256_ps(stops)))
+      return at + __builtin_ctz(mask);
   }
   return at;
 }

@@ -24,9 +24,11 @@ FEWEST_STEPS, MOST_STEPS, STEP_WORK = 20, 500, 0.005
 KEPT = 200
 """Over the number of orbits, how many skeletons a chain keeps for the insertion beam."""
 
-SCREENED_SIZE, SCREENED_RATE = 14, 8.0
-"""From this size on, one chain can use many threads. It then proposes new layers at this rate:
-more gives the threads more to do between two sweeps, but makes for fewer sweeps."""
+SCREENED_SIZE = 14
+"""From this size on, one chain can use many threads."""
+SCREENED_RATES = (0.2, 1, 4), (3, 6, 10)
+"""By the work of its run, the rate at which it then proposes slices. More gives the threads more
+to do between two sweeps, but makes for fewer sweeps."""
 
 
 class Tuning(NamedTuple):
@@ -123,9 +125,9 @@ def tuning_for(size: int) -> Tuning:
 def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Parameters:
     """Once the part `done` of a run has passed."""
     heat = price * tuning.hot ** (1 - done) * tuning.cold**done
-    rate = SCREENED_RATE if screened else tuning.slice_rate
     # The log keeps idle pairs of turns as rare at any rate of proposing them.
-    toll = tuning.first_toll * (1 - done) + tuning.last_toll * done + math.log(rate) / 2
+    toll = tuning.first_toll * (1 - done) + tuning.last_toll * done
+    toll += math.log(tuning.slice_rate) / 2
     return Parameters(
         heat,
         toll=heat * toll,
@@ -133,7 +135,7 @@ def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Par
         singles=done <= tuning.singles,
         screened=screened,
         span=round(tuning.span),
-        slice_rate=rate,
+        slice_rate=tuning.slice_rate,
         core_rate=tuning.core_rate,
     )
 
@@ -144,6 +146,7 @@ def cool(
     """The chains' best words on the way from hot to cold."""
     steps = np.clip(allowance.size / len(chains) / STEP_WORK, FEWEST_STEPS, MOST_STEPS)
     tuning = tuning_for(size)
+    for_threads = tuning._replace(slice_rate=float(np.interp(allowance.size, *SCREENED_RATES)))
 
     def advance(now: Parameters, work: float, chain: Annealer) -> float:
         if not (now.singles or chain.even):
@@ -154,7 +157,7 @@ def cool(
 
     while left := allowance.left:
         screened = size >= SCREENED_SIZE and (search.repeatable or search.budget.width > 1)
-        now = parameters(tuning, price, allowance.done, screened)
+        now = parameters(for_threads if screened else tuning, price, allowance.done, screened)
         work = min(left, allowance.size / steps) / len(chains)
         search.work.spend(sum(parallel_map(partial(advance, now, work), chains, search.budget)))
     return [word for chain in chains for word in chain.best_words()]

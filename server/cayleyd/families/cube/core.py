@@ -1,5 +1,8 @@
 """The core of a cube: its corners and, if its size is odd, its middle edges and centres."""
 
+import sys
+from dataclasses import replace
+
 import numpy as np
 
 from cayleyd.arrays import Permutation, Word
@@ -10,6 +13,7 @@ from cayleyd.puzzles.pieces import ranks
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
 from cayleyd.schedule.task import Search
+from cayleyd.schedule.work import Work
 from cayleyd.search.subsolve import subsolve
 
 TUMBLES = 8
@@ -44,7 +48,12 @@ class Core:
         numbers = {row.tobytes(): move for move, row in enumerate(puzzle.generators)}
         meant = [numbers[row.tobytes()] for row in view[puzzle.generators[:, view.argsort()]]]
         problem = Problem(puzzle, self._start[view], self._goal[view], self._wildcards)
-        return self._moves[meant][subsolve(self._search, problem, width)]
+        work = Work()
+        if self._search.incumbent.path is not None:  # the first path has paid for the tables
+            work.sharers = sys.maxsize
+        word = subsolve(replace(self._search, work=work), problem, width)
+        self._search.work.spend(work.spent)
+        return self._moves[meant][word]
 
     def _rotation(self, turns: int) -> Permutation:
         size = self._puzzle.sizes[0]

@@ -20,7 +20,8 @@ from cayleyd.search.insertion.plan import Layout
 NARROWEST, WIDEST = 1000, 200_000
 WIDTH_A_SECOND = 30_000
 """Of the beam that solves the core."""
-CORE_SHARE = 0.1
+CORE_SHARE = 0.3
+"""Over the number of orbits, the part of the skeletons' work that goes into short cores."""
 COPIES = 4
 """Rotated copies whose cores the runs start from: trades each core's length for their variety."""
 RUN_EFFORT = 0.0025
@@ -58,7 +59,7 @@ class CubePlan:
             return [self._evened(self._solved_core(0))]
         runs = max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
         copies = COPIES if runs >= COPIES else 1
-        share = CORE_SHARE * effort / copies
+        share = CORE_SHARE * effort / copies / len(self.layout.orbits)
         cores = [self._solved_core(share)]
         cores += [self._core.solve(_width(share), rotated=True) for _ in range(copies - 1)]
         words = [self._evened(core) for core in cores]

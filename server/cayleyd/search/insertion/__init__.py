@@ -17,7 +17,7 @@ from cayleyd.search.insertion.plan import Plan
 NAME = "insertion"
 PRICE = 4.3
 """About how many moves an inserted 3-cycle costs."""
-BEAM_PART = 0.55
+BEAM_PART = 0.7
 """Of what the skeletons leave of a round. Reinsertion takes the rest."""
 LEAST_ROUND = 3
 """Times the work of inserting greedily. A smaller slice all goes to reinsertion."""

@@ -11,7 +11,7 @@ from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion import knapsack
 from cayleyd.search.insertion.inserter import Inserter
 
-NARROWEST, WIDEST = 12, 10_000
+NARROWEST, WIDEST = 3, 10_000
 """Of the beam. The work of a narrower one saves more in reinsertion."""
 QUICK_WORK = 0.2
 """About the most that a quick path should take."""
@@ -25,13 +25,11 @@ REPORTS, LONGEST_SILENCE = 12, 1.0
 class ReinsertionParameters(NamedTuple):
     """More of each escapes deeper local minima, in fewer attempts."""
 
-    orbits: int = 3
-    removals: int = 5
+    orbits: int = 2
+    removals: int = 6
     """The most orbits of an attempt, and the most 3-cycles that are taken out of each."""
-    width: int = 4
+    width: int = 6
     """Of the beam that puts them back."""
-    uphill: float = 0.0
-    """The part of the attempts that may lengthen the path by two moves."""
 
 
 PARAMETERS = ReinsertionParameters()

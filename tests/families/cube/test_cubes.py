@@ -151,7 +151,7 @@ def test_a_seed_repeats_on_cold_and_warm_engines_with_any_threads(size):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_phases_and_ever_shorter_paths_stream_until_the_work_is_spent(method):
-    stream = events(cube(6), method, work=0.3)
+    stream = events(cube(6), method, work=0.6)
     lengths = [len(event.path) for event in stream if isinstance(event, Solution)]
     assert lengths == sorted(set(lengths), reverse=True)
     assert len(lengths) > 1

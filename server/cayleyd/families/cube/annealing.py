@@ -81,7 +81,8 @@ class Parameters(NamedTuple):
 def _geometry(size: int) -> Geometry:
     puzzle = CUBE.member(size)
     orbits = [(orbit.cells[:, 0], orbit.layers) for orbit in layout(size).orbits]
-    orbits += [(cells, 2 * np.arange(AXES * size)) for cells in core_orbits(size)]
+    layers = np.arange(0, puzzle.moves, 2, dtype=np.int32)
+    orbits += [(cells, layers) for cells in core_orbits(size)]
     places, home = np.zeros(puzzle.cells, np.uint8), np.arange(ROW, dtype=np.uint8)
     numbers = {home.tobytes(): 0}
     acting = np.zeros((AXES * size, len(orbits)), np.int64)

@@ -52,10 +52,8 @@ class Inserter:
         self, have: NDArray[np.uint8], goal: NDArray[np.uint8], chosen: slice = slice(None)
     ) -> Orbits:
         tables = [table.triples for table in self._tables[chosen]]
-        local, spelled, stickers = (
-            np.ascontiguousarray(array[chosen])
-            for array in (self._local, self._spelled, self.pieces.stickers)
-        )
+        local, spelled = self._local[chosen].copy(), self._spelled[chosen].copy()
+        stickers = self.pieces.stickers[chosen].copy()
         return Orbits(self.axes, tables, local, spelled, stickers, have, goal)
 
     def ranked(self, skeletons: Sequence[Word], price: float) -> list[Word]:
@@ -81,7 +79,8 @@ class Inserter:
 
         def solve(part: int) -> tuple[Word | None, float]:
             chosen = slice(part, None, parts)
-            orbits = self._orbits(*ends[part][:, chosen].copy(), chosen)
+            have, goal = ends[part][:, chosen].copy()
+            orbits = self._orbits(have, goal, chosen)
             return insertion_beam.in_turn(
                 orbits, words[part], shares[chosen], price, seed, self.search.budget
             )

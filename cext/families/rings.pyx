@@ -14,7 +14,7 @@ from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libcpp.vector cimport vector
 
-from cayleyd.native.budget cimport Budget
+from cayleyd.native.population cimport Chain
 from cayleyd.native.random cimport draw
 
 import numpy as np
@@ -55,7 +55,7 @@ cdef inline void note(vector[Turn]& turns, size_t depth, int* amounts) noexcept 
 
 
 @cython.final
-cdef class RingPath:
+cdef class RingPath(Chain):
     cdef vector[Cell] tapes[2]
     cdef vector[Cell] spare
     cdef vector[uint16_t] places[2]  # four laps of each tape, which spare a division
@@ -275,7 +275,7 @@ cdef class RingPath:
             self.wrong = wrong
         self.keep_if_best()
 
-    cdef int64_t sweep(self, float heat, float price) noexcept nogil:
+    cdef double sweep(self, float heat, float price) noexcept nogil:
         cdef int64_t tries = 0
         cdef bint aiming = draw(&self.draws) % AIMING == 0
         self.rewind()
@@ -293,15 +293,7 @@ cdef class RingPath:
                 break
             self.advance()
         self.try_ending(heat, price)
-        return tries + self.sizes[0] // 4
-
-    def anneal(self, double work, float heat, float price, Budget budget not None):
-        cdef int64_t tries = 0
-        with nogil:
-            while tries <= work / TRY_WORK and not budget.over():
-                tries += self.sweep(heat, price)
-        budget.check()
-        return tries * TRY_WORK
+        return (tries + self.sizes[0] // 4) * TRY_WORK
 
     def energy(self, double price):
         return self.length + price * self.excess(self.wrong)

@@ -11,12 +11,13 @@ cursor, and a wanted label from the end ahead, so what a slide solves is known i
 """
 
 cimport cython
-from libc.stdint cimport int16_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
+from cayleyd.native.population cimport Chain
 from cayleyd.native.random cimport draw
 
 import numpy as np
@@ -66,7 +67,7 @@ cdef inline void reflect(uint16_t* rising, uint16_t* falling, int count) noexcep
 
 
 @cython.final
-cdef class Slides:
+cdef class Slides(Chain):
     cdef int half, width, pairs
     cdef vector[Tapes] tapes
     cdef vector[Flip] behind, ahead  # stacks that meet at the cursor, on the two ends' offsets
@@ -99,15 +100,6 @@ cdef class Slides:
             self.length += self.distance(Offsets(0, 0), end.offsets[i])
         self.ahead.push_back(end)
         self.draws = seed
-
-    def anneal(self, double work, float heat, float price, Budget budget not None):
-        cdef int64_t steps = 0
-        self.heat, self.price = heat, price
-        with nogil:
-            while steps <= work / STEP_WORK and not budget.over():
-                steps += self.sweep()
-        budget.check()
-        return steps * STEP_WORK
 
     def energy(self, double price):
         return self.length + price * self.wrong
@@ -308,8 +300,9 @@ cdef class Slides:
                 self.tapes[pair].top[i] = reverse(self.tapes[pair].top[i])
                 self.tapes[pair].bottom[i] = reverse(self.tapes[pair].bottom[i])
 
-    cdef int64_t sweep(self) noexcept nogil:
+    cdef double sweep(self, float heat, float price) noexcept nogil:
         cdef int pair, visits = 0
+        self.heat, self.price = heat, price
         while True:
             visits += self.pairs
             while self.ahead.size() > 2 and self.try_removal():
@@ -318,7 +311,7 @@ cdef class Slides:
                 self.try_insertion(pair)
             if self.ahead.size() == 1:
                 self.turn_round()
-                return visits * <int64_t>(VISIT + self.half)
+                return STEP_WORK * visits * (VISIT + self.half)
             for pair in range(self.pairs):
                 self.try_slide(pair, 1)
                 self.try_slide(pair, -1)

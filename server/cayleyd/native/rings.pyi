@@ -1,9 +1,9 @@
 from collections.abc import Iterable, Sequence
 
 from cayleyd.arrays import Indices, State, Word
-from cayleyd.native.budget import Budget
+from cayleyd.native.population import Chain
 
-class RingPath:
+class RingPath(Chain):
     """A path on two rings that cross twice. A turn is a ring, 0 or 1, and a signed amount."""
 
     def __init__(
@@ -20,11 +20,6 @@ class RingPath:
 
         With `even`, annealing keeps the parity of the path's permutation.
         """
-    def anneal(self, work: float, heat: float, price: float, budget: Budget) -> float:
-        """Sweeps along the path until `work` is done, and returns what it did."""
-    def energy(self, price: float) -> float:
-        """Its length, and `price` for each wrong cell that no wildcard excuses."""
-    def imitate(self, other: RingPath) -> None: ...
     @property
     def length(self) -> int: ...
     @property

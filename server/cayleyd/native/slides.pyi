@@ -3,10 +3,11 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices
 from cayleyd.native.budget import Budget
+from cayleyd.native.population import Chain
 
 MOST_PAIRS: int
 
-class Slides:
+class Slides(Chain):
     """A word for some pairs of a globe's rows, which does nothing to the other rows.
 
     At first it only shifts every row by its amount in `endings`, which has one row a pair.
@@ -21,10 +22,5 @@ class Slides:
         seed: int,
         budget: Budget,
     ) -> None: ...
-    def anneal(self, work: float, heat: float, price: float, budget: Budget) -> float:
-        """Sweeps along the word until `work` is done, and returns what it did."""
-    def energy(self, price: float) -> float:
-        """Its length, and `price` for each cell that it leaves wrong."""
-    def imitate(self, other: Slides) -> None: ...
     def flips(self) -> tuple[Indices, Indices]:
         """Its flips, and each row's offset at its start, at each flip and at its end."""

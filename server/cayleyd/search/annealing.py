@@ -6,10 +6,9 @@ next cycle reheats the best words so far: that undoes their dearest insertions a
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from cayleyd.native.budget import Budget
-from cayleyd.schedule.pool import parallel_map
+from cayleyd.native.population import Chain, anneal
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 
@@ -22,18 +21,6 @@ FRESH = 0.4
 """The part of a round's cycles that go to new words alone, so that they can catch up."""
 CHAINS = 16
 """A large population is a multiple of this, which keeps as many threads evenly busy."""
-
-
-class Chain(Protocol):
-    """A word whose energy is its length, and a price for each cell that it leaves wrong."""
-
-    def anneal(self, work: float, heat: float, price: float, budget: Budget) -> float:
-        """Returns the work that it did, which is at least `work`."""
-
-    def energy(self, price: float) -> float: ...
-
-    def imitate(self, other: Self) -> None:
-        """Takes the other's word, and keeps its own random numbers."""
 
 
 ChainT = TypeVar("ChainT", bound=Chain)
@@ -69,8 +56,8 @@ class Population(Generic[ChainT]):
     def round(self, allowance: Allowance) -> Iterator[list[ChainT]]:
         """All the words after each cycle. More work makes for more, longer and larger cycles."""
         search, settlings = self._search, max(1, allowance.size / self._chain_work)
-        cycles = round(settlings**0.38)
-        count = min(round(settlings**0.6), CHAINS * math.ceil((settlings / 200) ** 0.3))
+        cycles = round(settlings**0.35)
+        count = min(round(settlings**0.65), CHAINS * math.ceil((settlings / 40) ** 0.4))
         count += 0 if search.repeatable else -count % search.budget.width
         kept, last_price = math.ceil(ELITE * count), self._schedule(1).price
         chains = [self._new_chain() for _ in range(count + kept * (cycles > 1))]
@@ -103,7 +90,7 @@ class Population(Generic[ChainT]):
         self._play(chains, self._schedule(1)._replace(heat=0), allowance.left)
 
     def _play(self, chains: list[ChainT], stage: Stage, work: float) -> None:
-        def advance(chain: ChainT) -> float:
-            return chain.anneal(work / len(chains), stage.heat, stage.price, self._search.budget)
-
-        self._search.work.spend(sum(parallel_map(advance, chains, self._search.budget)))
+        search = self._search
+        search.work.spend(
+            anneal(chains, work / len(chains), stage.heat, stage.price, search.budget)
+        )

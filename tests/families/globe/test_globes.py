@@ -13,6 +13,7 @@ from cayleyd.families.globe.plan import seeds
 from cayleyd.families.recognise import named
 from cayleyd.native.beam import Beam
 from cayleyd.native.links import Flips, meaning
+from cayleyd.native.population import anneal
 from cayleyd.native.slides import Slides
 from cayleyd.puzzles.problem import Problem
 from helpers import budget, effect, scrambled, solve
@@ -117,7 +118,7 @@ def test_annealed_words_are_as_long_and_as_wrong_as_they_say(rows, half):
     one, other = (Slides(labels, wanted, endings, seed, budget()) for seed in range(2))
     before = one.energy(6)
     for heat in 1, 0.5, 0:
-        assert one.anneal(0.001, heat, 6, budget()) >= 0.001
+        assert anneal([one], 0.001, heat, 6, budget()) >= 0.001
         other.imitate(one)
         one, other = other, one
         word = sliding.spelled(globe, np.arange(globe.pairs), *one.flips())

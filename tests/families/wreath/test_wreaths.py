@@ -9,6 +9,7 @@ from cayleyd.families.recognise import named
 from cayleyd.families.wreath.annealing import population
 from cayleyd.families.wreath.fallback import rings_of
 from cayleyd.families.wreath.three_cycles import seeds
+from cayleyd.native.population import anneal
 from cayleyd.native.rings import RingPath
 from cayleyd.puzzles.group import is_odd, matching
 from cayleyd.schedule.work import Allowance
@@ -32,7 +33,7 @@ def test_annealed_words_are_as_long_and_as_wrong_as_they_say(name, coloured):
     )
     before = path.wrong
     for heat, price in (1, 2), (0.8, 6), (0.5, 40):
-        assert path.anneal(0.002, heat, price, budget) >= 0.002
+        assert anneal([path], 0.002, heat, price, budget) >= 0.002
         assert path.shortest is None or problem.solved_by(path.shortest)
         other.imitate(path)
         path, other = other, path

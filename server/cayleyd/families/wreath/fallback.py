@@ -7,6 +7,7 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.events import Event, Solution
+from cayleyd.native.population import anneal
 from cayleyd.native.rings import RingPath
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
@@ -46,7 +47,7 @@ def skeleton(search: Search) -> Word:
     path = RingPath(rings, problem.start, problem.goal, problem.wildcards, False, [], seed)
     price = FIRST_PRICE
     while path.shortest is None and price < cells:  # about what a 3-cycle costs for each cell
-        search.work.spend(path.anneal(CELL_WORK * cells, 1.0, price, search.budget))
+        search.work.spend(anneal([path], CELL_WORK * cells, 1.0, price, search.budget))
         price *= PRICE_STEP
     return path.word if path.shortest is None else path.shortest
 

@@ -97,6 +97,16 @@ def test_the_beam_reaches_the_state_and_score_that_its_word_does(
     assert beam.best_score == guide.measure(reached.reshape(2, -1))
 
 
+@pytest.mark.parametrize(("half", "run", "flips"), list(product([3, 10], [0, 1, 2], [False, True])))
+def test_a_state_arrives_within_its_wildcards_of_the_goal_however_turned(half, run, flips):
+    *_, (want,) = pairs_of(named(f"globe_1/{half}"), run, 0)
+    guide, have = neighbours.guide_to(want, flips), np.roll(want, 2, axis=1)
+    assert guide.least == guide.measure(have)
+    have[0, 0] = next(label for label in want.ravel() if label != have[0, 0])
+    for guide.wildcards in 0, 1:
+        assert Beam(guide, guide.row(have), 1, 0, budget()).over == bool(guide.wildcards)
+
+
 @pytest.mark.parametrize(("size", "run"), list(product(["3/3", "6/8", "9/12"], [0, 1, 2])))
 def test_single_flips_change_the_links_of_all_pairs_as_they_say(size, run):
     puzzle = named(f"globe_{size}")
@@ -155,7 +165,7 @@ def test_wildcards_pay_for_pieces_that_no_move_can_place(cells):
     assert problem.solved_by(solve(problem, "insertion", effort=0.05).path)
 
 
-@pytest.mark.parametrize(("size", "most"), [("1/8", 90), ("5/3", 60), ("5/5", 125), ("3/20", 600)])
+@pytest.mark.parametrize(("size", "most"), [("1/8", 85), ("5/3", 60), ("5/5", 125), ("3/20", 600)])
 def test_skeletons_shorten_paths_alike_on_any_number_of_threads(size, most):
     problem = scrambled(named(f"globe_{size}"), 0)
     one, seven = (

@@ -123,7 +123,7 @@ def guide_to(want: NDArray[np.uint8], flips: bool) -> Links:
     """
     turns = np.arange(want.shape[1])
     ways_up = np.array([want, np.flip(want)] if flips else [want])
-    goals = np.concatenate(ways_up[:, :, turns[:, None] - turns].swapaxes(1, 2))
+    goals = np.concatenate(ways_up[:, :, turns - turns[:, None]].swapaxes(1, 2))
     scores = _link_scores(np.stack([want[0], want[1, ::-1]]))
     return Links(scores, _sides(want) * (not flips), goals, flips)
 

@@ -32,7 +32,7 @@ class Inserter:
     def __init__(self, search: Search, layout: Layout) -> None:
         search = replace(search, problem=layout.guide or search.problem)
         puzzle, orbits = search.problem.puzzle, layout.orbits
-        self.search = search
+        self.search, self.guided = search, layout.guide is not None
         self.count = len(orbits)
         self.pieces = Pieces(search.problem, layout)
         self.axes = Axes(layout.axes, layout.orders, puzzle.inverses)
@@ -116,8 +116,10 @@ class Inserter:
         return [[Stop(*stop) for stop in stops] for stops, _ in results]
 
     def reinserter(self, path: Word, parameters: NamedTuple, price: float) -> Reinserter:
-        wrong = self.pieces.survey(path).wrong
-        unused = max(0, self.spare(path) - int(wrong.sum()))
+        wrong, unused = np.zeros(self.count, np.int64), 0
+        if self.search.problem.wildcards:
+            wrong = self.pieces.survey(path).wrong
+            unused = max(0, self.spare(path) - int(wrong.sum()))
         return Reinserter(
             self._whole, path, wrong, unused, parameters, price, self.seed(), self.search.budget
         )

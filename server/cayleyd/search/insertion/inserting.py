@@ -79,7 +79,7 @@ def reinserted(
 ) -> Iterator[Word]:
     """Ever shorter paths, from any that solves the problem."""
     search, reinserter = inserter.search, None
-    if not (inserter.count and search.problem.solved_by(path)):
+    if not inserter.count or (inserter.guided and not search.problem.solved_by(path)):
         return
     path = inserter.axes.tidy(path)
     while left := allowance.left:
@@ -89,7 +89,7 @@ def reinserted(
         work = min(left, allowance.size / REPORTS, LONGEST_SILENCE)
         search.work.spend(reinserter.run(work, attempts))
         if len(shorter := reinserter.shortest_word()) < len(path):
-            if search.problem.solved_by(shorter):
+            if not search.problem.wildcards or search.problem.solved_by(shorter):
                 yield (path := shorter)
             else:  # wildcards may have paid for single stickers of pieces, which it cannot see
                 reinserter = None

@@ -13,6 +13,8 @@ import pytest
 
 from cayley import Client
 
+pytest_plugins = ["devices"]
+
 
 class Home:
     """Runs the command `cayley` with this folder as CAYLEY_HOME."""

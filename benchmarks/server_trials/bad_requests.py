@@ -45,7 +45,7 @@ def _break_puzzle(draw: Draw, problem: Fields, cells: int) -> str:
 def _break_state(draw: Draw, problem: Fields, cells: int) -> str:
     labels = problem["start"]["labels"]
     flaws = [
-        ("start", {"labels": labels[: draw(st.integers(0, cells - 1))]}, "labels|empty"),
+        ("start", {"labels": labels[: draw(st.integers(0, cells - 1))]}, "label|empty"),
         ("start", {"labels": labels + draw(st.lists(NOISE, min_size=1, max_size=4))}, "labels"),
         ("start", {"labels": labels, "packed": draw(st.binary(max_size=9)) * 2 + b"\0"}, "packed"),
         (

@@ -51,7 +51,7 @@ def test_completion_offers_what_the_daemon_has(cayley, client):
 
 
 def test_the_command_starts_without_the_heavy_libraries():
-    loaded = "list(cayley.cli.cayley.commands.values())"
+    loaded = "list(cayley.cli.root.cayley.commands.values())"
     heavy = "{'numpy', 'matplotlib', 'lark'} & sys.modules.keys()"
-    script = f"import sys, cayley.cli; {loaded}; print(*{heavy})"
+    script = f"import sys, cayley.cli.root; {loaded}; print(*{heavy})"
     assert subprocess.check_output([sys.executable, "-c", script]) == b"\n"

@@ -81,7 +81,7 @@ def reinserted(
     search, reinserter = inserter.search, None
     if not inserter.count or (inserter.guided and not search.problem.solved_by(path)):
         return
-    path = inserter.axes.tidy(path)
+    path, exact = inserter.axes.tidy(path), not (inserter.guided or search.problem.wildcards)
     while left := allowance.left:
         search.budget.check()
         reinserter = reinserter or inserter.reinserter(path, PARAMETERS, price)
@@ -89,7 +89,7 @@ def reinserted(
         work = min(left, allowance.size / REPORTS, LONGEST_SILENCE)
         search.work.spend(reinserter.run(work, attempts))
         if len(shorter := reinserter.shortest_word()) < len(path):
-            if not search.problem.wildcards or search.problem.solved_by(shorter):
+            if exact or search.problem.solved_by(shorter):
                 yield (path := shorter)
-            else:  # wildcards may have paid for single stickers of pieces, which it cannot see
+            else:  # it does not see every sticker of a piece
                 reinserter = None

@@ -136,6 +136,7 @@ class Scheduler:
                 key = it.problem.puzzle, it.problem.goal.tobytes()
                 it.gains = self._gains.get(key) or self._gains.setdefault(key, Gains())
             it.gains.open += 1
+            it.crowd = len(problems)
         return {gains for gains in self._gains.values() if gains.open}
 
     def _serve(self, slices: Slices) -> Iterator[News]:

@@ -73,6 +73,7 @@ class Solving:
     """The task that found the incumbent's path."""
     budget: Budget | None = None
     gains: Gains | None = None
+    crowd: int = 1
     _runs: list[_Run] | None = None
     _losses: int = 0
 
@@ -142,7 +143,8 @@ class Solving:
         assert self._runs is not None and self.gains is not None
         work, spent = run.work, run.work.spent
         work.open(grant.size, grant.reach, None if context.repeatable else grant.cores)
-        work.outlook, work.sharers, work.last = spent + grant.outlook, self.gains.open, grant.last
+        work.outlook, work.last = spent + grant.outlook, grant.last
+        work.sharers, work.crowd = self.gains.open, self.crowd
         try:
             for event in self._events(run, context):
                 if isinstance(event, Pause):

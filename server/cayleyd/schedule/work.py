@@ -54,6 +54,8 @@ class Work:
         """About what the task will have spent in the end."""
         self.sharers = 1
         """The open problems with this one's puzzle and goal, which pay for tables together."""
+        self.crowd = 1
+        """All the open problems, which share the memory."""
         self.last = False
         """Whether only the deadline ends this slice, so that no step is too large to begin."""
         self._pace, self._cores, self._trust = 1.0, 1.0, 1.0

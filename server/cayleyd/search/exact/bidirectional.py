@@ -80,14 +80,20 @@ class Step:
     """What a search is about to do, so that it can be given up, or done in portions, first."""
 
     work: float
-    states: int
-    """Those that it generates."""
+    nbytes: int
+    """About the most that it stores."""
     over_start: Pass | None
     """None if it grows the goal side, which counts its own work."""
 
 
 Exact: TypeAlias = Generator[Bound | Progress | Step, None, Word | None]
 """Returns a shortest path, or None if none exists."""
+Waits: TypeAlias = Callable[[Step], bool]
+"""Whether a step is put off, though its work could be had."""
+
+
+def _never(_: Step) -> bool:
+    return False
 
 
 def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
@@ -110,12 +116,16 @@ def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
         yield Progress("bidirectional search", len(ahead) + len(ball.layers))
         growth = _Growth(ahead, budget) if BALL_BIAS * ahead.waiting < ball.layers.waiting else None
         states = growth.left if growth else ball.layers.waiting
-        yield Step(balls.expansion_work(ahead, states), states * ahead.moves.count, growth)
+        yield Step(balls.expansion_work(ahead, states), _child_bytes(ahead, states), growth)
         if growth:
             growth.finish()
         else:
             ball.grow()
     return None
+
+
+def _child_bytes(layers: Layers, states: int) -> int:
+    return states * layers.moves.count * balls.state_bytes(layers)
 
 
 def _through(number: int, move: int, ahead: Layers, behind: Layers) -> Word:
@@ -137,7 +147,7 @@ def sweep(search: Search) -> Exact:
         yield Bound(ahead.depth + 1)
         yield Progress("breadth-first search", len(ahead))
         growth, states = _Growth(ahead, budget, goal), ahead.waiting
-        yield Step(2 * balls.expansion_work(ahead, states), states * ahead.moves.count, growth)
+        yield Step(2 * balls.expansion_work(ahead, states), _child_bytes(ahead, states), growth)
         growth.finish()
         if growth.hit is not None:
             return np.ascontiguousarray(ahead.trace(growth.hit)[::-1])
@@ -165,8 +175,8 @@ def conclude(path: Word | None, method: str) -> Iterator[Event]:
         yield Bound(len(path))
 
 
-def breadth_first(search: Search, method: str = "bfs") -> Steps:
-    return _paced(search, sweep(search), method)
+def breadth_first(search: Search, method: str = "bfs", waits: Waits = _never) -> Steps:
+    return _paced(search, sweep(search), method, waits=waits)
 
 
 def bidirectional(search: Search, most_goal_words: float = balls.MOST_GOAL_WORDS) -> Steps:
@@ -186,14 +196,16 @@ def bidirectional(search: Search, most_goal_words: float = balls.MOST_GOAL_WORDS
         ball.release()
 
 
-def _paced(search: Search, steps: Exact, method: str, ball: GoalBall | None = None) -> Steps:
+def _paced(
+    search: Search, steps: Exact, method: str, ball: GoalBall | None = None, waits: Waits = _never
+) -> Steps:
     work = search.work
     try:
         while True:
             if not isinstance(event := next(steps), Step):
                 yield event
                 continue
-            while not pacing.worth_beginning(work, event.work, event.work):
+            while waits(event) or not pacing.worth_beginning(work, event.work, event.work):
                 yield PAUSE
             yield from perform(event, ball, work, work.spent + event.work)
     except StopIteration as end:

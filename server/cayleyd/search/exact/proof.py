@@ -27,6 +27,8 @@ SIDE_STEP = 0.05
 than this part of its rival's."""
 SURPRISE = 12
 """A forecast of the distance is dropped once the bound has passed it by this much."""
+CROWDING = 16
+"""In a batch, the proofs that are not forecast to end hold about one such part of the memory."""
 FARTHEST = 10**7
 ORDER_SECONDS, ORDER_CELLS = 0.5, 256
 """The group's order sharpens the forecast. On more cells it only says that there is no hope."""
@@ -39,7 +41,9 @@ def prove(search: Search) -> Steps:
     """Raises the lower bound until it meets a path."""
     problem = search.problem
     if problem.wildcards > 1 and balls.goal_work(problem) > balls.MOST_GOAL_WORDS:
-        yield from breadth_first(search, NAME)
+        yield from breadth_first(
+            search, NAME, lambda it: _far(search) and it.nbytes > _room(search)
+        )
         return
     refined = patterns.refined(problem) if problem.wildcards <= 1 else None
     parity = _parity(refined or problem)
@@ -76,7 +80,9 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
             prover = meeting
         if math.isinf(step := _step_work(prover)):
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")
-        if not pacing.worth_beginning(work, step, rest):
+        hopeless = rest > max(work.reach.left, work.outlook - work.spent)
+        hoards = prover is meeting and hopeless and meeting.next_bytes > _room(search)
+        if hoards or not pacing.worth_beginning(work, step, rest):
             yield PAUSE
             continue
         try:
@@ -124,8 +130,16 @@ def _target(incumbent: Incumbent, by_twos: bool, likely: float) -> int:
 
 
 def _has_hope(search: Search) -> bool:
-    incumbent = search.incumbent
-    return incumbent.length <= FAR * incumbent.lower_bound or search.work.slice.size >= SET_UP_WORK
+    return not _far(search) or search.work.slice.size >= SET_UP_WORK
+
+
+def _far(search: Search) -> bool:
+    return search.incumbent.length > FAR * search.incumbent.lower_bound
+
+
+def _room(search: Search) -> float:
+    """The bytes that a step may store if the proof is not forecast to end."""
+    return search.budget.memory.limit / (1 + CROWDING * (search.work.crowd - 1))
 
 
 def _arrangements(problem: Problem) -> int:

@@ -64,6 +64,14 @@ class Meeting:
             return math.inf
         return balls.expansion_work(self._ahead, expanded)
 
+    @property
+    def next_bytes(self) -> float:
+        """What its next step would store, with the goal ball's part shared out."""
+        ahead, behind = self._ahead, self._ball.layers
+        if exact.BALL_BIAS * ahead.waiting < behind.waiting:
+            return balls.next_size(ahead) * balls.state_bytes(ahead)
+        return balls.next_size(behind) * balls.state_bytes(behind) / self._work.sharers
+
     def likely_bound(self, states: int) -> float:
         """Where the two sides hold as many pairs as there are states, they are likely to meet."""
         needed = states * self._ball.layers.sizes[0]

@@ -6,9 +6,11 @@ next cycle reheats the best words so far: that undoes their dearest insertions a
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from cayleyd.native.population import Chain, anneal
+from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 
@@ -21,6 +23,9 @@ FRESH = 0.4
 """The part of a round's cycles that go to new words alone, so that they can catch up."""
 CHAINS = 16
 """A large population is a multiple of this, which keeps as many threads evenly busy."""
+ISLANDS = 2
+"""Within a cycle, it selects in so many parts. While one waits for a stage to end, threads work on
+another. More make selection weaker."""
 
 
 ChainT = TypeVar("ChainT", bound=Chain)
@@ -79,18 +84,23 @@ class Population(Generic[ChainT]):
         self.best = elite
 
     def _cool(self, chains: list[ChainT], first: float, allowance: Allowance) -> None:
-        """A busy machine shortens the stages, and still reaches the last."""
-        hot = allowance.part(1 - 1 / STAGES)
-        while left := hot.left:
-            stage = self._schedule(first + (1 - first) * hot.done)
-            self._play(chains, stage, min(left, hot.size / STAGES))
+        count = ISLANDS if len(chains) >= CHAINS else 1
+        islands = [chains[number::count] for number in range(count)]
+        cool = partial(self._cool_island, first, allowance.left / len(chains), allowance)
+        self._search.work.spend(sum(parallel_map(cool, islands, self._search.budget)))
+
+    def _cool_island(
+        self, first: float, a_chain: float, allowance: Allowance, chains: list[ChainT]
+    ) -> float:
+        """Returns its work. On a busy machine it skips to the last stage."""
+        budget, whole, spent = self._search.budget, a_chain * len(chains), 0.0
+        hot = whole * (1 - 1 / STAGES)
+        while spent < hot and allowance.seconds_left:
+            stage = self._schedule(first + (1 - first) * spent / hot)
+            work = min(hot - spent, hot / STAGES) / len(chains)
+            spent += anneal(chains, work, stage.heat, stage.price, budget)
             ranked = sorted(chains, key=lambda chain: chain.energy(stage.selection_price))
             for rank in range(int(REPLACED * len(chains))):
                 ranked[-1 - rank].imitate(ranked[rank])
-        self._play(chains, self._schedule(1)._replace(heat=0), allowance.left)
-
-    def _play(self, chains: list[ChainT], stage: Stage, work: float) -> None:
-        search = self._search
-        search.work.spend(
-            anneal(chains, work / len(chains), stage.heat, stage.price, search.budget)
-        )
+        work = max(0, min(whole - spent, whole / STAGES)) / len(chains)
+        return spent + anneal(chains, work, 0, self._schedule(1).price, budget)

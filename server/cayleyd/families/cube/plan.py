@@ -29,6 +29,7 @@ RUN_EFFORT = 0.0025
 
 
 class CubePlan:
+    price, reinserts = 4.3, True
     share = 0.7
 
     def __init__(self, search: Search) -> None:

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 from cayleyd.compute.beams import Beam, Widths
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event, Progress, Solution
 from cayleyd.native import beam as native
+from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import PAUSE, Search, Steps
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.beam.config import BeamConfig
@@ -25,6 +28,8 @@ NARROWER = 0.02
 """What a run leaves of a slice is used only for a run that is at least this part as wide."""
 STRIDE = 0.05
 """The work between looks at the allowance."""
+PAIRED_WORK = 0.3
+"""A smaller slice has only one run at a time."""
 STEP_WORK = 5e-6
 ENDLESS = 2**62
 
@@ -54,62 +59,108 @@ def widening(search: Search, configs: Iterator[BeamConfig]) -> Steps:
     """Ever wider runs. The last of each slice takes all that is left of it."""
     steps, work = max(1, search.incumbent.length), search.work
     width, widest, last = max(2, min(FIRST_WIDTH, FIRST_STATES // steps)), math.inf, None
+    reached = 0.0
     while True:
-        while last and _affordable(search, last) < max(1, NARROWER * last.width):
+        while last and _affordable(search, last) < max(1, NARROWER * reached):
             yield PAUSE
-        if (config := next(configs, None)) is None:
+        chosen, plan = list(islice(configs, 1)), None
+        if not chosen:
             return
         work.restart_clock()
-        plan = None
         if last:
             affordable = _affordable(search, last)
-            leaps = affordable <= LONGEST_LEAP * last.width and search.incumbent.path is not None
+            leaps = affordable <= LONGEST_LEAP * reached and search.incumbent.path is not None
             growth = 1 if not last.filled else LONGEST_LEAP if leaps else WIDENING
-            width = int(max(1, min(widest, affordable, growth * last.width)))
+            width = int(max(1, min(widest, affordable, growth * reached)))
+            if leaps and _in_pairs(search, chosen[0]):
+                chosen += islice(configs, 1)
             if leaps:
                 plan = Plan(work.slice.part(USED), last.steps, min(widest, 4 * width))
         try:
-            last = yield from run(search, config, width, plan)
+            last = yield from _run_together(search, chosen, width, plan)
         except OutOfMemory:
             if width <= FIRST_WIDTH:
                 raise
             widest = width / 3
             continue
-        if config.thorough and not last.filled:
+        reached = max(reached, last.width)
+        if chosen[0].thorough and not last.filled:
             return
-        del config  # or a paused task would keep its tables from being evicted
+        del chosen  # or a paused task would keep its tables from being evicted
 
 
 def _affordable(search: Search, last: Effort) -> float:
     return last.width * USED * search.work.slice.left / last.work
 
 
+def _in_pairs(search: Search, config: BeamConfig) -> bool:
+    """A family's guide varies so much from run to run that two of half the width do as well as one.
+    Each then fills the other's idle threads."""
+    many = search.repeatable or search.budget.width > 1
+    return many and search.work.slice.left >= PAIRED_WORK and config.layout is None
+
+
 def run(
-    search: Search, config: BeamConfig, width: int, plan: Plan | None = None, exact: bool = False
+    search: Search, config: BeamConfig, width: int, exact: bool = False
 ) -> Generator[Event, None, Effort]:
-    work, known = search.work, search.incumbent.path
-    yield Bound(config.bound)
-    limit = ENDLESS if known is None else len(known) - 1 - config.reach
-    beam = _beam(search, config, Widths(width, int(plan.widest) if plan else width, exact))
-    stride = min(STRIDE, plan.allowance.size / 16) if plan else STRIDE
-    spent, allowed, a_state = 0.0, 0, config.state_work
-    while not beam.over:
+    return _run_together(search, [config], width, None, exact)
+
+
+class _Run:
+    def __init__(self, search: Search, config: BeamConfig, widths: Widths) -> None:
+        self.config, self.beam, self._budget = config, _beam(search, config, widths), search.budget
+        known = search.incumbent.path
+        self._limit = ENDLESS if known is None else len(known) - 1 - config.reach
+        self._narrowest, self._widest = max(1, widths.first / 8), widths.most
+        self.allowed, self._full = 0, False
+
+    def advance(self, work: float) -> float:
+        """Returns what it took."""
+        beam, a_state = self.beam, self.config.state_work
         cost, expanded = beam.cost, beam.expanded
-        beam.advance(max(1, int(stride / a_state)), limit, config.patience, search.budget)
-        allowed += beam.width * (beam.cost - cost)
-        units = (beam.expanded - expanded) * a_state + max(1, beam.cost - cost) * STEP_WORK
-        work.spend(units)
+        beam.advance(max(1, int(work / a_state)), self._limit, self.config.patience, self._budget)
+        self.allowed += beam.width * (beam.cost - cost)
+        self._full = beam.expanded - expanded > beam.width / 2
+        return (beam.expanded - expanded) * a_state + max(1, beam.cost - cost) * STEP_WORK
+
+    def fit(self, work: float, expected: int) -> None:
+        """Moves the width toward that at which the steps that are left take this work."""
+        if self._full:
+            steps = max(2, min(self._limit, expected + 1) - self.beam.cost)
+            fits = (work / steps - STEP_WORK) / self.config.state_work
+            eased = min(self._widest, (self.beam.width + fits) / 2, 2 * fits)
+            self.beam.width = int(max(self._narrowest, eased))
+
+
+def _run_together(
+    search: Search, configs: list[BeamConfig], width: int, plan: Plan | None, exact: bool = False
+) -> Generator[Event, None, Effort]:
+    """They share the width."""
+    yield Bound(configs[0].bound)
+    first, most = (
+        max(1, int(it) // len(configs)) for it in (width, plan.widest if plan else width)
+    )
+    runs = [_Run(search, config, Widths(first, most, exact)) for config in configs]
+    stride, spent = STRIDE, 0.0
+    if plan:
+        stride = min(plan.allowance.size / 16, max(STRIDE, plan.allowance.size / 128))
+    while going := [it for it in runs if not it.beam.over]:
+        units = sum(parallel_map(partial(_Run.advance, work=stride), going, search.budget))
+        search.work.spend(units)
         spent += units
-        if plan and beam.expanded - expanded > beam.width / 2:
-            steps = max(2, min(limit, plan.steps + 1) - beam.cost)
-            fits = (plan.allowance.left / steps - STEP_WORK) / a_state
-            beam.width = int(max(1, width / 8, min(plan.widest, (beam.width + fits) / 2, 2 * fits)))
+        if plan:
+            for it in going:
+                it.fit(plan.allowance.left / len(going), plan.steps)
         if spent > STRIDE:
+            beam = going[0].beam
             yield Progress(f"beam of {beam.width:,}", beam.cost, plan.steps if plan else 0)
-    if (path := config.spell(beam)) is not None:
-        yield Solution(path, NAME)
-    steps = max(1, beam.cost)
-    return Effort(steps, max(spent, STEP_WORK), max(allowed / steps, 1), beam.expanded > width / 2)
+    for it in runs:
+        if (path := it.config.spell(it.beam)) is not None:
+            yield Solution(path, NAME)
+    steps = max(1, sum(it.beam.cost for it in runs) // len(runs))
+    mean = max(1, sum(it.allowed for it in runs) / steps)
+    filled = sum(it.beam.expanded for it in runs) > width / 2
+    return Effort(steps, max(spent, STEP_WORK), mean, filled)
 
 
 def _beam(search: Search, config: BeamConfig, widths: Widths) -> Beam:

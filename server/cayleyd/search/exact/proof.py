@@ -33,8 +33,8 @@ FARTHEST = 10**7
 ORDER_SECONDS, ORDER_CELLS = 0.5, 256
 """The group's order sharpens the forecast. On more cells it only says that there is no hope."""
 FAR, SET_UP_WORK = 4, 0.4
-"""While the path is so many times the bound, only a slice this large pays for the group's order
-and for designing pattern tables."""
+"""Once the path is so many times the bound, only a slice this large pays for the group's order and
+for designing pattern tables. It must grow with the path from there."""
 
 
 def prove(search: Search) -> Steps:
@@ -130,7 +130,9 @@ def _target(incumbent: Incumbent, by_twos: bool, likely: float) -> int:
 
 
 def _has_hope(search: Search) -> bool:
-    return not _far(search) or search.work.slice.size >= SET_UP_WORK
+    incumbent = search.incumbent
+    needed = SET_UP_WORK * incumbent.length / (FAR * max(1, incumbent.lower_bound))
+    return not _far(search) or search.work.slice.size >= needed
 
 
 def _far(search: Search) -> bool:

@@ -15,8 +15,6 @@ from cayleyd.search.insertion.inserting import greedy_work, inserted, reinserted
 from cayleyd.search.insertion.plan import Plan
 
 NAME = "insertion"
-PRICE = 4.3
-"""About how many moves an inserted 3-cycle costs."""
 BEAM_PART = 0.7
 """Of what the skeletons leave of a round. Reinsertion takes the rest."""
 LEAST_ROUND = 3
@@ -32,20 +30,23 @@ class Insertion:
 
     def __call__(self, allowance: Allowance) -> Iterator[Event]:
         inserter, length = self._inserter, self._incumbent.length
-        if not length or allowance.left >= LEAST_ROUND * greedy_work(inserter, length, PRICE):
+        price, reinserts = self._plan.price, self._plan.reinserts
+        if not length or allowance.left >= LEAST_ROUND * greedy_work(inserter, length, price):
             yield Progress("skeleton")
-            skeletons = self._plan.skeletons(allowance.part(self._plan.share), PRICE)
+            skeletons = self._plan.skeletons(allowance.part(self._plan.share), price)
             yield Progress("insertion")
-            ranked = inserter.ranked(skeletons, PRICE)
-            for path in inserted(inserter, ranked, allowance.part(BEAM_PART), PRICE):
+            ranked = inserter.ranked(skeletons, price)
+            part = allowance.part(BEAM_PART if reinserts else 1)
+            for path in inserted(inserter, ranked, part, price):
                 yield Solution(path, NAME)
-        yield from self.reinsert(allowance)
+        if reinserts or self._incumbent.path is None:
+            yield from self.reinsert(allowance)
 
     def reinsert(self, allowance: Allowance) -> Iterator[Event]:
         if self._incumbent.path is None:
             raise Exhausted("the wildcards do not cover what 3-cycles leave wrong")
         yield Progress("reinsertion")
-        for path in reinserted(self._inserter, self._incumbent.path, allowance, PRICE):
+        for path in reinserted(self._inserter, self._incumbent.path, allowance, self._plan.price):
             yield Solution(path, NAME)
 
 

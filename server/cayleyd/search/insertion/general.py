@@ -42,6 +42,7 @@ class GeneralPlan:
     leading stickers end in leading cells, cycling three of them leaves the blanks as they were.
     """
 
+    price, reinserts = 4.3, True
     share = 0.7
 
     def __init__(self, search: Search) -> None:

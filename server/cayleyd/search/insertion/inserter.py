@@ -25,6 +25,8 @@ from cayleyd.tables.three_cycles import Layers, WordTable
 
 CALL_WORK = 25e-6
 """Of a call of the kernels, beside what they count."""
+PAIRED_WORK, PAIRED_WIDTH = 0.3, 64
+"""From these on, two beams of half the width do as well as one, and fill each other's idle threads."""
 NOTHING: Word = np.empty(0, np.int32)
 
 
@@ -94,13 +96,19 @@ class Inserter:
         self, skeletons: Sequence[Word], spare: int, width: int, allowance: Allowance, price: float
     ) -> Word | None:
         """Solves all orbits together. The beam begins that wide, and then fits the allowance."""
-        budget, seed = self.search.budget, self.seed()
+        budget, left = self.search.budget, allowance.left
+        beams = 2 if left >= PAIRED_WORK and width >= PAIRED_WIDTH else 1
         hurry = budget.share(allowance.seconds_left)
-        path, work = insertion_beam.insert(
-            self._whole, skeletons, spare, width, price, seed, allowance.left, hurry, budget
-        )
-        self.search.work.spend(CALL_WORK + work)
-        return path
+
+        def run(seed: int) -> tuple[Word | None, float]:
+            narrow, work = width // beams, left / beams
+            return insertion_beam.insert(
+                self._whole, skeletons, spare, narrow, price, seed, work, hurry, budget
+            )
+
+        results = parallel_map(run, [self.seed() for _ in range(beams)], budget)
+        self.search.work.spend(sum(CALL_WORK + work for _, work in results))
+        return min((path for path, _ in results if path is not None), key=len, default=None)
 
     def stops(self, skeleton: Word, width: int, price: float) -> list[list[Stop]]:
         """For each orbit, words to play after `skeleton` that solve more and more of it."""

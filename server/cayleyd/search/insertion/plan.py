@@ -52,6 +52,10 @@ class Layout:
 class Plan(Protocol):
     """One family's way into one problem. It may keep what it learns between skeletons."""
 
+    price: float
+    """About how many moves an inserted 3-cycle costs."""
+    reinserts: bool
+    """Whether a round ends with reinsertion."""
     share: float
     """Of a round, what its skeletons should take. It may change between rounds."""
 

@@ -6,8 +6,9 @@ with a turn back at one of the next gaps. Such pairs slide turns past each other
 commutators. The next sweep goes the other way, as if from the goal to the start.
 
 Nearly all proposals fail, so threads can *screen* them: each weighs those in one segment of the
-path and changes nothing, and one sweep then weighs again the few that passed. Segments that made
-their own changes would all go for the same wrong pieces, and the path would grow without end.
+path and changes nothing, and one sweep follows them and weighs again the few that passed. Segments
+that made their own changes would all go for the same wrong pieces, and the path would grow without
+end.
 """
 
 cimport cython
@@ -29,6 +30,10 @@ import numpy as np
 
 cdef extern from "<utility>" nogil:
     void swap "std::swap"(...) noexcept
+
+cdef extern from * nogil:
+    "#define count_down(word) __atomic_sub_fetch(word, 1, __ATOMIC_ACQ_REL)"
+    int count_down(int* word) noexcept
 
 
 cdef enum:
@@ -95,6 +100,9 @@ cdef struct Skeleton:
 
 cdef void screen_part(void* annealer, int part, int worker) noexcept nogil:
     (<Annealer>annealer).screen(part)
+    while part < SEGMENTS and count_down(&(<Annealer>annealer).awaited[part]) == 0:
+        (<Annealer>annealer).follow(part)
+        part += 1
 
 
 @cython.final
@@ -110,6 +118,8 @@ cdef class Annealer:
     cdef Budget budget
     cdef Sweep main  # between runs, it stands at the start
     cdef vector[Sweep] segments
+    cdef vector[Turn] marked  # the path that they screen
+    cdef vector[int] awaited  # by segment: its screening, and the sweep's arrival
     cdef vector[uint8_t] odd  # by family
     cdef vector[Skeleton] best
     cdef size_t keep
@@ -144,8 +154,6 @@ cdef class Annealer:
             self.prepare(&self.main)
             while UNIT * self.main.work < work and not budget.over():
                 for _ in range(2):
-                    if self.parameters.screened:
-                        self.screen_all()
                     self.sweep()
                     turn_round(&self.main)
                 self.appraise()
@@ -215,42 +223,44 @@ cdef class Annealer:
         sweep.work += 3 + 3 * (crossings.end - crossings.begin) // 2
 
     cdef void sweep(self) noexcept nogil:
-        cdef Sweep* sweep = &self.main
-        cdef size_t cursor = 0, last
-        cdef Screened passed
-        cdef Turn turn
-        cdef int axis
+        cdef int axis, part
         for axis in range(3):
-            self.visit(sweep, axis, UNMARKED)
-        while not sweep.ahead.empty():
-            turn = sweep.ahead.back()
-            sweep.ahead.pop_back()
-            self.play(sweep, turn.layer, turn.turns, turn.turns)
-            append(sweep.behind, turn)
-            # Turns on one axis commute, and each order has other gaps.
-            last = sweep.behind.size()
-            if last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
-                if draw(&sweep.random) & 1:
-                    swap(sweep.behind[last - 1], sweep.behind[last - 2])
-            if not self.parameters.screened:
-                self.visit_others(sweep, turn.axis, UNMARKED)
-                continue
-            while cursor < sweep.passed.size() and sweep.passed[cursor].mark <= turn.mark:
-                passed, cursor = sweep.passed[cursor], cursor + 1
-                if passed.mark == turn.mark:
-                    self.propose(sweep, passed.layer, passed.noise, UNMARKED)
-                    forget(sweep)
-        sweep.passed.clear()
-
-    cdef void screen_all(self) noexcept nogil:
-        cdef vector[Screened]* passed
-        cdef int part
+            self.visit(&self.main, axis, UNMARKED)
+        if not self.parameters.screened:
+            while not self.main.ahead.empty():
+                self.visit_others(&self.main, self.step().axis, UNMARKED)
+            return
         self.cut()
         self.budget.spread(SEGMENTS, screen_part, <void*>self)
         for part in range(SEGMENTS):
-            passed = &self.segments[part].passed
-            self.main.passed.insert(self.main.passed.end(), passed.begin(), passed.end())
             self.main.work += self.segments[part].work
+
+    cdef inline Turn step(self) noexcept nogil:
+        """Moves the sweep past a turn."""
+        cdef Sweep* sweep = &self.main
+        cdef Turn turn = sweep.ahead.back()
+        sweep.ahead.pop_back()
+        self.play(sweep, turn.layer, turn.turns, turn.turns)
+        append(sweep.behind, turn)
+        # Turns on one axis commute, and each order has other gaps.
+        cdef size_t last = sweep.behind.size()
+        if last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
+            if draw(&sweep.random) & 1:
+                swap(sweep.behind[last - 1], sweep.behind[last - 2])
+        return turn
+
+    cdef void follow(self, int part) noexcept nogil:
+        """Sweeps a segment that has been screened."""
+        cdef const Screened* passed = self.segments[part].passed.data()
+        cdef const Screened* last = passed + self.segments[part].passed.size()
+        cdef int end = share(self.marked.size(), part + 1, SEGMENTS), mark
+        while not self.main.ahead.empty() and self.main.ahead.back().mark < end:
+            mark = self.step().mark
+            while passed < last and passed.mark <= mark:
+                if passed.mark == mark:
+                    self.propose(&self.main, passed.layer, passed.noise, UNMARKED)
+                    forget(&self.main)
+                passed += 1
 
     cdef void cut(self) noexcept nogil:
         """Marks the turns, and gives each segment the orbits as they are where it begins."""
@@ -265,13 +275,16 @@ cdef class Annealer:
                 turn.mark = mark
                 self.play(&self.main, turn.layer, turn.turns, turn.turns)
         memcpy(&self.main.rows[0], &self.segments[0].rows[0], self.geometry.orbits * sizeof(Rows))
+        self.marked = self.main.ahead
+        self.awaited.assign(SEGMENTS, 2)
+        self.awaited[0] = 1
         self.main.work += 4 * SEGMENTS * self.geometry.orbits
 
     cdef void screen(self, int part) noexcept nogil:
         cdef Sweep* sweep = &self.segments[part]
-        cdef int turns = self.main.ahead.size()
+        cdef int turns = self.marked.size()
         cdef int begin = share(turns, part, SEGMENTS), end = share(turns, part + 1, SEGMENTS)
-        cdef const Turn* path = self.main.ahead.data()
+        cdef const Turn* path = self.marked.data()
         cdef Turn turn
         self.prepare(sweep)
         sweep.work = 0

@@ -26,7 +26,7 @@ KEPT = 200
 
 SCREENED_SIZE = 14
 """From this size on, one chain can use many threads."""
-SCREENED_RATES = (0.2, 1, 4), (3, 6, 10)
+SCREENED_RATES = (0.2, 1, 4, 10), (3, 6, 10, 14)
 """By the work of its run, the rate at which it then proposes slices. More gives the threads more
 to do between two sweeps, but makes for fewer sweeps."""
 

@@ -16,7 +16,7 @@ NARROWEST, WIDEST = 3, 10_000
 QUICK_WORK = 0.2
 """About the most that a quick path should take."""
 MOST_PARTS = 100
-ATTEMPTS = 32
+FEWEST_ATTEMPTS, MOST_ATTEMPTS = 32, 128
 """Of reinsertion, side by side. More keep more threads busy, and see less of what the others do."""
 REPORTS, LONGEST_SILENCE = 12, 1.0
 """Reinsertion reports its path about so often, and at least after so much work."""
@@ -85,7 +85,8 @@ def reinserted(
     while left := allowance.left:
         search.budget.check()
         reinserter = reinserter or inserter.reinserter(path, PARAMETERS, price)
-        attempts = ATTEMPTS if search.repeatable else 4 * search.budget.width - 3
+        most = int(np.clip(2 * inserter.count, FEWEST_ATTEMPTS, MOST_ATTEMPTS))
+        attempts = most if search.repeatable else 8 * search.budget.width - 7
         work = min(left, allowance.size / REPORTS, LONGEST_SILENCE)
         search.work.spend(reinserter.run(work, attempts))
         if len(shorter := reinserter.shortest_word()) < len(path):

@@ -1,8 +1,9 @@
 import math
 
 import numpy as np
+import pytest
 
-from cayleyd.engine import Request, Row, RowResult
+from cayleyd.engine import Engine, Request, Row, RowResult
 from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
 from helpers import scrambled, shared_engine, solve
@@ -37,3 +38,15 @@ def test_a_known_path_is_never_made_longer_and_a_wrong_one_is_ignored():
     last = {it.index: it.result.path for it in heard}
     assert len(last[0]) <= len(good)
     assert problem.solved_by(last[1])
+
+
+@pytest.mark.parametrize("wildcards", [0, 4])
+def test_proofs_that_cannot_end_leave_the_memory_to_tables(wildcards):
+    engine, cube = Engine(memory=1 << 30, threads=2), named("cube_6")
+    rows = [Row(scrambled(cube, seed, 300, cube.goal, wildcards)) for seed in range(16)]
+    beside_tables = 0
+    for _ in engine.batch(rows, Request("optimal", work=6), engine.budget(math.inf)):
+        status = engine.status()
+        tables = sum(table.nbytes for table in status.tables)
+        beside_tables = max(beside_tables, status.memory_used - tables)
+    assert beside_tables < status.memory_limit / 8

@@ -23,9 +23,9 @@ FRESH = 0.4
 """The part of a round's cycles that go to new words alone, so that they can catch up."""
 CHAINS = 16
 """A large population is a multiple of this, which keeps as many threads evenly busy."""
-ISLANDS = 2
-"""Within a cycle, it selects in so many parts. While one waits for a stage to end, threads work on
-another. More make selection weaker."""
+ISLAND = 8
+"""Within a cycle, it selects among so many. While one island waits for a stage to end, threads work
+on another."""
 
 
 ChainT = TypeVar("ChainT", bound=Chain)
@@ -84,7 +84,7 @@ class Population(Generic[ChainT]):
         self.best = elite
 
     def _cool(self, chains: list[ChainT], first: float, allowance: Allowance) -> None:
-        count = ISLANDS if len(chains) >= CHAINS else 1
+        count = max(1, len(chains) // ISLAND)
         islands = [chains[number::count] for number in range(count)]
         cool = partial(self._cool_island, first, allowance.left / len(chains), allowance)
         self._search.work.spend(sum(parallel_map(cool, islands, self._search.budget)))

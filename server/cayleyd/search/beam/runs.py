@@ -28,7 +28,7 @@ NARROWER = 0.02
 """What a run leaves of a slice is used only for a run that is at least this part as wide."""
 STRIDE = 0.05
 """The work between looks at the allowance."""
-PAIRED_WORK = 0.3
+PAIRED_WORK = 0.1
 """A smaller slice has only one run at a time."""
 STEP_WORK = 5e-6
 ENDLESS = 2**62
@@ -143,7 +143,7 @@ def _run_together(
     runs = [_Run(search, config, Widths(first, most, exact)) for config in configs]
     stride, spent = STRIDE, 0.0
     if plan:
-        stride = min(plan.allowance.size / 16, max(STRIDE, plan.allowance.size / 128))
+        stride = min(plan.allowance.size / 16, max(STRIDE, plan.allowance.size / 64))
     while going := [it for it in runs if not it.beam.over]:
         units = sum(parallel_map(partial(_Run.advance, work=stride), going, search.budget))
         search.work.spend(units)

@@ -15,6 +15,8 @@ NARROWEST, WIDEST = 3, 10_000
 """Of the beam. The work of a narrower one saves more in reinsertion."""
 QUICK_WORK = 0.2
 """About the most that a quick path should take."""
+AMPLE = 16
+"""Where there is a path already, a beam that is likely to be this wide needs no quick one."""
 MOST_PARTS = 100
 FEWEST_ATTEMPTS, MOST_ATTEMPTS = 32, 128
 """Of reinsertion, side by side. More keep more threads busy, and see less of what the others do."""
@@ -53,7 +55,8 @@ def inserted(
     greedy = greedy_work(inserter, 1 + len(skeleton) + price * steps, price)
     parts = min(math.ceil(greedy / max(allowance.left, QUICK_WORK)), MOST_PARTS, inserter.count)
     path = None
-    if (shares := _shares(inserter, skeleton, spare, price)) is not None:
+    ample = inserter.search.incumbent.length and allowance.left > AMPLE * greedy * inserter.count
+    if not ample and (shares := _shares(inserter, skeleton, spare, price)) is not None:
         before = work.spent
         path = inserter.greedily(skeleton, shares, max(1, parts), price)
         greedy = work.spent - before

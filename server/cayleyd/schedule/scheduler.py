@@ -49,6 +49,7 @@ class Scheduler:
         self._gains: dict[tuple[Puzzle, bytes], Gains] = {}
         self._problems: Sequence[Solving] = ()
         self._slices: Slices | None = None
+        self._open = 0
 
     @property
     def spent(self) -> float:
@@ -129,6 +130,7 @@ class Scheduler:
             gains.conclude()
 
     def _pool(self, problems: list[Solving]) -> set[Gains]:
+        self._open = len(problems)
         for gains in self._gains.values():
             gains.open = 0
         for it in problems:
@@ -136,8 +138,12 @@ class Scheduler:
                 key = it.problem.puzzle, it.problem.goal.tobytes()
                 it.gains = self._gains.get(key) or self._gains.setdefault(key, Gains())
             it.gains.open += 1
-            it.crowd = len(problems)
+            it.crowd = self._crowd
         return {gains for gains in self._gains.values() if gains.open}
+
+    def _crowd(self) -> int:
+        """Under `--work`, problems that close within an epoch still count until its end."""
+        return max(1, self._open)
 
     def _serve(self, slices: Slices) -> Iterator[News]:
         """The work of one lane."""
@@ -157,6 +163,7 @@ class Scheduler:
                 problem.fault = fault
             finally:
                 slices.end(problem.budget)
+                self._open -= self._work is None and not problem.open
             yield problem, None
 
     def _serve_side_by_side(self, slices: Slices) -> Iterator[News]:

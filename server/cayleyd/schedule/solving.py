@@ -73,7 +73,7 @@ class Solving:
     """The task that found the incumbent's path."""
     budget: Budget | None = None
     gains: Gains | None = None
-    crowd: int = 1
+    crowd: Callable[[], int] = lambda: 1
     _runs: list[_Run] | None = None
     _losses: int = 0
 

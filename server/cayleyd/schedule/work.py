@@ -5,6 +5,7 @@ it is a span of time, which a task sees as the units that it is likely to get th
 """
 
 import math
+from collections.abc import Callable
 from time import monotonic
 
 TRUST = 0.1
@@ -54,8 +55,8 @@ class Work:
         """About what the task will have spent in the end."""
         self.sharers = 1
         """The open problems with this one's puzzle and goal, which pay for tables together."""
-        self.crowd = 1
-        """All the open problems, which share the memory."""
+        self.crowd: Callable[[], int] = lambda: 1
+        """Counts all the open problems, which share the memory."""
         self.last = False
         """Whether only the deadline ends this slice, so that no step is too large to begin."""
         self._pace, self._cores, self._trust = 1.0, 1.0, 1.0

@@ -64,10 +64,14 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     problem, work, incumbent = refined or search.problem.canonical, search.work, search.incumbent
     while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
         yield PAUSE
-    meeting, ida_star = Meeting(search, problem, ball), _IdaStarChoice(search, refined, ball)
+    meeting, ida_star = Meeting(search, problem, ball, False), _IdaStarChoice(search, refined, ball)
     yield from meeting.step(work.spent)
     states, hopeful = _arrangements(problem), False
+    crowded_out = 0
     while not incumbent.settled:
+        if work.crowd() < crowded_out:
+            meeting, crowded_out = Meeting(search, problem, ball, False), 0
+            yield from meeting.step(work.spent)
         if not hopeful and (hopeful := _has_hope(search) or math.isinf(_step_work(meeting))):
             states = min(states, _order(problem.puzzle, search) or states)
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
@@ -78,11 +82,11 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
         if _step_work(meeting) < SIDE_STEP * _step_work(prover):
             prover = meeting
-        if math.isinf(step := _step_work(prover)):
+        if math.isinf(step := _step_work(prover)) and crowded_out <= 1:
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")
         hopeless = rest > max(work.reach.left, work.outlook - work.spent)
         hoards = prover is meeting and hopeless and meeting.next_bytes > _room(search)
-        if hoards or not pacing.worth_beginning(work, step, rest):
+        if hoards or math.isinf(step) or not pacing.worth_beginning(work, step, rest):
             yield PAUSE
             continue
         try:
@@ -90,6 +94,8 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         except OutOfMemory:
             if prover is not meeting:  # which IDA* may yet stand in for
                 raise
+            meeting, crowded_out = Meeting(search, problem, ball, True), work.crowd()
+            ball.release()
 
 
 class _IdaStarChoice:
@@ -141,7 +147,7 @@ def _far(search: Search) -> bool:
 
 def _room(search: Search) -> float:
     """The bytes that a step may store if the proof is not forecast to end."""
-    return search.budget.memory.limit / (1 + CROWDING * (search.work.crowd - 1))
+    return search.budget.memory.limit / (1 + CROWDING * (search.work.crowd() - 1))
 
 
 def _arrangements(problem: Problem) -> int:

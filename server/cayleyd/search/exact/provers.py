@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Permutation
-from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Progress
 from cayleyd.native.ida_star import IdaStar
 from cayleyd.native.layers import Layers
@@ -45,11 +44,12 @@ class Prover(Protocol):
 class Meeting:
     """Bidirectional search, between the start's layers and the goal ball."""
 
-    def __init__(self, search: Search, problem: Problem, ball: GoalBall) -> None:
+    def __init__(self, search: Search, problem: Problem, ball: GoalBall, full: bool) -> None:
+        """One that is `full` only forecasts: the memory did not hold its forerunner."""
         self._budget, self._work, self._ball = search.budget, search.work, ball
         self._ahead = balls.around_start(problem, search.budget)
         self._steps = exact.meet(self._ahead, ball, search.budget)
-        self._full = False
+        self.full = full
 
     @property
     def next_bound(self) -> int:
@@ -60,7 +60,7 @@ class Meeting:
         for reached, expanded, stored, _ in self._forecast():  # noqa: B007
             if reached >= bound or stored > HOPELESS_STATES:
                 break
-        if self._full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
+        if self.full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
         return balls.expansion_work(self._ahead, expanded)
 
@@ -102,9 +102,6 @@ class Meeting:
             yield event
         except StopIteration as end:
             yield from exact.conclude(end.value, NAME)
-        except OutOfMemory:
-            self._full = True
-            raise
 
 
 class Iterations:

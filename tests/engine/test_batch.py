@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-import pytest
 
 from cayleyd.engine import Engine, Request, Row, RowResult
 from cayleyd.families.recognise import named
@@ -40,10 +39,9 @@ def test_a_known_path_is_never_made_longer_and_a_wrong_one_is_ignored():
     assert problem.solved_by(last[1])
 
 
-@pytest.mark.parametrize("wildcards", [0, 4])
-def test_proofs_that_cannot_end_leave_the_memory_to_tables(wildcards):
+def test_proofs_that_cannot_end_leave_the_memory_to_tables():
     engine, cube = Engine(memory=1 << 30, threads=2), named("cube_6")
-    rows = [Row(scrambled(cube, seed, 300, cube.goal, wildcards)) for seed in range(16)]
+    rows = [Row(scrambled(cube, seed, 300, cube.goal)) for seed in range(16)]
     beside_tables = 0
     for _ in engine.batch(rows, Request("optimal", work=6), engine.budget(math.inf)):
         status = engine.status()

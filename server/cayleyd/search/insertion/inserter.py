@@ -26,7 +26,7 @@ from cayleyd.tables.three_cycles import Layers, WordTable
 CALL_WORK = 25e-6
 """Of a call of the kernels, beside what they count."""
 PAIRED_WORK, PAIRED_WIDTH = 0.3, 64
-"""From these on, two beams of half the width do as well as one, and fill each other's idle threads."""
+"""From these on, two beams of half the width do as well as one, and keep more threads busy."""
 NOTHING: Word = np.empty(0, np.int32)
 
 

@@ -80,8 +80,9 @@ class Step:
     """What a search is about to do, so that it can be given up, or done in portions, first."""
 
     work: float
+    states: int
     nbytes: int
-    """About the most that it stores."""
+    """About the most states that it stores, and their size."""
     over_start: Pass | None
     """None if it grows the goal side, which counts its own work."""
 
@@ -108,7 +109,7 @@ def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
     yield Bound(ahead.depth + ball.layers.depth + 1)
     while not (ahead.exhausted or ball.layers.exhausted):
         probe = _Probe(ahead, budget, lambda: ball.layers)
-        yield Step(balls.expansion_work(ahead, probe.left) / 2, 0, probe)
+        yield Step(balls.expansion_work(ahead, probe.left) / 2, 0, 0, probe)
         probe.finish()
         if probe.hit:
             return _through(*probe.hit, ahead, ball.layers)
@@ -116,7 +117,7 @@ def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
         yield Progress("bidirectional search", len(ahead) + len(ball.layers))
         growth = _Growth(ahead, budget) if BALL_BIAS * ahead.waiting < ball.layers.waiting else None
         states = growth.left if growth else ball.layers.waiting
-        yield Step(balls.expansion_work(ahead, states), _child_bytes(ahead, states), growth)
+        yield Step(balls.expansion_work(ahead, states), *_children(ahead, states), growth)
         if growth:
             growth.finish()
         else:
@@ -124,8 +125,10 @@ def meet(ahead: Layers, ball: GoalSide, budget: Budget) -> Exact:
     return None
 
 
-def _child_bytes(layers: Layers, states: int) -> int:
-    return states * layers.moves.count * balls.state_bytes(layers)
+def _children(layers: Layers, states: int) -> tuple[int, int]:
+    """How many children so many states have, and their bytes."""
+    children = states * layers.moves.count
+    return children, children * balls.state_bytes(layers)
 
 
 def _through(number: int, move: int, ahead: Layers, behind: Layers) -> Word:
@@ -147,7 +150,7 @@ def sweep(search: Search) -> Exact:
         yield Bound(ahead.depth + 1)
         yield Progress("breadth-first search", len(ahead))
         growth, states = _Growth(ahead, budget, goal), ahead.waiting
-        yield Step(2 * balls.expansion_work(ahead, states), _child_bytes(ahead, states), growth)
+        yield Step(2 * balls.expansion_work(ahead, states), *_children(ahead, states), growth)
         growth.finish()
         if growth.hit is not None:
             return np.ascontiguousarray(ahead.trace(growth.hit)[::-1])

@@ -82,6 +82,8 @@ def cold_batch(
                     printed, _ = process.communicate()
             return CompletedProcess(command, process.returncode, printed)
 
+        if interrupt:  # a shell's background job ignores SIGINT, and its commands would too
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             began = time.monotonic()
             flags = "-o", str(submission), "--json", *family, *arguments

@@ -16,6 +16,7 @@ from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
+from disguises import shuffled
 
 AMPLE_WORK = 30
 """For a search that ends by itself."""
@@ -75,10 +76,7 @@ def posed(name, seed=0):
     """A far state in the family's colours. `file of NAME` has its cells and moves shuffled."""
     puzzle = named(name.removeprefix("file of "))
     if name.startswith("file of "):
-        random = np.random.default_rng(0)
-        old = random.permutation(puzzle.cells)
-        rows = old.argsort()[random.permutation(puzzle.generators)[:, old]]
-        puzzle = define("file", {f"m{move}": row.tolist() for move, row in enumerate(rows)})
+        puzzle = shuffled(puzzle)
     return scrambled(puzzle, seed, 5000, puzzle.goal)
 
 

@@ -91,31 +91,24 @@ def parities(const uint16_t[:, ::1] permutations, const int64_t[::1] classes, in
     return found
 
 
-def transport(const uint16_t[:, ::1] generators, const int64_t[::1] sources, const int64_t[::1] targets):
-    mapped = np.full(generators.shape[1], -1, np.int64)
-    cdef int64_t[::1] images = mapped
-    cdef vector[int] orbit
-    cdef int index, move, cell, image
-    cdef size_t done
-    cdef bint commutes
+def transport(const uint16_t[:, ::1] generators, const uint16_t[:, ::1] others, int source, int target):
+    cdef vector[int32_t] images = vector[int32_t](generators.shape[1], -1)
+    cdef vector[int] orbit = [source]
+    cdef int move, cell, image
+    cdef size_t done = 0
+    cdef bint commutes = True
     with nogil:
-        for index in range(sources.shape[0]):
-            orbit.assign(1, sources[index])
-            images[sources[index]] = targets[index]
-            commutes, done = True, 0
-            while done < orbit.size():
-                for move in range(generators.shape[0]):
-                    cell = generators[move, orbit[done]]
-                    image = generators[move, images[orbit[done]]]
-                    if images[cell] < 0:
-                        images[cell] = image
-                        orbit.push_back(cell)
-                    commutes &= images[cell] == image
-                done += 1
-            if not commutes:
-                for cell in orbit:
-                    images[cell] = cell
-    return mapped
+        images[source] = target
+        while commutes and done < orbit.size():
+            for move in range(generators.shape[0]):
+                cell = generators[move, orbit[done]]
+                image = others[move, images[orbit[done]]]
+                if images[cell] < 0:
+                    images[cell] = image
+                    orbit.push_back(cell)
+                commutes &= images[cell] == image
+            done += 1
+    return (np.array(orbit), np.array([images[cell] for cell in orbit])) if commutes else None
 
 
 cdef class Mixer:

@@ -66,9 +66,9 @@ cdef class ThreeCycleTable:
         return np.array(word, np.int32)
 
 
-cdef void* hold(ThreeCycleTable triples, array, dtype) except? NULL:
+cdef void* hold(ThreeCycleTable owner, array, dtype) except? NULL:
     array = np.ascontiguousarray(array, dtype)
-    triples.arrays.append(array)
+    owner.arrays.append(array)
     return <void*><uintptr_t>array.ctypes.data
 
 

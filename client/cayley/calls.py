@@ -344,7 +344,7 @@ def job_id(events: Iterable[object]) -> str:
 
 
 def info(puzzle: Puzzle, *, time: float | None = None) -> Call[Info, Info]:
-    """The puzzle's cells, moves, orbits and group order."""
+    """The puzzle's family, cells, moves, orbits and group order."""
     deadline = Deadline(time)
     request = requests_pb2.InfoRequest(
         puzzle=encoding.puzzle(puzzle), seconds=deadline.left(SEARCH_SECONDS)

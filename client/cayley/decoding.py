@@ -118,6 +118,7 @@ class EventReader:
             result.seconds,
             result.reason,
             result.work,
+            result.family,
         )
 
     def _moves(self, holder: events_pb2.Solution | events_pb2.Result) -> list[str]:
@@ -166,7 +167,9 @@ def info(data: bytes) -> Iterator[reports.Info]:
 
     reply = requests_pb2.InfoResponse.FromString(data)
     order = int(Decimal(reply.order)) if reply.order else None  # `int` stops at 4,300 digits
-    yield reports.Info(reply.name, reply.cells, reply.moves[:], reply.orbits[:], order)
+    yield reports.Info(
+        reply.name, reply.cells, reply.moves[:], reply.orbits[:], order, reply.family
+    )
 
 
 def methods(data: bytes) -> Iterator[reports.Method]:

@@ -124,6 +124,8 @@ class Result(Sequenced):
     reason: str = ""
     work: float = 0.0
     """The units that were spent."""
+    family: str = ""
+    """The built-in puzzle that this one is, or is recognised as. Empty if none."""
 
     @property
     def length(self) -> int | None:

@@ -12,6 +12,8 @@ class Info(NamedTuple):
     """The size of each set of cells that the moves mix."""
     order: int | None
     """Of the group. None where it could not be established in the time."""
+    family: str = ""
+    """The built-in puzzle that this one is, or is recognised as. Empty if none."""
 
 
 class DistanceKind(IntEnum):

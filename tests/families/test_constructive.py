@@ -107,7 +107,7 @@ def test_wildcards_excuse_what_no_rule_can_sort():
 def test_a_family_is_recognised_by_its_generators(name):
     rows = np.random.default_rng(0).permutation(named(name).generators)
     problem = scrambled(define("mine", {f"m{i}": row for i, row in enumerate(rows)}), 0)
-    assert problem.solved_by(by_rule(problem))
+    assert problem.solved_by(solve(problem, "constructive").path)
 
 
 def test_other_puzzles_are_refused():

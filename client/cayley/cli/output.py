@@ -108,7 +108,7 @@ def as_json(event: Event) -> dict[str, object]:
         case Solution():
             return {"event": "solution", **_fields(event, "moves length method seconds")}
         case Result():
-            names = "outcome moves length lower_bound method device seconds work reason"
+            names = "outcome moves length lower_bound method device seconds work reason family"
             return {"event": "result", **_fields(event, names)}
         case RowResult(index, result):
             return {**as_json(result), "index": index}

@@ -144,7 +144,7 @@ def follow_growth(events: Iterable[Event], json: bool) -> ExitStatus:
 
 @p.command(p.puzzle, p.time("10"), p.json, p.server)
 def info(puzzle: str, time: float | None, json: bool, server: str | None) -> None:
-    """Print a puzzle's cells, moves, orbits and group order.
+    """Print a puzzle's family, cells, moves, orbits and group order.
 
     Example: cayley info cube_3
     """
@@ -161,6 +161,7 @@ def info(puzzle: str, time: float | None, json: bool, server: str | None) -> Non
     say_columns(
         [
             ("puzzle", facts.name),
+            ("family", facts.family or "none that is built in"),
             ("cells", str(facts.cells)),
             ("moves", f"{len(facts.moves)}: {moves}"),
             ("metric", f"{metric}: {METRICS[metric]}"),

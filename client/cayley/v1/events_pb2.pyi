@@ -409,6 +409,7 @@ class Result(_message.Message):
     SECONDS_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     WORK_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     lower_bound: _builtins.int
     """No path is shorter than this."""
@@ -420,6 +421,8 @@ class Result(_message.Message):
     """Why the state is unreachable, or which limit the search gave up at."""
     work: _builtins.float
     """The units of work that were spent on this problem."""
+    family: _builtins.str
+    """As in `InfoResponse`."""
     @_builtins.property
     def path(self) -> _puzzle_pb2.Path:
         """Set just when the outcome is optimal or solved."""
@@ -435,10 +438,11 @@ class Result(_message.Message):
         seconds: _builtins.float = ...,
         reason: _builtins.str = ...,
         work: _builtins.float = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["path", b"path"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "lower_bound", b"lower_bound", "method", b"method", "outcome", b"outcome", "path", b"path", "reason", b"reason", "seconds", b"seconds", "work", b"work"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["device", b"device", "family", b"family", "lower_bound", b"lower_bound", "method", b"method", "outcome", b"outcome", "path", b"path", "reason", b"reason", "seconds", b"seconds", "work", b"work"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -619,11 +619,16 @@ class InfoResponse(_message.Message):
     MOVES_FIELD_NUMBER: _builtins.int
     ORBITS_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
+    FAMILY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     cells: _builtins.int
     order: _builtins.str
     """The order of the group in decimal, which may have 300,000 digits. Empty: it could not be
     established in the time.
+    """
+    family: _builtins.str
+    """The built-in puzzle that this one is, or is recognised as in other cells and moves, such as
+    `cube_5/5/5`. Empty: none.
     """
     @_builtins.property
     def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -641,10 +646,11 @@ class InfoResponse(_message.Message):
         moves: _abc.Iterable[_builtins.str] | None = ...,
         orbits: _abc.Iterable[_builtins.int] | None = ...,
         order: _builtins.str = ...,
+        family: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "moves", b"moves", "name", b"name", "orbits", b"orbits", "order", b"order"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "family", b"family", "moves", b"moves", "name", b"name", "orbits", b"orbits", "order", b"order"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

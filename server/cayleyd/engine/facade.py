@@ -19,6 +19,7 @@ from cayleyd.engine.methods import MethodInfo
 from cayleyd.engine.solver import Request, Solver
 from cayleyd.errors import BadInput, OutOfTime
 from cayleyd.events import DeviceChange, Event, Progress, Result, Solution
+from cayleyd.families.recognise import member_name
 from cayleyd.memory import Memory, ProcessMemory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import group, pieces, scramble
@@ -47,6 +48,8 @@ class Info:
     """The number of cells in each."""
     order: int | None
     """None if it could not be established in the time."""
+    family: str
+    """The member that the puzzle is, or is recognised as."""
 
 
 @dataclass(frozen=True)
@@ -195,7 +198,8 @@ class Engine:
 
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
-        return Info(puzzle.cells, puzzle.moves, orbits, group.order(puzzle, budget))
+        family = member_name(puzzle)
+        return Info(puzzle.cells, puzzle.moves, orbits, group.order(puzzle, budget), family)
 
     def warm(
         self, puzzle: Puzzle, goal: State, budget: Budget, thorough: bool = False

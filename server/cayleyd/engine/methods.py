@@ -21,7 +21,7 @@ from cayleyd.schedule.task import Role, Task
 from cayleyd.search import beam, insertion, shorten, stabiliser
 from cayleyd.search.exact.bidirectional import bidirectional, breadth_first
 from cayleyd.search.insertion.rounds import EffortOptions, rounds
-from cayleyd.search.method import Method, Options
+from cayleyd.search.method import Method, Modelled, Options
 
 OPTIMAL_ODDS = 7
 """Of the proof against shorter paths, which are wanted in case it never ends."""
@@ -84,6 +84,7 @@ AUTO = Method(
     Options,
     vulkan=True,
     anytime=True,
+    modelled=Modelled.IF_EXACT,
     cheapest=portfolio.cheapest,
 )
 SHORTEN = Method(
@@ -92,12 +93,14 @@ SHORTEN = Method(
     _shorten,
     ShortenOptions,
     anytime=True,
+    modelled=Modelled.IF_EXACT,
 )
 PROOF = Method(
     "optimal",
     "For a caller who wants the distance, and has no use for a longer path.",
     lambda it, _: [portfolio.GLANCE, Task("proof", family_of(it.puzzle).proof, Role.PROVE)],
     Options,
+    modelled=Modelled.IF_EXACT,
 )
 LISTED: list[Method[Any]] = [
     AUTO,
@@ -108,12 +111,14 @@ LISTED: list[Method[Any]] = [
         beam.BeamOptions,
         vulkan=True,
         anytime=True,
+        modelled=Modelled.IF_EXACT,
     ),
     Method(
         "optimal",
         "A shortest path, by the cheapest proof: bidirectional search, the goal ball or IDA*.",
         lambda problem, _: portfolio.auto(problem, OPTIMAL_ODDS),
         Options,
+        modelled=Modelled.IF_EXACT,
         cheapest=portfolio.cheapest,
     ),
     SHORTEN,
@@ -124,6 +129,7 @@ LISTED: list[Method[Any]] = [
         _constructive,
         Options,
         _sorted_by_rule,
+        modelled=Modelled.ALWAYS,
         cheapest=lambda problem, tables, budget, _: portfolio.cheapest(
             problem, tables, budget, False
         ),
@@ -151,6 +157,7 @@ LISTED: list[Method[Any]] = [
         orbits.OrbitsOptions,
         _has_no_plan,
         anytime=True,
+        modelled=Modelled.ALWAYS,
     ),
     Method(
         insertion.NAME,
@@ -159,6 +166,7 @@ LISTED: list[Method[Any]] = [
         EffortOptions,
         _has_no_plan,
         anytime=True,
+        modelled=Modelled.ALWAYS,
     ),
     Method(
         wreath.NAME,
@@ -167,6 +175,7 @@ LISTED: list[Method[Any]] = [
         EffortOptions,
         wreath.objection,
         anytime=True,
+        modelled=Modelled.ALWAYS,
     ),
 ]
 METHODS = {method.name: method for method in LISTED}

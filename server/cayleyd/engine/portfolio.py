@@ -1,8 +1,10 @@
 """Which tasks a problem gets when no method is named."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
+from cayleyd.engine.modelled import Posed, pose
 from cayleyd.events import Event, Progress, Solution, Unreachable
 from cayleyd.families.cube import CUBES
 from cayleyd.families.globe import GLOBES
@@ -38,21 +40,28 @@ def auto(problem: Problem, proof_odds: float = PROOF_ODDS) -> list[Task]:
 
 def first_paths(problem: Problem) -> Iterator[Task]:
     """In the order in which they are tried."""
-    family = family_of(problem.puzzle)
     yield first("rule", by_rule)
     yield OBSTACLE
+    yield from _in_model(problem, _family_first_paths)
+    yield first("beam", partial(beam.first_path, guide=family_of(problem.puzzle).guide))
+    yield CHAIN
+
+
+def _family_first_paths(problem: Problem) -> Iterator[Task]:
+    family = family_of(problem.puzzle)
     if family is WREATHS:
         yield first("commutators", partial(wreath_fallback.first_path, name=RULE))
     elif family is not UNKNOWN and _anneals(problem):
         yield first("insertion", partial(first_round, prepare=_insertion(problem)))
-    yield first("beam", partial(beam.first_path, guide=family.guide))
-    yield CHAIN
 
 
 def improvers(problem: Problem) -> Iterator[Task]:
-    family = family_of(problem.puzzle)
+    family, posed = family_of(problem.puzzle), _helpful(problem)
+    if posed:
+        yield from posed.tasks(improvers(posed.problem))
     if _beams(problem):
         yield Task("beam", partial(beam.improve, guide=family.guide))
+    if _beams(problem) or posed:
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
     if _anneals(problem) and family is WREATHS:
         yield Task("wreath", partial(rounds, prepare=wreath.Rings))
@@ -64,7 +73,9 @@ def shorteners(problem: Problem) -> Iterator[Task]:
     """What a path from elsewhere gets, beside the improvers."""
     family = family_of(problem.puzzle)
     yield Task("cancel", shorten.cancel, Role.ONCE)
-    if not _beams(problem):
+    if posed := _helpful(problem):
+        yield from posed.tasks(shorteners(posed.problem))
+    elif not _beams(problem):
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
     if _anneals(problem) and family is not WREATHS:
         yield Task("reinsertion", partial(insertion.reinsertion, plan=family.plan), odds=0.5)
@@ -72,10 +83,11 @@ def shorteners(problem: Problem) -> Iterator[Task]:
 
 def cheapest(problem: Problem, tables: Tables, budget: Budget, pressed: bool) -> Solution | None:
     """By rule or, where there is no time for a search, from a stabiliser chain."""
-    family = family_of(problem.puzzle)
-    if (path := family.by_rule(problem, tables, budget)) is not None:
-        return Solution(path, RULE)
-    if pressed and (family is UNKNOWN or not _anneals(problem)):
+    solved = posed.problem if (posed := pose(problem)) else problem
+    family = family_of(solved.puzzle)
+    if (path := family.by_rule(solved, tables, budget)) is not None:
+        return posed.spelled(Solution(path, RULE)) if posed else Solution(path, RULE)
+    if pressed and (family is UNKNOWN or not _anneals(solved)):
         return stabiliser.at_once(problem, tables, budget)
     return None
 
@@ -83,6 +95,10 @@ def cheapest(problem: Problem, tables: Tables, budget: Budget, pressed: bool) ->
 def warm(search: Search) -> Iterator[Progress]:
     """Builds the tables that the improvers use."""
     problem, family = search.problem, family_of(search.problem.puzzle)
+    if posed := _helpful(problem):
+        yield from warm(replace(search, problem=posed.problem))
+        if posed.exact:
+            return
     if _anneals(problem) and family not in (WREATHS, UNKNOWN):
         yield Progress("word tables")
         _insertion(problem)(search)
@@ -109,9 +125,27 @@ def _insertion(problem: Problem) -> Callable[[Search], Round]:
     return partial(insertion.Insertion, plan=family_of(problem.puzzle).plan)
 
 
+def _helpful(problem: Problem) -> Posed | None:
+    """The model's problem, unless it would only get a general beam that counts other moves."""
+    if (posed := pose(problem)) is None:
+        return None
+    guided = family_of(posed.problem.puzzle).guide is not beam.no_guide
+    return posed if posed.exact or guided or _anneals(posed.problem) else None
+
+
+def _in_model(problem: Problem, tasks: Callable[[Problem], Iterable[Task]]) -> Iterable[Task]:
+    posed = pose(problem)
+    return posed.tasks(tasks(posed.problem)) if posed else tasks(problem)
+
+
+def _leaves_to_model(problem: Problem) -> bool:
+    posed = _helpful(problem)
+    return posed is not None and posed.model.whole and not _beams(posed.problem)
+
+
 def _anneals(problem: Problem) -> bool:
     puzzle, family = problem.puzzle, family_of(problem.puzzle)
-    if puzzle.cells <= BEAM_CELLS.get(family, puzzle.cells):
+    if puzzle.cells <= BEAM_CELLS.get(family, puzzle.cells) or _leaves_to_model(problem):
         return False
     if family is WREATHS:
         return not wreath.objection(problem)
@@ -120,8 +154,10 @@ def _anneals(problem: Problem) -> bool:
 
 def _beams(problem: Problem) -> bool:
     family = family_of(problem.puzzle)
+    if family is UNKNOWN:
+        return not _leaves_to_model(problem)
     contested = not problem.distinct and problem.puzzle.cells <= CONTESTED_CELLS.get(family, 0)
-    return contested or family is UNKNOWN or not _anneals(problem)
+    return contested or not _anneals(problem)
 
 
 GLANCE = Task("glance", glance, Role.ONCE)

@@ -8,6 +8,7 @@ import numpy as np
 
 from cayleyd.compute import Devices
 from cayleyd.engine import methods, portfolio
+from cayleyd.engine.modelled import Posed, pose
 from cayleyd.errors import BadInput
 from cayleyd.events import Bound, Event, Result, Solution
 from cayleyd.native.budget import Budget
@@ -16,7 +17,7 @@ from cayleyd.schedule.incumbent import GIVEN, Incumbent
 from cayleyd.schedule.scheduler import Scheduler
 from cayleyd.schedule.solving import Context
 from cayleyd.schedule.task import Role, Search, Task
-from cayleyd.search.method import Method
+from cayleyd.search.method import Method, Modelled
 from cayleyd.tables.cache import Tables
 
 
@@ -48,7 +49,7 @@ class Solver:
         self.context = Context(self._tasks, tables, compute, request.seed, self.work is not None)
 
     def admit(self, problem: Problem) -> None:
-        if objection := self.method.objection(problem):
+        if (objection := self.method.objection(problem)) and not self._posed(problem):
             raise BadInput(f"method {self.method.name} does not apply: {objection}")
 
     def scheduler(self, budget: Budget, side_by_side: bool = True) -> Scheduler:
@@ -62,12 +63,23 @@ class Solver:
         if self.method is methods.SHORTEN and incumbent.path is None:
             incumbent.limit = "there is no path to shorten"
             return tasks
-        own = list(self.method.tasks(problem, self._options))
+        posed = self._posed(problem)
+        own = list(self.method.tasks(solved := posed.problem if posed else problem, self._options))
         if portfolio.OBSTACLE not in own:
             own.insert(int(portfolio.GLANCE in own), portfolio.OBSTACLE)
         if incumbent.method == GIVEN and portfolio.GLANCE in own:
-            own += portfolio.shorteners(problem)
+            own += portfolio.shorteners(solved)
+        if posed:  # an obstacle is told in the user's own cells
+            own = [it if it is portfolio.OBSTACLE else posed.task(it) for it in own]
         return tasks + own
+
+    def _posed(self, problem: Problem) -> Posed | None:
+        """The member's problem, if the method is to solve that in its place."""
+        when = self.method.modelled
+        if when is Modelled.NEVER or (posed := pose(problem)) is None:
+            return None
+        suits = posed.exact or when is Modelled.ALWAYS
+        return posed if suits and not self.method.objection(posed.problem) else None
 
     def _at_start(self, search: Search) -> Iterator[Event]:
         solved = search.problem.solved_by(nothing := np.empty(0, np.int32))

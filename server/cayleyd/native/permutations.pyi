@@ -18,11 +18,11 @@ def block_roots(generators: Permutation, one: int, other: int) -> NDArray[np.int
 def parities(permutations: Permutation, classes: Indices, count: int) -> NDArray[np.uint8]:
     """Whether each permutation is odd on each class of cells. No cycle may leave its class."""
 
-def transport(generators: Permutation, sources: Indices, targets: Indices) -> Indices:
-    """The map that commutes with every generator and takes each source to its target.
-
-    `sources` has one cell of each orbit. An orbit that has no such map is mapped to itself.
-    """
+def transport(
+    generators: Permutation, others: Permutation, source: int, target: int
+) -> tuple[Indices, Indices] | None:
+    """The orbit of `source` and its images, if some map takes `source` to `target`, and what each
+    generator does to what its like among `others` does."""
 
 class Mixer:
     """Elements of a group by product replacement, which tend to be uniform as it runs."""

@@ -15,12 +15,17 @@ def part(puzzle: Puzzle, cells: Indices, moves: Word | None = None) -> tuple[Puz
     Also returns the original number of each move that is kept.
     """
     moves = np.arange(puzzle.moves, dtype=np.int32) if moves is None else moves
-    place = np.zeros(puzzle.cells, np.uint16)
-    place[cells] = np.arange(len(cells))
-    actions = np.ascontiguousarray(place[puzzle.generators[np.ix_(moves, cells)]])
+    actions = action(puzzle, cells, moves)
     rows = different_moves(actions).tolist() or [0]
     names = tuple(puzzle.spell(moves[rows]))
     return Puzzle(puzzle.name, names, actions[rows]), moves[rows]
+
+
+def action(puzzle: Puzzle, cells: Indices, moves: Word | slice = slice(None)) -> Permutation:
+    """What the moves do to `cells`, which are numbered by their places in it."""
+    place = np.zeros(puzzle.cells, np.uint16)
+    place[cells] = np.arange(len(cells))
+    return place[puzzle.generators[moves].take(cells, axis=1)]
 
 
 def different_moves(generators: Permutation) -> Word:

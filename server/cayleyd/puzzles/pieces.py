@@ -1,5 +1,6 @@
 """Orbits and pieces, derived from the generators alone."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,27 @@ def pieces(puzzle: Puzzle) -> list[Indices]:
     ]
 
 
+def random_marks(generators: Permutation) -> NDArray[np.uint64]:
+    """A hash for each cell, which is the same for cells on which every word acts alike."""
+    return _marks(Mixer(generators, seed=0))
+
+
+def _marks(mixer: Mixer) -> NDArray[np.uint64]:
+    return cycle_marks(np.stack([mixer.next(4) for _ in range(WITNESSES)]))
+
+
+def essential_cells(puzzle: Puzzle) -> Indices:
+    """All but those that never move, and the orbits that only repeat an earlier one."""
+    marks = random_marks(puzzle.generators)
+    firsts = {np.sort(marks[it]).tobytes(): it for it in reversed(orbits(puzzle)) if len(it) > 1}
+    return np.sort(np.concatenate([np.empty(0, np.int64), *firsts.values()]))
+
+
 def _piece_numbers(puzzle: Puzzle) -> Indices:
     """Cells of one piece have cycles of one length under every element, wherever they are taken."""
     generators = puzzle.generators
     mixer = Mixer(generators, seed=0)
-    witnesses = np.stack([mixer.next(4) for _ in range(WITNESSES)])
-    classes = ranks(cycle_marks(generators) ^ cycle_marks(witnesses))
+    classes = ranks(cycle_marks(generators) ^ _marks(mixer))
     still = np.bincount(orbit_numbers(puzzle))[orbit_numbers(puzzle)] == 1
     classes = ranks(np.where(still, -1 - np.arange(puzzle.cells), classes))
     while (count := classes.max() + 1) < puzzle.cells:
@@ -92,8 +108,12 @@ def companions(puzzle: Puzzle) -> Indices:
     mates = np.repeat(np.arange(puzzle.cells)[:, None], width, axis=1)
     for kind in pieces(puzzle):
         mates[kind, : kind.shape[1]] = kind[:, None, :width]
-    columns = [transport(puzzle.generators, roots, targets) for targets in mates[roots].T.copy()]
-    return np.stack(columns, axis=1)
+    seen = np.repeat(np.arange(puzzle.cells)[:, None], width, axis=1)
+    for root, column in product(roots.tolist(), range(width)):
+        mate = int(mates[root, column])
+        if mate != root and (pairs := transport(puzzle.generators, puzzle.generators, root, mate)):
+            seen[pairs[0], column] = pairs[1]
+    return seen
 
 
 def views(problem: Problem) -> tuple[Indices, Indices]:

@@ -215,6 +215,7 @@ class Servicer:
             cells=info.cells,
             moves=puzzle.move_names,
             orbits=info.orbits,
+            family=info.family,
             order=str(Decimal(info.order)) if info.order else "",  # `str` stops at 4,300 digits
         )
 

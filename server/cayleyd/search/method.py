@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Generic, TypeVar
 
 import msgspec
@@ -15,6 +16,15 @@ from cayleyd.tables.cache import Tables
 
 class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A method's settings. Each field has a default and a `msgspec.Meta` description."""
+
+
+class Modelled(Enum):
+    """When a method runs on the family's member that a user's puzzle is recognised as."""
+
+    NEVER = auto()
+    IF_EXACT = auto()
+    """If the two have the same moves. It can also work in the user's."""
+    ALWAYS = auto()
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -32,6 +42,7 @@ class Method(Generic[OptionsT]):
     """Whether its work can run on a Vulkan device."""
     anytime: bool = False
     """Whether running it again, with more time, is likely to find a shorter path."""
+    modelled: Modelled = Modelled.NEVER
     cheapest: Callable[[Problem, Tables, Budget, bool], Solution | None] = lambda *_: None
     """A path that costs next to nothing, if there is one. The flag says that time is very short."""
 

@@ -50,9 +50,9 @@ class WordTable:
         """`stored` holds the seeds' rotations and the trie. Their conjugates are soon made anew."""
         moves, (letters, following, cycles, sizes, *trie) = layers.moves(), stored
         self.pieces = moves.shape[1]
-        self.triples = ThreeCycleTable(moves, letters, following, budget.memory)
-        self.triples.conjugate(cycles, sizes, budget)
-        self.triples_known = int(np.count_nonzero(self.triples.lengths != NO_WORD))
+        self.three_cycles = ThreeCycleTable(moves, letters, following, budget.memory)
+        self.three_cycles.conjugate(cycles, sizes, budget)
+        self.cycles_known = int(np.count_nonzero(self.three_cycles.lengths != NO_WORD))
         if trie:
             self._index(trie, budget)
 
@@ -69,7 +69,9 @@ class WordTable:
             rotations = Rotations(rings, layers.moves(), budget, cycles)
             arrays = rotations.letters, rotations.following, rotations.cycles, rotations.sizes
             fresh.append(table := WordTable(layers, arrays, budget))
-            table._index(trie := _trie(rotations, layers, table.triples.lengths, budget), budget)
+            table._index(
+                trie := _trie(rotations, layers, table.three_cycles.lengths, budget), budget
+            )
             return *arrays, *trie
 
         stored = disk.arrays(f"{FORMAT}: {name!r} {layers.permutations.tolist()}", make, budget)
@@ -77,11 +79,11 @@ class WordTable:
 
     def _index(self, trie: Arrays, budget: Budget) -> None:
         self._lease = budget.memory.lease(sum(array.nbytes for array in trie))
-        self.triples.index(*trie)
+        self.three_cycles.index(*trie)
 
     @property
     def nbytes(self) -> int:
-        return self.triples.nbytes
+        return self.three_cycles.nbytes
 
     @property
     def description(self) -> Description:

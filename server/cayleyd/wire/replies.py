@@ -10,6 +10,7 @@ from cayley.v1 import events_pb2, puzzle_pb2
 from cayleyd import events
 from cayleyd.arrays import Word
 from cayleyd.engine import Growth, RowResult
+from cayleyd.families.recognise import member_name
 from cayleyd.puzzles.puzzle import Puzzle
 
 Report: TypeAlias = events.Event | events.Result | RowResult | Growth
@@ -140,7 +141,7 @@ def _intersection(met: events.Intersection) -> events_pb2.Intersection:
 def _fill(message: events_pb2.Result, puzzle: Puzzle, result: events.Result) -> list[bytes]:
     message.outcome = OUTCOMES[result.outcome]
     message.lower_bound, message.seconds = result.lower_bound, result.seconds
-    message.work = result.work
+    message.work, message.family = result.work, member_name(puzzle)
     message.method, message.device, message.reason = result.method, result.device, result.reason
     return [] if result.path is None else _spell(message.path, puzzle, result.path)
 

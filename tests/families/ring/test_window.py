@@ -7,13 +7,12 @@ import pytest
 from cayleyd.families.recognise import named
 from cayleyd.families.ring import debts
 from cayleyd.families.ring import guide as window
-from cayleyd.families.ring.moves import shape_of
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.reachability import obstacle
 from guiding import disguised, finished, path_of, sample
-from helpers import by_rule, plain_distances, scrambled, search_of, solve
+from helpers import plain_distances, scrambled, search_of, solve
 
 RINGS = [f"topspin_{n}/{k}" for n in (24, 25, 26) for k in (2, 3, 4, 5, 6, 7, 9)]
 
@@ -27,7 +26,7 @@ def test_small_rings_come_close_to_breadth_first_search(name):
     found, least = [], []
     for problem, distance in sample(name, 30):
         search = search_of(problem)
-        configs = islice(window.ring_configs(search, shape_of(problem.puzzle)), 4)
+        configs = islice(window.ring_configs(search), 4)
         paths = [path_of(search, config, 200) for config in configs]
         assert all(problem.solved_by(path) for path in paths)
         found.append(min(map(len, paths)))
@@ -39,7 +38,7 @@ def test_small_rings_come_close_to_breadth_first_search(name):
 def test_the_bound_on_swaps_never_passes_the_distance(name):
     met = 0
     for problem, distance in sample(name, 800):
-        bound = next(window.ring_configs(search_of(problem), shape_of(problem.puzzle))).bound
+        bound = next(window.ring_configs(search_of(problem))).bound
         assert bound <= distance
         met += 0 < bound == distance
     assert met
@@ -157,11 +156,11 @@ def test_threads_do_not_change_the_path(name):
 
 
 def test_nothing_is_yielded_off_large_rings():
-    for name in "pancake_40", "wreath_21/21", "topspin_14/4", "topspin_30/29", "lrx_6000":
+    for name in "topspin_14/4", "topspin_30/29", "lrx_6000":
         assert list(window.configs(search_of(scrambled(named(name), 1)))) == []
 
 
 def test_the_method_beats_the_rule_on_a_file_of_the_same_moves():
     problem = scrambled(disguised("topspin_50/4"), 1, length=50_000)
     result = solve(problem, "beam", width=300)
-    assert len(result.path) < 0.8 * len(by_rule(problem))
+    assert len(result.path) < 0.8 * len(solve(problem, "constructive").path)

@@ -116,10 +116,14 @@ def test_any_goal_is_reached_but_only_distinct_labels_give_bounds(name, colours)
 
 @pytest.mark.parametrize("name", ["pancake_6", "burnt_pancake_4", "reversals_6"])
 def test_a_file_of_the_same_moves_is_proved_too(name):
-    problem = scrambled(disguised(name), 3)
-    bounds, (path,) = proof(problem)
-    assert bounds[-1] == len(path) == plain_distance(problem)
-    assert problem.solved_by(path)
+    result = solve(problem := scrambled(disguised(name), 3), "optimal")
+    assert result.lower_bound == len(result.path) == plain_distance(problem)
+
+
+def test_gaps_bound_nothing_beside_a_further_move():
+    puzzle = disguised("pancake_6", shortcut=[3, 0, 4, 1, 5, 2])
+    for problem in (scrambled(puzzle, seed) for seed in range(10)):
+        assert solve(problem, "optimal").lower_bound == plain_distance(problem)
 
 
 def test_no_bound_where_a_path_could_beat_the_gaps():
@@ -127,7 +131,6 @@ def test_no_bound_where_a_path_could_beat_the_gaps():
     for problem in (
         scrambled(pancakes, 1, wildcards=2),
         scrambled(pancakes, 1, goal=[0, 0, 1, 2, 3, 4]),
-        scrambled(disguised("pancake_6", shortcut=[3, 0, 4, 1, 5, 2]), 1),
     ):
         assert proof(problem) == ([], [])
         assert next(gaps.configs(search_of(problem))).bound == 0

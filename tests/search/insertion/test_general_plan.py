@@ -8,7 +8,7 @@ import pytest
 from cayleyd.engine import Request
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome
-from cayleyd.families.recognise import named
+from cayleyd.families.recognise import member_name, named
 from cayleyd.puzzles.definition import define
 from helpers import plain_distance, scrambled, shared_engine, small_problem, solve
 
@@ -59,6 +59,8 @@ def test_like_pieces_and_wildcards_save_moves():
 def test_small_problems_are_solved_or_refused_with_a_reason():
     solved = 0
     for problem in map(small_problem, range(150)):
+        if member_name(problem.puzzle):
+            continue
         if not problem.puzzle.undirected:
             with pytest.raises(BadInput, match="no move undoes"):
                 solve(problem, "insertion")

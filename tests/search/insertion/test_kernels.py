@@ -71,14 +71,14 @@ def test_every_seed_moves_three_pieces_and_nothing_else(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_table_spells_cycles_for_every_orbit_of_its_kind(kind):
     orbits = [orbit for orbit in layout(9).orbits if orbit.kind.name[1] == kind]
-    triples = word_table(search(scrambled(CUBE, 0)), layout(9), orbits[0]).triples
-    assert np.count_nonzero(triples.lengths < 255) == 24 * 23 * 22
+    three_cycles = word_table(search(scrambled(CUBE, 0)), layout(9), orbits[0]).three_cycles
+    assert np.count_nonzero(three_cycles.lengths < 255) == 24 * 23 * 22
     for turn, (a, b, c) in enumerate(list(permutations(range(24), 3))[::5]):
-        orbit, word = orbits[turn % len(orbits)], triples.word(a, b, c)
+        orbit, word = orbits[turn % len(orbits)], three_cycles.word(a, b, c)
         expected = HOME.copy()
         expected[orbit.cells[[b, c, a]]] = orbit.cells[[a, b, c]]
         assert np.array_equal(CUBE.play(HOME, spelled(orbit, word)), expected)
-        assert len(word) == triples.lengths[a, b, c]
+        assert len(word) == three_cycles.lengths[a, b, c]
 
 
 def test_axes_cancel_as_much_as_the_reducer():
@@ -129,7 +129,7 @@ def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
     goal[cycle] = goal[np.roll(cycle, 1, axis=0)]
     problem = Problem(CUBE, HOME, goal)
     inserter = Inserter(search(problem), layout(9))
-    triples = word_table(inserter.search, layout(9), orbit).triples
+    three_cycles = word_table(inserter.search, layout(9), orbit).three_cycles
 
     lengths = []
     for place in range(len(path) + 1):
@@ -137,7 +137,7 @@ def test_an_insertion_is_as_cheap_as_the_table_word_at_any_place(kind, seed):
         behind = CUBE.play(goal, path[place:][::-1] ^ 1)[orbit.cells[:, 0]]
         a = np.flatnonzero(ahead != behind)[0]
         b = np.flatnonzero(behind == ahead[a])[0]
-        word = spelled(orbit, triples.word(a, b, np.flatnonzero(behind == ahead[b])[0]))
+        word = spelled(orbit, three_cycles.word(a, b, np.flatnonzero(behind == ahead[b])[0]))
         assert problem.solved_by(np.concatenate([path[:place], word, path[place:]]))
         lengths.append(len(path) + len(word))
     solved = inserter.greedily(inserter.axes.tidy(path), [0] * inserter.count, 1, 4.0)

@@ -3,5 +3,7 @@
 from cayleyd.families.family import Family
 from cayleyd.families.globe.moves import GLOBE
 from cayleyd.families.globe.plan import GlobePlan
+from cayleyd.families.globe.recognition import guesses
+from cayleyd.families.globe.spelling import GlobeSpelling
 
-GLOBES = Family((GLOBE,), plan=GlobePlan)
+GLOBES = Family((GLOBE,), guesses, plan=GlobePlan, spelling=GlobeSpelling)

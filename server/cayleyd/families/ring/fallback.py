@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cayleyd import limits
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.descriptions import Description
-from cayleyd.families.ring.moves import shape_of, topspin
+from cayleyd.families.ring.moves import sizes_of, topspin
 from cayleyd.native.budget import Budget
 from cayleyd.native.conjugation import Conjugator
 from cayleyd.native.descent import descend
@@ -37,13 +37,11 @@ MOST_ALIGNED = 4096
 
 
 def by_rule(problem: Problem, tables: Tables, budget: Budget) -> Word | None:
-    shape = shape_of(problem.puzzle)
-    assert shape is not None
-    cells, width = (*shape.sizes, 2)[:2]
+    cells, width = sizes_of(problem.puzzle)
     path = Ring(cells, width, budget, tables).sort(problem) if cells >= width + 2 else None
     if path is not None and len(path) > limits.PATH_MOVES.value:
         raise TooLong
-    return None if path is None else shape.moves[path]
+    return path
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,7 @@ from cayleyd.arrays import Indices, Word
 from cayleyd.compute import Beam
 from cayleyd.families.ring.debts import Debts, choose_debts, least_swaps
 from cayleyd.families.ring.fallback import by_rule
-from cayleyd.families.ring.moves import shape_of
-from cayleyd.families.shape import Shape
+from cayleyd.families.ring.moves import sizes_of
 from cayleyd.native.window import REACH, Window
 from cayleyd.schedule.task import Search
 from cayleyd.search.beam.config import BeamConfig
@@ -84,17 +83,15 @@ LONGEST_SPAN = 16
 
 
 def configs(search: Search) -> Iterator[BeamConfig]:
-    shape = shape_of(search.problem.puzzle)
-    if shape is not None:
-        n, k = _sizes(shape)
-        if max(k + 2, LEAST_SWAP_CELLS if k == 2 else LEAST_CELLS) <= n <= MOST_CELLS:
-            yield from ring_configs(search, shape)
+    n, k = sizes_of(search.problem.puzzle)
+    if max(k + 2, LEAST_SWAP_CELLS if k == 2 else LEAST_CELLS) <= n <= MOST_CELLS:
+        yield from ring_configs(search)
 
 
-def ring_configs(search: Search, shape: Shape) -> Iterator[BeamConfig]:
+def ring_configs(search: Search) -> Iterator[BeamConfig]:
     """Each has an offset of its own, and every other one runs from the goal to the start."""
     problem = search.problem
-    n, k = _sizes(shape)
+    n, k = sizes_of(problem.puzzle)
     weights = weights_for(k)
     debts, bound = None, 0
     if k == 2 and problem.distinct and not problem.wildcards:
@@ -107,16 +104,12 @@ def ring_configs(search: Search, shape: Shape) -> Iterator[BeamConfig]:
         inverted = turn % 2 == 1
         posed = _inverse(debts) if inverted else debts
         guide = _guide(k, posed, weights)
-        spell = partial(_spell, search, shape, posed.home, weights.span, inverted)
+        spell = partial(_spell, search, posed.home, weights.span, inverted)
         # Every swap is progress, whatever the score says.
         patience = ENDLESS if k == 2 else n + 12 * k
         yield BeamConfig(
             guide, guide.row(posed.owed), spell, patience, STATE_WORK + CELL_WORK * n, bound
         )
-
-
-def _sizes(shape: Shape) -> tuple[int, int]:
-    return shape.sizes[0], shape.sizes[1] if shape.family == "topspin" else 2
 
 
 def weights_for(k: int) -> Weights:
@@ -183,16 +176,14 @@ def _flips_to_join(n: int, k: int) -> NDArray[np.float64]:
     return np.asarray(np.interp(x, np.flatnonzero(flips >= 0) - near, flips[flips >= 0]) + beyond)
 
 
-def _spell(
-    search: Search, shape: Shape, home: int, span: int, inverted: bool, beam: Beam
-) -> Word | None:
-    problem, n = search.problem, shape.sizes[0]
+def _spell(search: Search, home: int, span: int, inverted: bool, beam: Beam) -> Word | None:
+    problem, n = search.problem, search.problem.puzzle.cells
     travels, flips = np.divmod(beam.actions(), 2)
     travels -= span
     way_home = (home - travels.sum() + n // 2) % n - n // 2
     travels, flips = np.append(travels, way_home), np.append(flips, 0)
     moves = np.c_[np.where((travels > 0) != inverted, LEFT, RIGHT), np.full_like(travels, FLIP)]
-    word: Word = shape.moves[np.repeat(moves.ravel(), np.c_[np.abs(travels), flips].ravel())]
+    word: Word = np.repeat(moves.ravel(), np.c_[np.abs(travels), flips].ravel()).astype(np.int32)
     if beam.remaining >= 0:
         return word[::-1].copy() if inverted else word
     known = search.incumbent.path

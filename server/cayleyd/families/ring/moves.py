@@ -3,7 +3,6 @@
 import numpy as np
 
 from cayleyd.families.members import Form, Moves, require
-from cayleyd.families.shape import recogniser
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -21,13 +20,10 @@ def lrx(n: int) -> Moves:
     return topspin(n, 2)
 
 
+def sizes_of(ring: Puzzle) -> tuple[int, int]:
+    """The tokens of a member's ring, and of its window."""
+    return ring.cells, ring.sizes[1] if ring.family == "topspin" else 2
+
+
 TOPSPIN = Form(topspin, "n/k")
 LRX = Form(lrx, "n")
-
-
-def _guesses(puzzle: Puzzle) -> list[tuple[Form, tuple[int, ...]]]:
-    windows = puzzle.generators[:, 0].tolist() if puzzle.moves == 3 else []
-    return [(TOPSPIN, (puzzle.cells, last + 1)) for last in windows if last]
-
-
-shape_of = recogniser([TOPSPIN, LRX], _guesses)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from cayleyd.arrays import Word
-from cayleyd.families.stack.moves import shape_of
 from cayleyd.native.budget import Budget
 from cayleyd.native.stacks import Stack
 from cayleyd.puzzles.pieces import ranks
@@ -12,15 +11,12 @@ from cayleyd.tables.cache import Tables
 
 
 def by_rule(problem: Problem, _: Tables, budget: Budget) -> Word | None:
-    shape = shape_of(problem.puzzle)
-    assert shape is not None
-    if shape.family == "burnt_pancake":
-        path = _sort_burnt(problem, budget)
-    elif shape.family == "pancake":
-        path = Stack(problem.start, problem.goal).sort_by_prefixes(budget)
-    else:
-        path = Stack(problem.start, problem.goal).sort_by_reversals(budget)
-    return path if path is None or problem.puzzle.family else shape.moves[path]
+    if problem.puzzle.family == "burnt_pancake":
+        return _sort_burnt(problem, budget)
+    stack = Stack(problem.start, problem.goal)
+    if problem.puzzle.family == "pancake":
+        return stack.sort_by_prefixes(budget)
+    return stack.sort_by_reversals(budget)
 
 
 def _sort_burnt(problem: Problem, budget: Budget) -> Word | None:

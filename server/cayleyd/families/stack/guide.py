@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
 from cayleyd.compute import Beam
-from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
+from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, tokens_of
 from cayleyd.native.beam import Guide
 from cayleyd.native.breakpoints import Reversals, Signs, anneal_signs
 from cayleyd.native.gaps import Descent, Flips
@@ -24,8 +24,7 @@ FLIP_WORK, REVERSAL_WORK, SWEEP_WORK = 9e-9, 90e-9, 60e-9
 
 
 def configs(search: Search) -> Iterator[BeamConfig]:
-    sorter = sorter_of(search.problem.puzzle)
-    assert sorter is not None
+    sorter = Sorter(search.problem.puzzle)
     plan = _reversal_config if sorter.reversals else _pancake_config
     for turn in count():
         if (tokens := tokens_of(search.problem, sorter, search.random)) is None:
@@ -36,7 +35,7 @@ def configs(search: Search) -> Iterator[BeamConfig]:
 def _pancake_config(search: Search, sorter: Sorter, tokens: Tokens, turn: int) -> BeamConfig:
     burnt, inverted = sorter.burnt, turn % 2 == 1
     stack = on_plate(inverse(tokens) if inverted else tokens)
-    bound = Descent(stack, burnt).gaps if bounds_hold(search.problem, sorter) else 0
+    bound = Descent(stack, burnt).gaps if bounds_hold(search.problem) else 0
     known = search.incumbent.path
     guide = Flips(sorter.pieces, burnt)
     row = guide.row(stack, 2**30 if known is None else len(known) - 1)
@@ -47,7 +46,7 @@ def _reversal_config(search: Search, sorter: Sorter, tokens: Tokens, turn: int) 
     row, n = framed(tokens), sorter.pieces
     affordable = search.work.slice.left / 2 / (SWEEP_WORK * n)
     sweeps = max(FIRST_SWEEPS, int(min(FIRST_SWEEPS << min(turn, 20), MOST_SWEEPS, affordable)))
-    bound = n + 1 - Signs(row).ceiling() if bounds_hold(search.problem, sorter) else 0
+    bound = n + 1 - Signs(row).ceiling() if bounds_hold(search.problem) else 0
     return signed_config(sorter, annealed(search, row, sweeps), bound)
 
 

@@ -1,12 +1,8 @@
 """The moves of pancakes, burnt pancakes and reversals."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from cayleyd.families.members import Form, Moves, require
-from cayleyd.families.shape import recogniser
-from cayleyd.puzzles.puzzle import Puzzle
 
 
 def pancake(n: int) -> Moves:
@@ -40,17 +36,3 @@ def reversals(n: int) -> Moves:
 PANCAKE = Form(pancake, "n")
 BURNT_PANCAKE = Form(burnt_pancake, "n")
 REVERSALS = Form(reversals, "n")
-
-
-def _guesses(puzzle: Puzzle) -> Iterator[tuple[Form, tuple[int, ...]]]:
-    """The members with as many cells, and as many moves give or take an identity."""
-    cells, moves = puzzle.cells, puzzle.moves
-    if moves in (cells - 1, cells):
-        yield PANCAKE, (cells,)
-    if 2 * moves == cells:
-        yield BURNT_PANCAKE, (moves,)
-    if 2 * moves == cells * (cells - 1):
-        yield REVERSALS, (cells,)
-
-
-shape_of = recogniser([PANCAKE, BURNT_PANCAKE, REVERSALS], _guesses)

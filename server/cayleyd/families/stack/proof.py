@@ -6,7 +6,7 @@ from itertools import count
 
 from cayleyd.events import Bound, Event, Solution
 from cayleyd.families.stack import guide
-from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, sorter_of, tokens_of
+from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, tokens_of
 from cayleyd.native.breakpoints import Signs
 from cayleyd.native.gaps import Descent
 from cayleyd.schedule.task import PAUSE, Pause, Search, Steps
@@ -29,10 +29,9 @@ PROOF_WORK = 0.2
 
 def prove(search: Search) -> Steps:
     """The general proof takes over where these do not hold, or where hurdles hide the path."""
-    sorter = sorter_of(search.problem.puzzle)
-    assert sorter is not None
+    sorter = Sorter(search.problem.puzzle)
     tokens = tokens_of(search.problem, sorter, search.random)
-    if tokens is not None and bounds_hold(search.problem, sorter):
+    if tokens is not None and bounds_hold(search.problem):
         own = _prove_reversals if sorter.reversals else _prove_pancakes
         yield from own(search, sorter, tokens)
     yield from proof.prove(search)
@@ -41,7 +40,7 @@ def prove(search: Search) -> Steps:
 def _forecast(sorter: Sorter, tokens: Tokens) -> float:
     """A guess at the whole proof's work, from the gaps alone."""
     gaps = Descent(guide.on_plate(tokens), sorter.burnt).gaps
-    easy, tenfold = PROOF_GROWTH[sorter.shape.family]
+    easy, tenfold = PROOF_GROWTH[sorter.puzzle.family]
     return float(10 ** min((gaps - easy) / tenfold, 30) * PROOF_WORK)
 
 

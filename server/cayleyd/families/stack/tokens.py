@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
-from cayleyd.families.shape import Shape
-from cayleyd.families.stack.moves import shape_of
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -23,19 +21,19 @@ CANDIDATES = 16
 
 @dataclass(frozen=True)
 class Sorter:
-    shape: Shape
+    puzzle: Puzzle
 
     @property
     def pieces(self) -> int:
-        return self.shape.sizes[0]
+        return self.puzzle.sizes[0]
 
     @property
     def burnt(self) -> bool:
-        return self.shape.family == "burnt_pancake"
+        return self.puzzle.family == "burnt_pancake"
 
     @property
     def reversals(self) -> bool:
-        return self.shape.family == "reversals"
+        return self.puzzle.family == "reversals"
 
     def spell(self, actions: Word, inverted: bool = False) -> Word:
         """Every move undoes itself, so what sorts the inverse, read backward, sorts the state."""
@@ -45,19 +43,12 @@ class Sorter:
             starts, stops = np.divmod(actions, self.pieces + 1)
             moves = starts * (2 * self.pieces - starts - 1) // 2 + stops - starts - 2
             moves = moves[stops - starts > 1]  # the rest only change a sign
-        return self.shape.moves[moves[::-1] if inverted else moves]
+        return np.array(moves[::-1] if inverted else moves, np.int32)
 
 
-def sorter_of(puzzle: Puzzle) -> Sorter | None:
-    shape = shape_of(puzzle)
-    return Sorter(shape) if shape is not None else None
-
-
-def bounds_hold(problem: Problem, sorter: Sorter) -> bool:
-    """Whether every path sorts the same tokens, and by the family's own moves."""
-    extra = np.delete(np.arange(problem.puzzle.moves), sorter.shape.moves)
-    idle = problem.puzzle.generators[extra] == np.arange(problem.puzzle.cells)
-    return problem.distinct and not problem.wildcards and bool(idle.all())
+def bounds_hold(problem: Problem) -> bool:
+    """Whether every path sorts the same tokens."""
+    return problem.distinct and not problem.wildcards
 
 
 def tokens_of(problem: Problem, sorter: Sorter, random: np.random.Generator) -> Tokens | None:

@@ -2,5 +2,6 @@
 
 from cayleyd.families.family import Family
 from cayleyd.families.wreath.moves import RINGS, WREATH
+from cayleyd.families.wreath.recognition import guesses
 
-WREATHS = Family((WREATH, RINGS))
+WREATHS = Family((WREATH, RINGS), guesses)

@@ -19,9 +19,14 @@ def rings(a: int, i: int, b: int, j: int) -> Moves:
     return moves
 
 
+def crossing_of(n: int) -> int:
+    """The place in a wreath's left ring of the second cell that the rings share."""
+    return (n + 3) // 4
+
+
 def wreath(n: int, other: int) -> Moves:
     require(n >= 3 and other == n, "wreath_n/n needs two equal sizes of at least 3")
-    crossing = (n + 3) // 4
+    crossing = crossing_of(n)
     moves = rings(n, crossing, n, crossing + 1)
     colours = ["A"] * n + ["B"] * (n - 2)
     colours[0] = colours[crossing] = "C"

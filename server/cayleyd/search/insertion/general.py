@@ -104,7 +104,7 @@ class GeneralPlan:
             layers,
         )
         complete = math.perm(len(kind), 3) * twists**3
-        return orbit if word_table(search, self._moves, orbit).triples_known == complete else None
+        return orbit if word_table(search, self._moves, orbit).cycles_known == complete else None
 
     def skeletons(self, allowance: Allowance, price: float) -> list[Word]:
         count = int(np.clip(math.sqrt(16 * allowance.size), 1, MOST_SKELETONS))

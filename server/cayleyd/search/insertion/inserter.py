@@ -53,7 +53,7 @@ class Inserter:
     def _orbits(
         self, have: NDArray[np.uint8], goal: NDArray[np.uint8], chosen: slice = slice(None)
     ) -> Orbits:
-        tables = [table.triples for table in self._tables[chosen]]
+        tables = [table.three_cycles for table in self._tables[chosen]]
         local, spelled = self._local[chosen].copy(), self._spelled[chosen].copy()
         stickers = self.pieces.stickers[chosen].copy()
         return Orbits(self.axes, tables, local, spelled, stickers, have, goal)

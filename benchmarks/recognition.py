@@ -72,7 +72,7 @@ def seconds(client: Client, asked: argparse.Namespace) -> Rows:
 def htm(client: Client, asked: argparse.Namespace) -> Rows:
     for name in (f"cube_{size}:htm" for size in HTM_SIZES):
         client.warm(name)
-        states = client.scramble(name, count=4, seed=1)
+        states = client.scramble(name, count=asked.count, seed=1)
         yield [
             name,
             fmean(client.solve(name, it, time=asked.seconds).length or np.nan for it in states),

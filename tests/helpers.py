@@ -7,7 +7,7 @@ import numpy as np
 
 from cayleyd.compute import Cpu
 from cayleyd.engine import Engine, Request
-from cayleyd.families.recognise import family_of, named
+from cayleyd.families.recognise import family_of
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
@@ -16,7 +16,7 @@ from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
-from disguises import shuffled
+from disguises import built_in, shuffled
 
 AMPLE_WORK = 30
 """For a search that ends by itself."""
@@ -74,7 +74,7 @@ def scrambled(puzzle, seed, length=1000, goal=None, wildcards=0):
 
 def posed(name, seed=0):
     """A far state in the family's colours. `file of NAME` has its cells and moves shuffled."""
-    puzzle = named(name.removeprefix("file of "))
+    puzzle = built_in(name.removeprefix("file of "))
     if name.startswith("file of "):
         puzzle = shuffled(puzzle)
     return scrambled(puzzle, seed, 5000, puzzle.goal)

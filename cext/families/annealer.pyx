@@ -19,8 +19,8 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.crossings cimport (
-    Crossing, CrossingKernels, Crossings, Geometry, Origins, Passage, Proposal, Rows, cell_of,
-    crossing_kernels, kLanes,
+    Crossing, CrossingKernels, Crossings, Geometry, Origins, Passage, Proposal, Rows, added_moves,
+    cell_of, crossing_kernels, kLanes,
 )
 from cayleyd.native.machine cimport mix, share
 from cayleyd.native.random cimport draw
@@ -113,6 +113,8 @@ cdef class Annealer:
     cdef vector[int] slices, cores, families  # indices on an axis, and by those
     cdef vector[uint8_t] weights, is_slice
     cdef float credit
+    cdef vector[float] costs  # eight for each side of each layer, as a proposal takes them
+    cdef bint blocks
 
     cdef Parameters parameters
     cdef Budget budget
@@ -127,9 +129,10 @@ cdef class Annealer:
     def __init__(
         self, Geometry geometry, cores, families, const uint8_t[:, ::1] start,
         const uint8_t[:, ::1] goal, weights, float credit, const int[::1] word, int keep,
-        uint64_t seed,
+        costs, bint blocks, uint64_t seed,
     ):
         cdef int i, layer
+        self.costs, self.blocks = np.tile(costs, 2).ravel(), blocks
         self.kernels, self.geometry, self.size = crossing_kernels(), geometry, geometry.size
         self.is_slice = [i not in cores for i in range(self.size)]
         self.slices = [i for i in range(self.size) if self.is_slice[i]]
@@ -143,7 +146,7 @@ cdef class Annealer:
             memcpy(self.main.rows[i].want, &goal[i, 0], PIECES)
         for i in range(word.shape[0] - 1, -1, -1):
             layer = word[i] // 2
-            append(self.main.ahead, Turn(layer, layer // self.size, 1 + word[i] % 2 * 2, UNMARKED))
+            self.append(self.main.ahead, Turn(layer, layer // self.size, 1 + word[i] % 2 * 2, UNMARKED))
             self.play(&self.main, layer, 0, 3 - word[i] % 2 * 2)
         self.appraise()
 
@@ -166,7 +169,7 @@ cdef class Annealer:
 
     @property
     def length(self):
-        return length_of(self.main.ahead)
+        return self.cost()
 
     @property
     def least(self):
@@ -186,7 +189,7 @@ cdef class Annealer:
             for cell in range(32):
                 wrong += rows[orbit].have[cell] != rows[orbit].want[cell]
             owed += self.weights[orbit] * wrong
-        cdef float energy = length_of(self.main.ahead) + max(owed / <float>MOVE - self.credit, 0)
+        cdef float energy = self.cost() + max(owed / <float>MOVE - self.credit, 0)
         if self.best.size() == self.keep and energy >= self.best.back().energy:
             return
         for cell in range(self.size):
@@ -212,6 +215,8 @@ cdef class Annealer:
     cdef void prepare(self, Sweep* sweep) noexcept nogil:
         sweep.origins.resize(3 * self.geometry.orbits)
         sweep.held.resize(3 * self.size)
+        sweep.proposal.sides = 1 + self.blocks
+        sweep.proposal.beside[0] = sweep.proposal.beside[1] = 0
         sweep.proposal.rows, sweep.proposal.origins = sweep.rows.data(), sweep.origins.data()
         sweep.proposal.weights = self.weights.data()
         sweep.proposal.toll = MOVE * self.parameters.toll
@@ -228,7 +233,7 @@ cdef class Annealer:
             self.visit(&self.main, axis, UNMARKED)
         if not self.parameters.screened:
             while not self.main.ahead.empty():
-                self.visit_others(&self.main, self.step().axis, UNMARKED)
+                self.visit_others(&self.main, self.step(), UNMARKED)
             return
         self.cut()
         self.budget.spread(SEGMENTS, screen_part, <void*>self)
@@ -241,10 +246,10 @@ cdef class Annealer:
         cdef Turn turn = sweep.ahead.back()
         sweep.ahead.pop_back()
         self.play(sweep, turn.layer, turn.turns, turn.turns)
-        append(sweep.behind, turn)
+        self.append(sweep.behind, turn)
         # Turns on one axis commute, and each order has other gaps.
         cdef size_t last = sweep.behind.size()
-        if last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
+        if not self.blocks and last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
             if draw(&sweep.random) & 1:
                 swap(sweep.behind[last - 1], sweep.behind[last - 2])
         return turn
@@ -294,11 +299,13 @@ cdef class Annealer:
             turn = sweep.ahead.back()
             sweep.ahead.pop_back()
             self.play(sweep, turn.layer, turn.turns, turn.turns)
-            self.visit_others(sweep, turn.axis, turn.mark)
+            self.visit_others(sweep, turn, turn.mark)
 
-    cdef inline void visit_others(self, Sweep* sweep, int axis, int mark) noexcept nogil:
+    cdef inline void visit_others(self, Sweep* sweep, Turn turn, int mark) noexcept nogil:
         """A turn opens a new gap for the other two axes only."""
-        cdef int step = 1 + (draw(&sweep.random) & 1)
+        if self.blocks and not sweep.ahead.empty() and touch(turn, sweep.ahead.back()):
+            return
+        cdef int axis = turn.axis, step = 1 + (draw(&sweep.random) & 1)
         self.visit(sweep, (axis + step) % 3, mark)
         self.visit(sweep, (axis + 2 * step) % 3, mark)
 
@@ -310,6 +317,10 @@ cdef class Annealer:
         while i >= 0 and sweep.ahead[i].axis == axis:
             if self.parameters.core_rate or self.is_slice[sweep.ahead[i].layer - first]:
                 sweep.layers.push_back(sweep.ahead[i].layer)
+            if self.blocks:  # a block widens for nothing
+                layer = sweep.ahead[i].layer - first + (1 if draw(&sweep.random) & 1 else -1)
+                if 0 <= layer < self.size and (self.parameters.core_rate or self.is_slice[layer]):
+                    sweep.layers.push_back(first + layer)
             i -= 1
         sweep.slices_due += self.parameters.slice_rate
         while sweep.slices_due >= 1:
@@ -329,8 +340,12 @@ cdef class Annealer:
         cdef int axis = (layer >= self.size) + (layer >= 2 * self.size)
         cdef int index = layer - axis * self.size, depth = min(index, self.size - 1 - index)
         if not sweep.seen:
-            look_ahead(sweep, axis, self.parameters.span)
+            look_ahead(sweep, axis, self.parameters.span, self.blocks)
         proposal.layer, proposal.held = layer, sweep.held[layer]
+        proposal.costs[0], proposal.costs[1] = &self.costs[16 * layer], &self.costs[16 * layer + 8]
+        if self.blocks:
+            proposal.beside[0] = sweep.held[layer - (index > 0)]
+            proposal.beside[1] = sweep.held[layer + (index + 1 < self.size)]
         proposal.overlaps = &self.geometry.overlaps[depth * 3 * self.size]
         proposal.noise = &GUMBEL[noise % NOISES]
         proposal.gain = proposal.heat * GUMBEL[(noise >> 16) % NOISES]
@@ -347,10 +362,10 @@ cdef class Annealer:
         cdef int turns = single or pair // kLanes, lane = pair % kLanes
         if not single:
             turn_back(sweep, own, lane, turns)
-            add(sweep.ahead, sweep.starts[1 + lane], Turn(layer, axis, -turns & 3, UNMARKED))
+            self.add(sweep.ahead, sweep.starts[1 + lane], Turn(layer, axis, -turns & 3, UNMARKED))
         elif self.families[index] >= 0:
             self.odd[self.families[index]] ^= turns & 1
-        add(sweep.ahead, sweep.ahead.size(), Turn(layer, axis, turns, UNMARKED))
+        self.add(sweep.ahead, sweep.ahead.size(), Turn(layer, axis, turns, UNMARKED))
         self.play(sweep, layer, 0, -turns & 3)
         sweep.work += CHANGE_WORK + CYCLE_WORK * (own.end - own.begin)
         forget(sweep)
@@ -358,40 +373,61 @@ cdef class Annealer:
     cdef inline int best_single(self, Proposal* proposal, int index, uint64_t bits) noexcept nogil:
         """The turns that on their own beat the proposal's gain, or 0."""
         cdef const float* noise = &GUMBEL[bits % NOISES]
-        cdef int family = self.families[index], here = proposal.held & 3, chosen = 0, turns
+        cdef int family = self.families[index], chosen = 0, turns
         cdef float gain, flip = 0
         if family >= 0:
             flip = MOVE * self.parameters.strictness * (1 - 2 * self.odd[family])
         for turns in range(1, 4):
             gain = proposal.singles[turns] + proposal.heat * noise[turns] - flip * (turns & 1)
-            gain -= proposal.toll * (QUARTERS[(here + turns) & 3] - QUARTERS[here])
+            gain -= proposal.toll * added_moves(proposal[0], 0, turns)
             if gain > proposal.gain:
                 proposal.gain, chosen = gain, turns
         return chosen
+
+    cdef inline void add(self, vector[Turn]& path, int end, Turn turn) noexcept nogil:
+        """Puts a turn after the first `end`. A run of turns on one axis holds each layer once, and
+        with blocks it has them in order."""
+        cdef int i = end - 1
+        while i >= 0 and path[i].axis == turn.axis:
+            if path[i].layer == turn.layer:
+                path[i].turns = (path[i].turns + turn.turns) & 3
+                if not path[i].turns:
+                    path.erase(path.begin() + i)
+                return
+            if self.blocks and path[i].layer > turn.layer:
+                end = i
+            i -= 1
+        path.insert(path.begin() + end, turn)
+
+    cdef inline void append(self, vector[Turn]& path, Turn turn) noexcept nogil:
+        self.add(path, path.size(), turn)
+
+    cdef float cost(self) noexcept nogil:
+        cdef const Turn* turn = self.main.ahead.data()
+        cdef const Turn* end = turn + self.main.ahead.size()
+        cdef const float* costs
+        cdef float cost = 0
+        cdef int before = 0  # the turns of the layer before, if its side of the two is still unpaid
+        while turn < end:
+            costs = &self.costs[16 * turn.layer]
+            cost += costs[(turn.turns - before) & 3]
+            before = turn.turns
+            if not (self.blocks and turn + 1 < end and touch(turn[0], turn[1])):
+                cost, before = cost + costs[8 + turn.turns], 0
+            turn += 1
+        return cost
 
 
 cdef inline int pick(const vector[int]& choices, uint64_t* random) noexcept nogil:
     return choices[(draw(random) >> 32) * choices.size() >> 32]
 
 
-cdef inline void add(vector[Turn]& path, int end, Turn turn) noexcept nogil:
-    """Puts a turn after the first `end`. A run of turns on one axis holds each layer once."""
-    cdef int i = end - 1
-    while i >= 0 and path[i].axis == turn.axis:
-        if path[i].layer == turn.layer:
-            path[i].turns = (path[i].turns + turn.turns) & 3
-            if not path[i].turns:
-                path.erase(path.begin() + i)
-            return
-        i -= 1
-    path.insert(path.begin() + end, turn)
+cdef inline bint touch(Turn turn, Turn other) noexcept nogil:
+    """Whether they are of one block, which a turn between them would cut in two."""
+    return turn.axis == other.axis and turn.layer - other.layer in (-1, 1)
 
 
-cdef inline void append(vector[Turn]& path, Turn turn) noexcept nogil:
-    add(path, path.size(), turn)
-
-
-cdef inline void look_ahead(Sweep* sweep, int axis, int span) noexcept nogil:
+cdef inline void look_ahead(Sweep* sweep, int axis, int span, bint blocks) noexcept nogil:
     """Lists the turns to the end of the last lane's gap."""
     cdef const Turn* ahead = sweep.ahead.data()
     cdef uint64_t* held = sweep.held.data()
@@ -411,7 +447,8 @@ cdef inline void look_ahead(Sweep* sweep, int axis, int span) noexcept nogil:
         sweep.starts[gap + 1] = left
         seen += 1
         between = seen if crosses else between
-        gap += crosses
+        if not (blocks and left and touch(turn, ahead[left - 1])):
+            gap += crosses
     sweep.seen = seen
     sweep.proposal.passages, sweep.proposal.passage_count = passages, between
     sweep.proposal.lanes = gap
@@ -452,14 +489,6 @@ cdef void turn_round(Sweep* sweep) noexcept nogil:
         memcpy(row, sweep.rows[i].have, 32)
         memcpy(sweep.rows[i].have, sweep.rows[i].want, 32)
         memcpy(sweep.rows[i].want, row, 32)
-
-
-cdef int length_of(const vector[Turn]& path) noexcept nogil:
-    cdef int length = 0
-    cdef size_t i
-    for i in range(path.size()):
-        length += QUARTERS[path[i].turns]
-    return length
 
 
 cdef object spell(const vector[Turn]& ahead):

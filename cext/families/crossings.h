@@ -59,7 +59,11 @@ struct Proposal {
   const Crossings* overlaps;  // by layer: its actions on this one's orbits, once for each cycle
   const Passage* passages;
   int passage_count;
-  uint64_t held;  // four bits a gap, from this one on: the layer's turns that are there already
+  // Four bits a gap, from this one on: the turns that are there already, of this layer and of the
+  // two beside it. A turn costs what it differs from each of those by, or from 0 with no blocks.
+  uint64_t held, beside[2];
+  const float* costs[2];  // by that difference, twice over
+  int sides;
 
   const Rows* rows;
   const uint8_t* weights;  // by orbit: sixteenths of a move for each right piece
@@ -72,7 +76,15 @@ struct Proposal {
   int traced;      // the cycles that were followed through a turn
 };
 
-constexpr float kQuarters[8] = {0, 1, 2, 1, 0, 1, 2, 1};
+// The moves that d more turns at a gap add.
+inline float added_moves(const Proposal& p, int gap, int d) {
+  float added = 0;
+  for (int side = 0; side < p.sides; ++side) {
+    const int apart = ((p.held >> 4 * gap) - (p.beside[side] >> 4 * gap)) & 3;
+    added += p.costs[side][apart + d] - p.costs[side][apart];
+  }
+  return added;
+}
 
 // Sets `gain`, and returns kLanes * d + lane, or 0 if no gain beats it.
 inline int winner(Proposal& p, const float* gains) {
@@ -132,12 +144,10 @@ inline int weigh_portable(Proposal& p) {
     }
   }
   float gains[3 * kLanes];
-  const int here = p.held & 3;
   for (int d = 1; d < 4; ++d)
     for (int lane = 0; lane < kLanes; ++lane) {
-      const int there = p.held >> 4 * (lane + 1) & 3, i = kLanes * (d - 1) + lane;
-      const float added =
-          kQuarters[here + d] - kQuarters[here] + kQuarters[there + 4 - d] - kQuarters[there];
+      const int i = kLanes * (d - 1) + lane;
+      const float added = added_moves(p, 0, d) + added_moves(p, lane + 1, 4 - d);
       gains[i] = float(sums[d][lane] + p.singles[d]) - p.toll * added + p.heat * p.noise[i];
     }
   return winner(p, gains);
@@ -224,16 +234,20 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
   misses = _mm256_madd_epi16(misses, ones);
   const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
   _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
-  const int here = p.held & 3;
-  const __m256i there =
-      _mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), _mm256_slli_epi32(lanes, 2));
-  const __m256 quarters = _mm256_loadu_ps(kQuarters);
-  const __m256 before = _mm256_permutevar_ps(quarters, there);
+  __m256 later[3] = {};
+  for (int side = 0; side < p.sides; ++side) {
+    const __m256i shifts = _mm256_slli_epi32(lanes, 2);
+    const __m256i apart =
+        _mm256_sub_epi32(_mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), shifts),
+                         _mm256_srlv_epi32(_mm256_set1_epi32(p.beside[side] >> 4), shifts));
+    const __m256 costs = _mm256_loadu_ps(p.costs[side]);
+    for (int d = 1; d < 4; ++d)
+      later[d - 1] += _mm256_permutevar_ps(costs, _mm256_sub_epi32(apart, _mm256_set1_epi32(d))) -
+                      _mm256_permutevar_ps(costs, apart);
+  }
   __m256 gains[3], beats = {};
   for (int d = 1; d < 4; ++d) {
-    const __m256 after =
-        _mm256_permutevar_ps(quarters, _mm256_sub_epi32(there, _mm256_set1_epi32(d)));
-    const __m256 added = kQuarters[here + d] - kQuarters[here] + after - before;
+    const __m256 added = added_moves(p, 0, d) + later[d - 1];
     const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
     const __m256i gained = _mm256_add_epi32(_mm256_madd_epi16(sums[d - 1], ones), alone);
     gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +

@@ -40,6 +40,9 @@ cdef extern from "crossings.h" namespace "cayley" nogil:
         const Passage* passages
         int passage_count
         uint64_t held
+        uint64_t beside[2]
+        const float* costs[2]
+        int sides
         const Rows* rows
         const uint8_t* weights
         Origins* origins
@@ -48,6 +51,8 @@ cdef extern from "crossings.h" namespace "cayley" nogil:
         float gain
         int singles[4]
         int traced
+
+    float added_moves(const Proposal& proposal, int gap, int turns) noexcept
 
     cdef struct CrossingKernels:
         int (*weigh)(Proposal&) noexcept nogil

@@ -11,7 +11,7 @@ cursor, and a wanted label from the end ahead, so what a slide solves is known i
 """
 
 cimport cython
-from libc.stdint cimport int16_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int16_t, uint16_t, uint64_t
 from libc.stdlib cimport abs
 from libc.string cimport memcpy
 from libcpp.vector cimport vector
@@ -23,8 +23,8 @@ from cayleyd.native.random cimport draw
 import numpy as np
 
 cdef enum:
-    PAIRS = 7     # fills a `Flip` of 16 bytes
-    WIDEST = 128
+    PAIRS = 7     # that one word can have
+    WIDEST = 2048
     DRAWS = 1024
     LANES = 8     # scans are padded to a multiple of this, so that they leave no scalar tail
     VISIT = 64    # the steps of trying one pair at one flip, beside one for each cell of a window
@@ -36,7 +36,7 @@ cdef float[DRAWS] luck = (-np.log((np.arange(DRAWS) + 0.5) / DRAWS)).tolist()
 
 
 cdef struct Offsets:
-    uint8_t top, bottom
+    uint16_t top, bottom
 
 
 cdef struct Flip:
@@ -44,20 +44,31 @@ cdef struct Flip:
     uint16_t column
 
 
+cdef struct Tape:
+    # The labels of its cells, and those that they want. Each lies twice over.
+    uint16_t* have
+    uint16_t* want
+
+
 cdef struct Tapes:
-    # A cell is its label, and its wanted label times 256. Each tape lies twice over.
-    uint16_t[2 * WIDEST + LANES] top, bottom
+    Tape top, bottom
 
 
-cdef inline uint16_t reverse(uint16_t cell) noexcept nogil:
-    return cell << 8 | cell >> 8
+cdef inline Tape seen_from(Tape tape, int place) noexcept nogil:
+    return Tape(tape.have + place, tape.want + place)
 
 
-cdef inline int16_t solved(uint16_t x, uint16_t y) noexcept nogil:
+cdef inline int16_t solved(Tape x, int i, Tape y, int j) noexcept nogil:
     """How many fewer cells are wrong once these two trade their wanted labels."""
-    cdef uint16_t x_label = x & 255, x_wanted = x >> 8, y_label = y & 255, y_wanted = y >> 8
-    cdef int16_t right = (x_label == x_wanted) + (y_label == y_wanted)
-    return (x_label == y_wanted) + (y_label == x_wanted) - right
+    cdef int16_t right = (x.have[i] == x.want[i]) + (y.have[j] == y.want[j])
+    return (x.have[i] == y.want[j]) + (y.have[j] == x.want[i]) - right
+
+
+cdef inline void copy_lanes(Tape tape, int at, int end, int shift) noexcept nogil:
+    while at < end:
+        memcpy(tape.have + at + shift, tape.have + at, 2 * LANES)
+        memcpy(tape.want + at + shift, tape.want + at, 2 * LANES)
+        at += LANES
 
 
 cdef inline void reflect(uint16_t* rising, uint16_t* falling, int count) noexcept nogil:
@@ -69,12 +80,12 @@ cdef inline void reflect(uint16_t* rising, uint16_t* falling, int count) noexcep
 @cython.final
 cdef class Slides(Chain):
     cdef int half, width, pairs
-    cdef vector[Tapes] tapes
+    cdef vector[uint16_t] labels  # of all the tapes
     cdef vector[Flip] behind, ahead  # stacks that meet at the cursor, on the two ends' offsets
     cdef readonly int length, wrong
     cdef bint backward
     cdef uint64_t draws
-    cdef int[2 * WIDEST] shorter_way  # by a difference of offsets, plus `WIDEST`
+    cdef vector[int] shorter_way  # by a difference of offsets, plus the width
     cdef float heat, price
     cdef object lease
 
@@ -82,20 +93,18 @@ cdef class Slides(Chain):
         cdef int i
         cdef Flip end
         self.pairs, self.width, self.half = labels.shape[0], labels.shape[2], labels.shape[2] // 2
-        if self.pairs > PAIRS or self.width > WIDEST:
-            raise ValueError(f"expected at most {PAIRS} pairs of rows of {WIDEST} cells")
-        self.lease = budget.memory.lease(self.pairs * sizeof(Tapes) + 128 * labels.size)
-        for i in range(1 - self.width, self.width):
-            self.shorter_way[WIDEST + i] = (i + 3 * self.half - 1) % self.width - self.half + 1
+        if self.pairs > PAIRS or not 2 * LANES <= self.width <= WIDEST:
+            raise ValueError(f"expected at most {PAIRS} pairs of rows of {2 * LANES} to {WIDEST} cells")
+        self.lease = budget.memory.lease(256 * labels.size)
+        for i in range(-self.width, self.width):
+            self.shorter_way.push_back((i + 3 * self.half - 1) % self.width - self.half + 1)
 
-        cdef uint16_t[:, :, ::1] cells = np.tile(labels + (wanted.astype(np.uint16) << 8), 2)
-        self.tapes.resize(self.pairs)
+        tapes = np.tile(np.stack([labels, wanted], axis=2), 2)
+        self.labels = np.pad(tapes, [(0, 0)] * 3 + [(0, LANES)]).ravel().tolist()
         self.behind.resize(1)
         end = self.behind[0]
         self.length, self.wrong, self.backward = 0, np.count_nonzero(labels != wanted), False
         for i in range(self.pairs):
-            memcpy(self.tapes[i].top, &cells[i, 0, 0], 4 * self.width)
-            memcpy(self.tapes[i].bottom, &cells[i, 1, 0], 4 * self.width)
             end.offsets[i] = Offsets(endings[i, 0] % self.width, endings[i, 1] % self.width)
             self.length += self.distance(Offsets(0, 0), end.offsets[i])
         self.ahead.push_back(end)
@@ -105,23 +114,30 @@ cdef class Slides(Chain):
         return self.length + price * self.wrong
 
     def imitate(self, Slides other not None):
-        self.tapes, self.behind, self.ahead = other.tapes, other.behind, other.ahead
+        self.labels, self.behind, self.ahead = other.labels, other.behind, other.ahead
         self.length, self.wrong, self.backward = other.length, other.wrong, other.backward
 
     def flips(self):
         cdef vector[Flip] flips = self.behind
         flips.insert(flips.end(), self.ahead.rbegin(), self.ahead.rend())
         columns = np.array([flips[i].column for i in range(1, flips.size() - 1)], np.int64)
-        offsets = np.frombuffer((<char*>flips.data())[: flips.size() * sizeof(Flip)], np.uint8)
-        offsets = offsets.reshape(flips.size(), -1, 2)[:, : self.pairs].astype(np.int64)
+        offsets = np.frombuffer((<char*>flips.data())[: flips.size() * sizeof(Flip)], np.uint16)
+        offsets = offsets.reshape(flips.size(), -1)[:, : 2 * self.pairs].reshape(-1, self.pairs, 2)
+        offsets = offsets.astype(np.int64)
         return (columns[::-1], offsets[::-1]) if self.backward else (columns, offsets)
+
+    cdef inline Tapes tapes(self, int pair) noexcept nogil:
+        cdef int size = 2 * self.width + LANES
+        cdef uint16_t* have = self.labels.data() + (4 * pair + self.backward) * size
+        cdef uint16_t* want = self.labels.data() + (4 * pair + 1 - self.backward) * size
+        return Tapes(Tape(have, want), Tape(have + 2 * size, want + 2 * size))
 
     cdef inline int wrap(self, int place) noexcept nogil:
         place += self.width if place < 0 else 0
         return place - (self.width if place >= self.width else 0)
 
     cdef inline int steps(self, int source, int target) noexcept nogil:
-        return self.shorter_way[WIDEST + target - source]
+        return self.shorter_way[self.width + target - source]
 
     cdef inline int distance(self, Offsets source, Offsets target) noexcept nogil:
         cdef int top = self.steps(source.top, target.top)
@@ -143,23 +159,22 @@ cdef class Slides(Chain):
         cdef int top = self.wrap(column + offsets.top - (sign < 0))
         return Offsets(top, self.wrap(column + offsets.bottom - (sign > 0)))
 
-    cdef inline int gain(self, Tapes* tapes, Offsets edges) noexcept nogil:
-        cdef const uint16_t* top = tapes.top + edges.top
-        cdef const uint16_t* bottom = tapes.bottom + edges.bottom
-        return solved(top[0], bottom[self.half]) + solved(top[self.half], bottom[0])
+    cdef inline int gain(self, Tapes tapes, Offsets edges) noexcept nogil:
+        cdef Tape top = seen_from(tapes.top, edges.top), bottom = seen_from(tapes.bottom, edges.bottom)
+        return solved(top, 0, bottom, self.half) + solved(top, self.half, bottom, 0)
 
     cdef inline int least_gain(self, int longer) noexcept nogil:
         """Draws how many cells must be solved for a word that much longer to be accepted."""
         cdef float owed = longer - self.heat * luck[draw(&self.draws) % DRAWS]
         return <int>(owed / self.price + 1024) - 1023  # the next whole number, of either sign
 
-    cdef inline void swap(self, Tapes* tapes, int top, int bottom) noexcept nogil:
-        cdef uint16_t change = (tapes.top[top] ^ tapes.bottom[bottom]) & 0xFF00
-        tapes.top[top + self.width] = tapes.top[top] = tapes.top[top] ^ change
-        tapes.bottom[bottom + self.width] = tapes.bottom[bottom] = tapes.bottom[bottom] ^ change
+    cdef inline void swap(self, Tapes tapes, int top, int bottom) noexcept nogil:
+        cdef uint16_t upper = tapes.top.want[top], lower = tapes.bottom.want[bottom]
+        tapes.top.want[top + self.width] = tapes.top.want[top] = lower
+        tapes.bottom.want[bottom + self.width] = tapes.bottom.want[bottom] = upper
 
     cdef void accept(self, int pair, Offsets edges, int longer) noexcept nogil:
-        cdef Tapes* tapes = &self.tapes[pair]
+        cdef Tapes tapes = self.tapes(pair)
         self.length += longer
         self.wrong -= self.gain(tapes, edges)
         self.swap(tapes, edges.top, self.wrap(edges.bottom + self.half))
@@ -168,13 +183,13 @@ cdef class Slides(Chain):
     cdef int best_column(self, int pair, Offsets edges, int least) noexcept nogil:
         """Of the columns where a slide gains most, a random one. -1 if that is under `least`."""
         cdef int column, c = self.half
-        cdef const uint16_t* top = self.tapes[pair].top + edges.top
-        cdef const uint16_t* bottom = self.tapes[pair].bottom + edges.bottom
+        cdef Tape top = seen_from(self.tapes(pair).top, edges.top)
+        cdef Tape bottom = seen_from(self.tapes(pair).bottom, edges.bottom)
         cdef int16_t[WIDEST] gains
         cdef int16_t best = -4
         for column in range((c + LANES - 1) // LANES * LANES):
             gains[column] = (
-                solved(top[column], bottom[column + c]) + solved(top[column + c], bottom[column])
+                solved(top, column, bottom, column + c) + solved(top, column + c, bottom, column)
             )
         for column in range(c):
             best = max(best, gains[column])
@@ -232,7 +247,7 @@ cdef class Slides(Chain):
         cdef Offsets edges = self.edges(flip.column, old, sign)
         cdef int longer = self.distance(source, new) + self.distance(new, target)
         longer -= self.distance(source, old) + self.distance(old, target)
-        cdef float worse = longer - self.price * self.gain(&self.tapes[pair], edges)
+        cdef float worse = longer - self.price * self.gain(self.tapes(pair), edges)
         if worse < self.heat * luck[draw(&self.draws) % DRAWS]:
             self.accept(pair, edges, longer)
             flip.offsets[pair] = new
@@ -263,7 +278,7 @@ cdef class Slides(Chain):
         if apart == 0:
             self.length += longer
         elif apart == 1 and slid >= 0 and (
-            self.gain(&self.tapes[slid], edges) >= self.least_gain(longer)
+            self.gain(self.tapes(slid), edges) >= self.least_gain(longer)
         ):
             self.accept(slid, edges, longer)
         else:
@@ -271,34 +286,30 @@ cdef class Slides(Chain):
         self.ahead.resize(self.ahead.size() - 2)
         return True
 
-    cdef inline void repeat(self, uint16_t* tape, int place) noexcept nogil:
-        """Copies a new window to the tape's other lap."""
-        cdef int unwrapped = min(self.half, self.width - place)
-        memcpy(tape + place + self.width, tape + place, 2 * unwrapped)
-        memcpy(tape, tape + self.width, 2 * (self.half - unwrapped))
+    cdef inline void repeat(self, Tape tape, int place) noexcept nogil:
+        """Copies a new window to the tape's other lap, and with it a few cells that agree anyway."""
+        cdef int width = self.width, end = place + self.half
+        copy_lanes(tape, place, min(end, width), width)
+        copy_lanes(tape, width, end, -width)
 
     cdef void advance(self) noexcept nogil:
         cdef Flip flip = self.ahead.back()
         cdef int pair, top, bottom
-        cdef Tapes* tapes
+        cdef Tapes tapes
         self.ahead.pop_back()
         self.behind.push_back(flip)
         for pair in range(self.pairs):
-            tapes = &self.tapes[pair]
+            tapes = self.tapes(pair)
             top = self.wrap(flip.column + flip.offsets[pair].top)
             bottom = self.wrap(flip.column + flip.offsets[pair].bottom)
-            reflect(tapes.top + top, tapes.bottom + bottom + self.half - 1, self.half)
+            reflect(tapes.top.have + top, tapes.bottom.have + bottom + self.half - 1, self.half)
+            reflect(tapes.top.want + top, tapes.bottom.want + bottom + self.half - 1, self.half)
             self.repeat(tapes.top, top)
             self.repeat(tapes.bottom, bottom)
 
     cdef void turn_round(self) noexcept nogil:
-        cdef int pair, i
         self.behind.swap(self.ahead)
         self.backward = not self.backward
-        for pair in range(self.pairs):
-            for i in range(2 * self.width):
-                self.tapes[pair].top[i] = reverse(self.tapes[pair].top[i])
-                self.tapes[pair].bottom[i] = reverse(self.tapes[pair].bottom[i])
 
     cdef double sweep(self, float heat, float price) noexcept nogil:
         cdef int pair, visits = 0

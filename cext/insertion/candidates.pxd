@@ -16,6 +16,7 @@ cdef struct Terms:
     int quota                    # candidates kept for each path
     int margin                   # and how far they may score above its best
     int longest                  # a longer path is of no use
+    int scale, luck              # a word may cost so little: its moves times the one, less the other
     int64_t cutoff               # only lower ranks are of use
     uint64_t seed
 
@@ -58,6 +59,8 @@ cdef struct Scanner:
     Status status
     int parent, number
     const Orbit* orbit
+    void* axes
+    const vector[int]* path
     vector[Candidate] candidates
 
     int64_t work  # in ticks
@@ -72,6 +75,7 @@ cdef struct Scanner:
     vector[Group] groups
     vector[Match] matches
     vector[Candidate] plain
+    vector[int] word, window
 
 
 cdef inline int score(const Terms* terms, const Status* status) noexcept nogil:

@@ -7,8 +7,10 @@ cheap words are judged first, since finding one mostly spares a look at the many
 
 from cayleyd.native.machine cimport has_vectors, mix
 from cayleyd.native.orbits cimport permute
-from cayleyd.native.residue cimport find_cycles
-from cayleyd.native.three_cycle_table cimport NO_WORD, Table, child, cube_index, sources, targets
+from cayleyd.native.residue cimport Labels, find_cycles, mate, trade
+from cayleyd.native.three_cycle_table cimport (
+    NO_WORD, Table, child, cube_index, sources, spell, targets,
+)
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
@@ -62,10 +64,13 @@ cdef void find_insertions(
     find_cycles(&scanner.cycles, &orbit.labels, want)
     if scanner.cycles.wrong == 0:
         return
+    scanner.axes, scanner.path = <void*>axes, &path
     memcpy(scanner.have, orbit.labels.have, orbit.labels.pieces)
     memcpy(scanner.want, want, orbit.labels.pieces)
     scanner.work += SCAN_WORK + orbit.labels.pieces * orbit.labels.pieces
     scanner.least_gain = 1 if scanner.cycles.wrong <= ENDGAME else 2
+    if scanner.cycles.count == scanner.cycles.wrong:  # all are twisted in their own places
+        scanner.least_gain = -1
     link_pieces(scanner)
     set_dearest(scanner)
     match_seeds(scanner, axes, path)
@@ -89,9 +94,11 @@ cdef void find_removals(Scanner* scanner, Axes axes, const vector[int]& path) no
 
 cdef void link_pieces(Scanner* scanner) noexcept nogil:
     cdef const Cycles* cycles = &scanner.cycles
-    cdef const uint8_t* have = scanner.orbit.labels.have
+    cdef const Labels* labels = &scanner.orbit.labels
+    cdef const uint8_t* have = labels.have
     cdef const uint8_t* want = scanner.want
-    cdef int pieces = scanner.orbit.labels.pieces, begin = 0, cycle, size, steps, p, q, i, j
+    cdef int pieces = labels.pieces, begin = 0, cycle, size, steps, twist, p, q, i, j
+    cdef uint8_t members[MOST_PIECES]
     cdef uint32_t* row
     cdef uint32_t base
     cdef uint8_t label
@@ -103,15 +110,18 @@ cdef void link_pieces(Scanner* scanner) noexcept nogil:
             row[q] = base + GAIN * (label == want[q])
     for cycle in range(cycles.count):
         size = cycles.ends[cycle] - begin
-        for i in range(size):
-            row = &scanner.links[cycles.members[begin + i] * pieces]
-            for q in range(pieces if size % 2 == 0 else 0):
-                row[q] += EVEN_CYCLE
-            for j in range(size):
-                steps = i - j + (size if i < j else 0)
-                row[cycles.members[begin + j]] += (
-                    SAME_CYCLE + ODD_ARC * (steps & 1) + ARC_BIAS + 3 * steps - size
-                )
+        for twist in range(labels.twists):
+            for i in range(size):
+                members[i] = mate(labels, cycles.members[begin + i], twist)
+            for i in range(size):
+                row = &scanner.links[members[i] * pieces]
+                for q in range(pieces if size % 2 == 0 else 0):
+                    row[q] += EVEN_CYCLE
+                for j in range(size):
+                    steps = i - j + (size if i < j else 0)
+                    row[members[j]] += (
+                        SAME_CYCLE + ODD_ARC * (steps & 1) + ARC_BIAS + 3 * steps - size
+                    )
         begin += size
 
 
@@ -130,11 +140,9 @@ cdef void set_dearest(Scanner* scanner) noexcept nogil:
     hope.need -= 1
     hope.wrong -= min(3, scanner.cycles.wrong) * scanner.orbit.stickers
     cdef int64_t room = (scanner.terms.cutoff >> 32) - 1 - score(&scanner.terms, &hope)
-    scanner.dearest = min(
-        NO_WORD - 1,
-        (room + MOVE * NO_WORD) // MOVE - NO_WORD,
-        scanner.terms.longest - least_length(&scanner.terms, &hope),
-    )
+    room = min(room, <int64_t>MOVE * (scanner.terms.longest - least_length(&scanner.terms, &hope)))
+    cdef int scale = scanner.terms.scale
+    scanner.dearest = min(NO_WORD - 1, (room + scanner.terms.luck + scale * NO_WORD) // scale - NO_WORD)
 
 
 cdef inline void count_turn(vector[Turn]& turns, size_t first, int move, int order) noexcept nogil:
@@ -285,35 +293,66 @@ cdef void judge(
 ) noexcept nogil:
     """Keeps the candidate if it is among the best. The cycles are found again only if it may be."""
     cdef uint8_t* want = scanner.want
-    cdef int gained = gain(scanner, p, q, r), number = scanner.number
+    cdef const Labels* labels = &scanner.orbit.labels
+    cdef int gained = gain(scanner, p, q, r), number = scanner.number, twist, a, b, c
     cdef Cycles cycles
     cdef Candidate candidate
     scanner.work += JUDGE_WORK
     candidate.status = scanner.status
-    candidate.status.length += rewrite.cost
+    cdef int least = (scanner.terms.scale * rewrite.cost - scanner.terms.luck) >> 4
+    candidate.status.length += least
     candidate.status.wrong -= gained * scanner.orbit.stickers
     candidate.status.need -= 1
     if score(&scanner.terms, &candidate.status) > scanner.terms.cutoff >> 32:
         return
-    candidate.status.key += (
-        want_key(number, p, want[q]) + want_key(number, q, want[r]) + want_key(number, r, want[p])
-        - want_key(number, p, want[p]) - want_key(number, q, want[q]) - want_key(number, r, want[r])
-    )
+    for twist in range(labels.twists):
+        a, b, c = mate(labels, p, twist), mate(labels, q, twist), mate(labels, r, twist)
+        candidate.status.key += (
+            want_key(number, a, want[b]) - want_key(number, a, want[a])
+            + want_key(number, b, want[c]) - want_key(number, b, want[b])
+            + want_key(number, c, want[a]) - want_key(number, c, want[c])
+        )
     if rank(&scanner.terms, &candidate.status) >= scanner.terms.cutoff:
         return
     if gained < 3:
-        scanner.work += PIECE_WORK * scanner.orbit.labels.pieces
-        want[p], want[q], want[r] = want[q], want[r], want[p]
-        find_cycles(&cycles, &scanner.orbit.labels, want)
-        want[q], want[r], want[p] = want[p], want[q], want[r]
+        scanner.work += PIECE_WORK * labels.pieces
+        trade(labels, want, p, q, r)
+        find_cycles(&cycles, labels, want)
+        trade(labels, want, r, q, p)
         if gained <= 0 and cycles.need >= scanner.cycles.need:
             return
+        if labels.twists > 1 and cycles.need > scanner.cycles.need:
+            return  # or it could take turns for ever with one that loses a piece
         candidate.status.need += 1 + cycles.need - scanner.cycles.need
+    if not (<Axes>scanner.axes).costs.empty():
+        candidate.status.length += real_cost(scanner, <Axes>scanner.axes, rewrite, position) - least
     candidate.rank = rank(&scanner.terms, &candidate.status)
     candidate.rewrite, candidate.p, candidate.q, candidate.r = rewrite, p, q, r
     candidate.parent, candidate.orbit, candidate.position = scanner.parent, number, position
     if candidate.rank < scanner.terms.cutoff:
         keep(scanner, candidate)
+
+
+cdef int real_cost(Scanner* scanner, Axes axes, Rewrite rewrite, int position) noexcept nogil:
+    """What the word adds in the metric, from the groups around it that it can reach."""
+    cdef const int* path = scanner.path.data()
+    cdef int size = scanner.path.size(), begin = position, end = position, axis, move
+    spell(scanner.orbit.table, rewrite, scanner.word)
+    for _ in range(2 + <int>scanner.word.size() // 2):
+        axis = axes.axis[path[begin - 1]] if begin else -1
+        while begin and axes.axis[path[begin - 1]] == axis:
+            begin -= 1
+        axis = axes.axis[path[end]] if end < size else -1
+        while end < size and axes.axis[path[end]] == axis:
+            end += 1
+    scanner.window.assign(path + begin, path + end)
+    cdef int before = axes.count(scanner.window)
+    scanner.window.resize(position - begin)
+    for move in scanner.word:
+        axes.push(scanner.window, scanner.orbit.spelled[move])
+    axes.extend(scanner.window, path + position, end - position)
+    scanner.work += TURN_WORK * (end - begin + scanner.word.size())
+    return axes.count(scanner.window) - before
 
 
 cdef void keep(Scanner* scanner, const Candidate& candidate) noexcept nogil:
@@ -345,14 +384,22 @@ cdef void list_plain(Scanner* scanner, int p, int q, int r) noexcept nogil:
 
 
 cdef void list_obvious_cycles(Scanner* scanner) noexcept nogil:
-    """Three in a row of a cycle, or a cycle of two with any third piece that loses nothing."""
+    """Three in a row of a cycle, or a cycle of two with any third piece that loses nothing.
+
+    Once only twists are left, two such pieces with any third.
+    """
     cdef Cycles* cycles = &scanner.cycles
     cdef const uint8_t* cycle = cycles.members
     cdef int least = 0 if cycles.wrong == 2 else 1, size, number, i, p, q, r
     scanner.plain.clear()
+    if cycles.count == cycles.wrong:
+        for i in range(scanner.orbit.labels.twists if cycles.wrong > 1 else 0):
+            for r in range(scanner.orbit.labels.pieces):
+                list_plain(scanner, cycle[0], mate(&scanner.orbit.labels, cycle[1], i), r)
+        return
     for number in range(cycles.count):
         size = cycles.members + cycles.ends[number] - cycle
-        for i in range(1 if size == 3 else size):
+        for i in range(0 if size == 1 else 1 if size == 3 else size):
             if size > 2:
                 list_plain(scanner, cycle[(i + 2) % size], cycle[(i + 1) % size], cycle[i])
                 continue

@@ -10,7 +10,7 @@ from libcpp.algorithm cimport sort
 from cayleyd.native.candidates cimport MOVE, find_insertions, least_length, want_key
 from cayleyd.native.machine cimport share
 from cayleyd.native.orbits cimport Orbit, trace
-from cayleyd.native.residue cimport Cycles, find_cycles
+from cayleyd.native.residue cimport Cycles, find_cycles, trade
 from cayleyd.native.three_cycle_table cimport spell
 
 import numpy as np
@@ -29,6 +29,8 @@ cdef enum:
 cdef double BY_CELLS = 0.35, CELLS_A_CYCLE = 2.6
 # Of the price, how far behind its best sibling a candidate may be: trades speed for variety.
 cdef double MARGIN = 0.6
+# In a metric, how many of a word's moves may come free. More weighs more words by their real cost.
+cdef double LUCK = 3
 
 
 cdef inline bint by_outcome(const Candidate& a, const Candidate& b) noexcept nogil:
@@ -87,6 +89,8 @@ cdef class InsertionBeam:
         self.terms.cycle_price = <int>(MOVE * self.price * (1 - by_cells))
         self.terms.cell_price = <int>(MOVE * self.price * by_cells / CELLS_A_CYCLE)
         self.terms.margin = <int>(MOVE * self.price * MARGIN)
+        self.terms.scale = <int>(MOVE * self.problem.axes.scale)
+        self.terms.luck = 0 if self.problem.axes.costs.empty() else <int>(LUCK * self.terms.scale)
         self.terms.allowance, self.terms.longest, self.terms.seed = allowance, longest, seed
         self.chosen, self.width, self.finished, self.work = chosen, width, False, 0
         self.offsets.assign(1, 0)
@@ -103,7 +107,7 @@ cdef class InsertionBeam:
         cdef int i, p
         node.path = path
         node.want.resize(self.offsets.back())
-        node.status = Status(path.size(), 0, 0, 0)
+        node.status = Status(self.problem.axes.count(path), 0, 0, 0)
         for i in range(<int>self.chosen.size()):
             orbit, want = &self.problem.orbits[self.chosen[i]], &node.want[self.offsets[i]]
             trace(orbit, path, want)
@@ -200,10 +204,10 @@ cdef class InsertionBeam:
             node.history.push_back(Insertion(self.chosen[best.orbit], best.position, best.rewrite))
             splice(self.problem, parent.path, node.history.back(), node.path)
             node.status = best.status
-            node.status.length = node.path.size()
+            node.status.length = self.problem.axes.count(node.path)
             node.want = parent.want
             want = &node.want[self.offsets[best.orbit]]
-            want[best.p], want[best.q], want[best.r] = want[best.q], want[best.r], want[best.p]
+            trade(&self.problem.orbits[self.chosen[best.orbit]].labels, want, best.p, best.q, best.r)
 
     cdef void promote(self) noexcept nogil:
         """The children become the beam, but for those that are finished or too long to win."""

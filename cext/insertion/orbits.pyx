@@ -13,7 +13,8 @@ cdef bint vectors = has_vectors()
 cdef class Orbits:
     def __init__(
         self, Axes axes, list tables, const int16_t[:, ::1] local, const int[:, ::1] spelled,
-        const long[::1] stickers, const uint8_t[:, ::1] have, const uint8_t[:, ::1] goal,
+        const long[::1] stickers, const long[::1] twists, const uint8_t[:, ::1] have,
+        const uint8_t[:, ::1] goal,
     ):
         cdef uint8_t[:, ::1] twinned = np.zeros_like(have)
         cdef Orbit orbit
@@ -23,12 +24,15 @@ cdef class Orbits:
         for i in range(len(tables)):
             orbit.table = &(<ThreeCycleTable?>tables[i]).table
             orbit.local, orbit.spelled = &local[i, 0], &spelled[i, 0]
-            orbit.labels = count_labels(&have[i, 0], orbit.table.pieces, &twinned[i, 0])
+            orbit.labels = count_labels(&have[i, 0], orbit.table.pieces, twists[i], &twinned[i, 0])
             orbit.goal, orbit.stickers = &goal[i, 0], stickers[i]
             self.orbits.push_back(orbit)
 
 
-def survey(const long[::1] sizes, const uint8_t[:, ::1] have, const uint8_t[:, ::1] want):
+def survey(
+    const long[::1] sizes, const long[::1] twists, const uint8_t[:, ::1] have,
+    const uint8_t[:, ::1] want,
+):
     findings = np.empty((3, sizes.shape[0]), np.int64)
     cdef long[:, ::1] rows = findings
     cdef uint8_t twinned[MOST_PIECES]
@@ -36,23 +40,26 @@ def survey(const long[::1] sizes, const uint8_t[:, ::1] have, const uint8_t[:, :
     cdef Cycles cycles
     cdef int i
     for i in range(sizes.shape[0]):
-        labels = count_labels(&have[i, 0], sizes[i], twinned)
+        labels = count_labels(&have[i, 0], sizes[i], twists[i], twinned)
         find_cycles(&cycles, &labels, &want[i, 0])
         rows[0, i] = cycles.wrong
         rows[1, i] = cycles.need
-        rows[2, i] = cycles.odd and labels.count == labels.pieces
+        rows[2, i] = cycles.odd and not labels.twins
     return findings
 
 
-cdef Labels count_labels(const uint8_t* have, int pieces, uint8_t* twinned) noexcept:
-    cdef vector[int] copies = vector[int](MOST_PIECES)
-    cdef int count = 0, p
+cdef Labels count_labels(const uint8_t* have, int pieces, int twists, uint8_t* twinned) noexcept:
+    cdef vector[int] holder = vector[int](MOST_PIECES, -1), holders = vector[int](MOST_PIECES)
+    cdef Labels labels = Labels(pieces, twists, 0, have, twinned, False)
+    cdef int p
     for p in range(pieces):
-        copies[have[p]] += 1
-        count = max(count, have[p] + 1)
+        holders[have[p]] += holder[have[p]] != p // twists
+        holder[have[p]] = p // twists
+        labels.count = max(labels.count, have[p] + 1)
     for p in range(pieces):
-        twinned[p] = copies[have[p]] > 1
-    return Labels(pieces, count, have, twinned)
+        twinned[p] = holders[have[p]] > 1
+        labels.twins |= twinned[p]
+    return labels
 
 
 cdef void permute(

@@ -37,7 +37,7 @@ cdef struct Edit:
 cdef struct Attempt:
     uint64_t random
     vector[int] chosen, wrong
-    int allowance
+    int allowance, cost
 
     vector[int] path, spare
     vector[int] origins  # by move: where it was at first, or NEW
@@ -64,6 +64,7 @@ cdef class Reinserter:
     cdef vector[void*] workers
 
     cdef vector[int] path, shortest
+    cdef int cost, least    # of those two
     cdef vector[int] wrong  # cells, by orbit
     cdef int unused         # wildcards
     cdef vector[Attempt] attempts
@@ -76,6 +77,7 @@ cdef class Reinserter:
         self.problem, self.price, self.random, self.budget = problem, price, seed, budget
         self.parameters, self.beams = parameters._asdict(), []
         self.path, self.shortest = from_word(word), from_word(word)
+        self.cost = self.least = problem.axes.count(self.path)
         self.wrong, self.unused = wrong, unused
 
     def run(self, double work, int attempts):
@@ -119,7 +121,7 @@ cdef class Reinserter:
         for i in range(<int>self.path.size()):
             attempt.origins[i] = i
         beam.begin(
-            attempt.chosen, attempt.allowance, self.parameters.width, self.path.size(),
+            attempt.chosen, attempt.allowance, self.parameters.width, self.cost,
             draw(&attempt.random),
         )
         for orbit in attempt.chosen:
@@ -132,6 +134,7 @@ cdef class Reinserter:
         attempt.work = beam.work + beam.scanners[0].work + ATTEMPT_WORK + 2 * self.path.size()
         beam.scanners[0].work = 0
         if beam.finished:
+            attempt.cost = beam.best.status.length
             for insertion in beam.best.history:
                 self.apply(attempt, insertion)
             self.count_wrong(attempt, beam.best.want.data())
@@ -176,6 +179,7 @@ cdef class Reinserter:
             orbit = &self.problem.orbits[attempt.chosen[i]]
             for p in range(orbit.labels.pieces):
                 attempt.wrong[i] += orbit.stickers * (orbit.labels.have[p] != want[p])
+            attempt.wrong[i] //= orbit.labels.twists
             want += orbit.labels.pieces
 
     cdef void list_edits(self, Attempt* attempt) noexcept nogil:
@@ -206,7 +210,7 @@ cdef class Reinserter:
         cdef size_t i, k
         for i in range(self.attempts.size()):
             if not self.attempts[i].edits.empty():
-                order.push_back(pair[int, int](self.attempts[i].path.size(), i))
+                order.push_back(pair[int, int](self.attempts[i].cost, i))
         sort(order.begin(), order.end())
         for i in range(order.size()):
             attempt = &self.attempts[order[i].second]
@@ -223,8 +227,9 @@ cdef class Reinserter:
             copied = edits[i].end
         self.problem.axes.extend(merged, self.path.data() + copied, self.path.size() - copied)
         self.path.swap(merged)
-        if self.path.size() < self.shortest.size():
-            self.shortest = self.path
+        self.cost = self.problem.axes.count(self.path)
+        if self.cost < self.least:
+            self.shortest, self.least = self.path, self.cost
 
 
 cdef bint clashes(Attempt* attempt, vector[int]& changed, const vector[Edit]& edits) noexcept nogil:

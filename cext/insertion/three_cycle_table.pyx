@@ -40,15 +40,21 @@ cdef class ThreeCycleTable:
     def lengths(self):
         return np.frombuffer(self.length_buffer, np.uint8).reshape((self.table.pieces,) * 3)
 
-    def conjugate(self, const uint8_t[:, ::1] cycles, const long[::1] sizes, Budget budget):
+    def conjugate(
+        self, const uint8_t[:, :, ::1] cycles, const long[::1] sizes, const long[::1] setups,
+        Budget budget,
+    ):
         cdef vector[vector[int]] levels = vector[vector[int]](NO_WORD)
-        cdef int i
+        cdef const uint8_t* cells
+        cdef int i, twist
         self.table.shortest = np.min(sizes, initial=NO_WORD)
         with nogil:
-            for i in range(sizes.shape[0]):
-                improve(&self.table, cycles[i, 0], cycles[i, 1], cycles[i, 2], sizes[i], ~i, levels)
+            for twist in range(cycles.shape[0]):
+                for i in range(sizes.shape[0]):
+                    cells = &cycles[twist, i, 0]
+                    improve(&self.table, cells[0], cells[1], cells[2], sizes[i], ~i, levels)
             for i in range(NO_WORD):
-                spread(&self.table, i, levels, budget)
+                spread(&self.table, i, &setups[0], levels, budget)
         budget.check()
 
     def index(self, masks, first_child, first_rewrite, rewrites):
@@ -86,7 +92,7 @@ cdef inline void improve(
 
 
 cdef void spread(
-    Table* table, int length, vector[vector[int]]& levels, Budget budget
+    Table* table, int length, const long* setups, vector[vector[int]]& levels, Budget budget
 ) noexcept nogil:
     cdef const uint8_t* before
     cdef int a, b, c, move
@@ -97,7 +103,7 @@ cdef void spread(
         a, b, c = levels[length][i] >> 16, levels[length][i] >> 8 & 255, levels[length][i] & 255
         for move in range(table.moves):
             before = sources(table, move)
-            improve(table, before[a], before[b], before[c], length + 2, move, levels)
+            improve(table, before[a], before[b], before[c], length + setups[move], move, levels)
 
 
 cdef void spell(const Table* table, Rewrite rewrite, vector[int]& word) noexcept nogil:

@@ -7,12 +7,12 @@ from cayleyd.engine import Engine
 from cayleyd.errors import BadInput
 from cayleyd.events import Outcome, Progress
 from cayleyd.families.recognise import named
+from cayleyd.published.commutator.prefix import Prefix
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import unheard
-from cayleyd.search.insertion.greedy import Prefix
 from helpers import budget, events, plain_distance, scrambled, search_of, small_problem, solve
 
 QUICK = {"swaps": 20_000, "depth": 2, "rounds": 1}

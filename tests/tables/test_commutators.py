@@ -6,9 +6,9 @@ import pytest
 from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
+from cayleyd.published.commutator.database import commutators
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.tables.cache import Tables
-from cayleyd.tables.commutators import commutators
 from cayleyd.tables.disk import Disk
 from helpers import effect
 

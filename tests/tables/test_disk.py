@@ -5,10 +5,10 @@ import pytest
 
 from cayleyd.engine import Engine
 from cayleyd.native.budget import Budget
+from cayleyd.published.commutator.seeds import SeedSearch
 from cayleyd.puzzles.definition import define
 from cayleyd.search.stabiliser import table
 from cayleyd.tables import disk, three_cycles
-from cayleyd.tables.seeds import SeedSearch
 from helpers import budget, posed, scrambled, solve
 
 RING = list(range(20))

@@ -141,7 +141,7 @@ def _cube_moves(puzzle: str | Definition, text: str, size: int) -> list[str]:
         only = () if cube_size(puzzle.generators) else tuple(puzzle.generators)
     if metric in ("", "given") and not only:
         return cube.layer_moves(text, size)
-    check_size(6 * size * size, 6 * size)
+    check_size(6 * size * size)
     if not (counted := cube_metrics.counted_moves(size, metric, only)):
         return names_of(text)
     if all(counted.keys() >= set(it) for it in algorithms.portions(algorithms.plain(text))):

@@ -39,13 +39,19 @@ class Posed:
     def _steps(self, task: Task, search: Search) -> Steps:
         if not self.model.whole and obstacle(self.problem, search.budget):
             return  # the user's other moves may reach the goal
-        outer, inner = search.incumbent, Incumbent()
+        outer, inner, metric = search.incumbent, Incumbent(), self.model.spelling.metric
+        own = replace(search, problem=self.problem, incumbent=inner, metric=metric)
         seen = self._catch_up(inner, outer, None)
-        for event in task.steps(replace(search, problem=self.problem, incumbent=inner)):
+        for event in task.steps(own):
             if isinstance(event, Solution):
-                if inner.path is None or len(event.path) < len(inner.path):
+                found = self.spelled(event)
+                shorter = len(event.path) < inner.length
+                if metric and outer.path is not None:
+                    shorter = found is not None and len(found.path) < outer.length
+                if inner.path is None or shorter:
                     inner.path, inner.method = event.path, event.method
-                if found := self.spelled(event):
+                    seen = found.path if found and metric else seen
+                if found:
                     yield found
             elif self.exact or not isinstance(event, Bound | Unreachable):
                 yield event
@@ -54,11 +60,15 @@ class Posed:
             seen = self._catch_up(inner, outer, seen)
 
     def _catch_up(self, inner: Incumbent, outer: Incumbent, seen: Word | None) -> Word | None:
-        """Tells the member's incumbent what other tasks have found, and returns the user's path."""
+        """Tells the member's incumbent what other tasks have found, and returns the user's path.
+
+        With a metric, the best of the member's paths is the one that the user pays least for.
+        """
         if self.exact:
             inner.lower_bound = outer.lower_bound
         if outer.path is not None and outer.path is not seen:
-            longest = limits.PATH_MOVES.value if inner.path is None else inner.length - 1
+            any_length = inner.path is None or self.model.spelling.metric
+            longest = limits.PATH_MOVES.value if any_length else inner.length - 1
             word = self.model.spelling.read(outer.path, longest)
             if word is not None and (self.exact or self.problem.solved_by(word)):
                 inner.path, inner.method = word, outer.method

@@ -1,6 +1,7 @@
 """Which tasks a problem gets when no method is named."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -13,13 +14,15 @@ from cayleyd.families.wreath import WREATHS
 from cayleyd.families.wreath import fallback as wreath_fallback
 from cayleyd.families.wreath import method as wreath
 from cayleyd.native.budget import Budget
+from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
 from cayleyd.schedule.task import Role, Search, Task, retrying
 from cayleyd.search import beam, insertion, shorten, stabiliser
 from cayleyd.search.beam import patterns
 from cayleyd.search.exact.bidirectional import glance
-from cayleyd.search.insertion.general import has_plain_orbit
+from cayleyd.search.insertion.anatomy import anatomy_of
+from cayleyd.search.insertion.plan import NoPlan
 from cayleyd.search.insertion.rounds import Round, first_round, rounds
 from cayleyd.tables.cache import Tables
 
@@ -28,6 +31,8 @@ BEAM_CELLS = {CUBES: 54, GLOBES: 18, WREATHS: 24, UNKNOWN: 30}
 """Up to these, the beam does better than annealing."""
 CONTESTED_CELLS = {GLOBES: 36, WREATHS: 64}
 """Up to these, with repeated labels, it often does."""
+CHAIN_CELLS = 128
+"""Up to these, a beam or a chain has a first path sooner than insertion has its seeds."""
 POLISH_ODDS, PROOF_ODDS = 0.25, 0.04
 OBSTACLE_SECONDS = 2.0
 """The most that goes into ruling a problem out, which a search may also do."""
@@ -49,9 +54,9 @@ def first_paths(problem: Problem) -> Iterator[Task]:
 
 def _family_first_paths(problem: Problem) -> Iterator[Task]:
     family = family_of(problem.puzzle)
-    if family is WREATHS:
+    if _by_rings(problem):
         yield first("commutators", partial(wreath_fallback.first_path, name=RULE))
-    elif family is not UNKNOWN and _anneals(problem):
+    elif (family is not UNKNOWN or problem.puzzle.cells > CHAIN_CELLS) and _anneals(problem):
         yield first("insertion", partial(first_round, prepare=_insertion(problem)))
 
 
@@ -63,7 +68,7 @@ def improvers(problem: Problem) -> Iterator[Task]:
         yield Task("beam", partial(beam.improve, guide=family.guide))
     if _beams(problem) or posed:
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
-    if _anneals(problem) and family is WREATHS:
+    if _anneals(problem) and _by_rings(problem):
         yield Task("wreath", partial(rounds, prepare=wreath.Rings))
     elif _anneals(problem):
         yield Task("insertion", partial(rounds, prepare=_insertion(problem)))
@@ -77,7 +82,7 @@ def shorteners(problem: Problem) -> Iterator[Task]:
         yield from posed.tasks(shorteners(posed.problem))
     elif not _beams(problem):
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
-    if _anneals(problem) and family is not WREATHS:
+    if _anneals(problem) and not _by_rings(problem):
         yield Task("reinsertion", partial(insertion.reinsertion, plan=family.plan), odds=0.5)
 
 
@@ -99,9 +104,10 @@ def warm(search: Search) -> Iterator[Progress]:
         yield from warm(replace(search, problem=posed.problem))
         if posed.exact:
             return
-    if _anneals(problem) and family not in (WREATHS, UNKNOWN):
+    if _anneals(problem) and not _by_rings(problem):
         yield Progress("word tables")
-        _insertion(problem)(search)
+        with suppress(NoPlan):
+            _insertion(problem)(search)
     if _beams(problem) and next(family.guide(search), None) is None:
         yield from patterns.warm(search)
 
@@ -143,13 +149,20 @@ def _leaves_to_model(problem: Problem) -> bool:
     return posed is not None and posed.model.whole and not _beams(posed.problem)
 
 
+def _by_rings(problem: Problem) -> bool:
+    """Rings that cross at opposite points move their cells in pairs, and get the general plan."""
+    return family_of(problem.puzzle) is WREATHS and pieces(problem.puzzle)[0].shape[1] == 1
+
+
 def _anneals(problem: Problem) -> bool:
     puzzle, family = problem.puzzle, family_of(problem.puzzle)
     if puzzle.cells <= BEAM_CELLS.get(family, puzzle.cells) or _leaves_to_model(problem):
         return False
-    if family is WREATHS:
+    if _by_rings(problem):
         return not wreath.objection(problem)
-    return not family.plan.objection(puzzle) and (family is not UNKNOWN or has_plain_orbit(puzzle))
+    if family.plan.objection(puzzle):
+        return False
+    return family is not UNKNOWN or bool(anatomy_of(puzzle).orbits)
 
 
 def _beams(problem: Problem) -> bool:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Indices, Word
 from cayleyd.families.guessing import Guess
 from cayleyd.families.runs import Runs
+from cayleyd.puzzles.metric import Metric
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -101,6 +102,11 @@ class Spelling:
             )
             bases.append((narrow, wide))
         return bases
+
+    @cached_property
+    def metric(self) -> Metric | None:
+        """What the member's turns cost the user, if the family's searches can count that."""
+        return None
 
     def covers(self, puzzle: Puzzle) -> bool:
         """Whether the member can make every move of the user's."""

@@ -13,7 +13,8 @@ class Annealer:
     `start` and `goal` hold a row of 24 labels for each orbit, and `weights` the moves that a wrong
     piece is worth; the first `credit` moves of that are free. Of the layers on an axis, `cores`
     turn the core. Those with one number in `families`, unless it is negative, keep the parity of
-    all their turns.
+    all their turns. `costs` is by layer, side and turns: with `blocks` those against the layer
+    before and the one after, and without them the layer's own, and zeros.
     """
 
     def __init__(
@@ -27,6 +28,8 @@ class Annealer:
         credit: float,
         word: Word,
         keep: int,
+        costs: NDArray[np.float64],
+        blocks: bool,
         seed: int,
     ) -> None: ...
     def run(self, parameters: NamedTuple, work: float, budget: Budget) -> float:
@@ -35,7 +38,7 @@ class Annealer:
     def even(self) -> bool:
         """Whether every family has the parity that it began with."""
     @property
-    def length(self) -> int: ...
+    def length(self) -> float: ...
     def best_words(self) -> list[Word]:
         """Up to `keep` even words, by their length plus the weight of their wrong pieces."""
     @property

@@ -2,11 +2,14 @@ from collections.abc import Sequence
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.native.budget import Budget
+from cayleyd.puzzles.metric import Metric
 
 class Axes:
     """Cancellation among moves that commute with those of their own axis."""
 
-    def __init__(self, axes: Word, orders: Word, inverses: Word) -> None: ...
+    def __init__(self, axes: Word, orders: Word, inverses: Word, metric: Metric | None = None): ...
+    def cost(self, word: Word) -> int:
+        """Of a tidy word, in the metric."""
     def canonical_moves(self, moves: Word) -> Word:
         """How tidy words spell each move: one that undoes itself may have two names."""
     def tidy(self, word: Word) -> Word:

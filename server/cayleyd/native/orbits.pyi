@@ -18,9 +18,12 @@ class Orbits:
         local: NDArray[np.int16],
         spelled: Word,
         stickers: Indices,
+        twists: Indices,
         have: NDArray[np.uint8],
         goal: NDArray[np.uint8],
     ) -> None: ...
 
-def survey(sizes: Indices, have: NDArray[np.uint8], want: NDArray[np.uint8]) -> Indices:
+def survey(
+    sizes: Indices, twists: Indices, have: NDArray[np.uint8], want: NDArray[np.uint8]
+) -> Indices:
     """Three rows: each orbit's wrong pieces, the 3-cycles it needs, and 1 if none will do."""

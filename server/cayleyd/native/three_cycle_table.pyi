@@ -14,8 +14,13 @@ class ThreeCycleTable:
     @property
     def lengths(self) -> NDArray[np.uint8]:
         """At `[a, b, c]`, the length of the word for that cycle, or 255 if there is none."""
-    def conjugate(self, cycles: NDArray[np.uint8], sizes: Indices, budget: Budget) -> None:
-        """Fills the table from the three cells and the length of each rotation of a seed."""
+    def conjugate(
+        self, cycles: NDArray[np.uint8], sizes: Indices, setups: Indices, budget: Budget
+    ) -> None:
+        """Fills the table from each rotation of a seed: its three cells by twist, and its cost.
+
+        `setups` has the cost of conjugating by each move.
+        """
     def index(
         self,
         masks: NDArray[np.uint64],

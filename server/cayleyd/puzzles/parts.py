@@ -4,7 +4,8 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Permutation, Word
 from cayleyd.native.permutations import cycle_lengths
-from cayleyd.puzzles.pieces import companions, orbit_numbers
+from cayleyd.puzzles.pieces import companions, orbit_numbers, ranks
+from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -19,6 +20,12 @@ def part(puzzle: Puzzle, cells: Indices, moves: Word | None = None) -> tuple[Puz
     rows = different_moves(actions).tolist() or [0]
     names = tuple(puzzle.spell(moves[rows]))
     return Puzzle(puzzle.name, names, actions[rows]), moves[rows]
+
+
+def part_problem(puzzle: Puzzle, cells: Indices, ends: Indices) -> Problem:
+    """With all the moves, on `cells`. `ends` has a start and a goal of the whole puzzle."""
+    start, goal = ranks(ends[:, cells].ravel()).reshape(2, -1).astype(np.uint16)
+    return Problem(Puzzle(puzzle.name, puzzle.move_names, action(puzzle, cells)), start, goal)
 
 
 def action(puzzle: Puzzle, cells: Indices, moves: Word | slice = slice(None)) -> Permutation:

@@ -11,6 +11,7 @@ from cayleyd.compute import Compute
 from cayleyd.errors import OutOfTime
 from cayleyd.events import Event
 from cayleyd.native.budget import Budget
+from cayleyd.puzzles.metric import Metric
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.work import Work
@@ -41,6 +42,8 @@ class Search:
     work: Work = field(default_factory=Work)
     repeatable: bool = False
     """Whether a seed must give one path, whatever the threads, the clock and the warm tables."""
+    metric: Metric | None = None
+    """What paths will cost, where they are to be written in other moves."""
 
 
 class Role(Enum):

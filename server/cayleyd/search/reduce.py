@@ -14,12 +14,12 @@ SMALL_ORDER = 64
 the inverse is."""
 
 
-class _Powers:
+class Powers:
     """Each move as a power of a base move, as `U2` and `U'` are of `U`."""
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.orders = words.orders(puzzle.generators)
-        moves = np.arange(puzzle.moves, dtype=np.int32)
+        moves = puzzle.moves_like(puzzle.generators)
         inverted = (puzzle.inverses >= 0) & (puzzle.inverses < moves)
         self.bases = np.where(inverted, puzzle.inverses, moves)
         self.powers = np.where(inverted, self.orders - 1, 1) % self.orders
@@ -66,18 +66,26 @@ def _shortest_sums(steps: dict[int, int], order: int) -> dict[int, list[int]]:
     return spellings
 
 
-_POWERS: WeakKeyDictionary[Puzzle, _Powers] = WeakKeyDictionary()
+_POWERS: WeakKeyDictionary[Puzzle, Powers] = WeakKeyDictionary()
+
+
+def powers_of(puzzle: Puzzle) -> Powers:
+    if puzzle not in _POWERS:
+        _POWERS[puzzle] = Powers(puzzle)
+    return _POWERS[puzzle]
 
 
 def reduce(puzzle: Puzzle, word: Word) -> Word:
     """A word for the same permutation that is no longer, with powers of each move gathered."""
-    if puzzle not in _POWERS:
-        _POWERS[puzzle] = _Powers(puzzle)
-    known = _POWERS[puzzle]
-    bases, powers = words.gather_powers(
-        puzzle.generators, known.bases, known.powers, known.orders, word
-    )
-    kinds, kind_of = np.unique(powers * puzzle.moves + bases, return_inverse=True)
+    known = powers_of(puzzle)
+    return gathered(puzzle, known.bases, known.powers, word)
+
+
+def gathered(puzzle: Puzzle, bases: Word, powers: Indices, word: Word) -> Word:
+    """The puzzle's moves for a word whose letter `m` is `bases[m]` to the power `powers[m]`."""
+    known = powers_of(puzzle)
+    found, exponents = words.gather_powers(puzzle.generators, bases, powers, known.orders, word)
+    kinds, kind_of = np.unique(exponents * puzzle.moves + found, return_inverse=True)
     spellings = [known.spell(kind % puzzle.moves, kind // puzzle.moves) for kind in kinds.tolist()]
     return join(spellings, kind_of)
 

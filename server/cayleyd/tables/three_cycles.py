@@ -8,7 +8,7 @@ every 3-cycle, a table holds a trie of all such stretches.
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, product
+from itertools import chain, groupby, product
 from typing import TypeAlias
 
 import numpy as np
@@ -27,7 +27,8 @@ Letters: TypeAlias = tuple[int, ...]
 Seeds: TypeAlias = Callable[[], Iterable[Sequence[Turn]]]
 
 FORMAT = "word table 1"
-LONGEST_SEED, NO_WORD = 127, 255
+MOST_CELLS, LONGEST_SEED, NO_WORD = 256, 127, 255
+"""Cells and costs are bytes."""
 REWRITE = np.dtype([("cycle", np.uint8, 3), ("cost", np.int8), ("rotation", np.int32)])
 
 
@@ -38,6 +39,16 @@ class Layers:
     permutations: Indices
     axes: Word
     orders: Word
+    costs: NDArray[np.float64] | None = None
+    """By amount, where a turn does not cost the moves that spell it. Its undoing costs the same."""
+
+    def weights(self, rings: list[Letters]) -> NDArray[np.float64]:
+        """Each letter's part of what its turn costs."""
+        if self.costs is None:
+            return np.ones(sum(map(len, rings)))
+        turns = [(letter // 2, len([*same])) for ring in rings for letter, same in groupby(ring)]
+        layers, amounts = np.array(turns, np.int64).reshape(-1, 2).T
+        return np.repeat(self.costs[layers, amounts] / amounts, amounts)
 
     def moves(self) -> Indices:
         """One row a local move."""
@@ -46,36 +57,38 @@ class Layers:
 
 
 class WordTable:
-    def __init__(self, layers: Layers, stored: Arrays, budget: Budget) -> None:
+    def __init__(self, layers: Layers, twists: int, stored: Arrays, budget: Budget) -> None:
         """`stored` holds the seeds' rotations and the trie. Their conjugates are soon made anew."""
         moves, (letters, following, cycles, sizes, *trie) = layers.moves(), stored
-        self.pieces = moves.shape[1]
+        self.pieces = moves.shape[1] // twists
         self.three_cycles = ThreeCycleTable(moves, letters, following, budget.memory)
-        self.three_cycles.conjugate(cycles, sizes, budget)
-        self.cycles_known = int(np.count_nonzero(self.three_cycles.lengths != NO_WORD))
+        mates = cycles - cycles % twists + (cycles % twists + np.c_[:twists][..., None]) % twists
+        setups = np.rint(2 * layers.weights([(move,) for move in range(len(moves))])).clip(1)
+        self.three_cycles.conjugate(mates.astype(np.uint8), sizes, setups.astype(np.int64), budget)
+        lengths = self.three_cycles.lengths
+        self.mean_length = float(lengths.mean(where=lengths != NO_WORD)) if len(sizes) else 0.0
         if trie:
             self._index(trie, budget)
 
     @staticmethod
     def of(
-        name: Hashable, layers: Layers, seeds: Seeds, cycles: int, disk: Disk, budget: Budget
+        name: Hashable, layers: Layers, seeds: Seeds, twists: int, disk: Disk, budget: Budget
     ) -> "WordTable":
-        """`name` stands for the seeds on disk. One that makes several `cycles` of three cells is
-        entered once for each."""
+        """`name` stands for the seeds on disk. Each piece has `twists` consecutive cells."""
         fresh: list[WordTable] = []
 
         def make() -> Arrays:
             rings = _rings(seeds(), layers.orders.tolist(), budget)
-            rotations = Rotations(rings, layers.moves(), budget, cycles)
+            rotations = Rotations(rings, layers, budget, twists)
             arrays = rotations.letters, rotations.following, rotations.cycles, rotations.sizes
-            fresh.append(table := WordTable(layers, arrays, budget))
+            fresh.append(table := WordTable(layers, twists, arrays, budget))
             table._index(
                 trie := _trie(rotations, layers, table.three_cycles.lengths, budget), budget
             )
             return *arrays, *trie
 
         stored = disk.arrays(f"{FORMAT}: {name!r} {layers.permutations.tolist()}", make, budget)
-        return fresh[0] if fresh else WordTable(layers, stored, budget)
+        return fresh[0] if fresh else WordTable(layers, twists, stored, budget)
 
     def _index(self, trie: Arrays, budget: Budget) -> None:
         self._lease = budget.memory.lease(sum(array.nbytes for array in trie))
@@ -97,7 +110,7 @@ def _rings(seeds: Iterable[Sequence[Turn]], orders: list[int], budget: Budget) -
     for seed in seeds:
         budget.check()
         for turns in seed, [(layer, -amount) for layer, amount in reversed(seed)]:
-            for parts in product(*[_spellings(*turn, orders[turn[0]]) for turn in turns]):
+            for parts in product(*[spellings(*turn, orders[turn[0]]) for turn in turns]):
                 ring: Letters = sum(parts, ())
                 if ring not in seen and len(ring) <= LONGEST_SEED:
                     seen.update([ring[i:] + ring[:i] for i in range(len(ring))])
@@ -106,7 +119,7 @@ def _rings(seeds: Iterable[Sequence[Turn]], orders: list[int], budget: Budget) -
 
 
 @lru_cache(maxsize=4096)
-def _spellings(layer: int, amount: int, order: int) -> list[Letters]:
+def spellings(layer: int, amount: int, order: int) -> list[Letters]:
     """The shortest way round, or both for a half turn."""
     amount %= order
     forward = [(2 * layer,) * amount] if 2 * amount <= order else []
@@ -117,12 +130,15 @@ def _spellings(layer: int, amount: int, order: int) -> list[Letters]:
 class Rotations:
     """The seeds' letters end to end. Each letter stands for the word once round from it."""
 
-    def __init__(self, rings: list[Letters], moves: Indices, budget: Budget, cycles: int) -> None:
-        rings = [ring for ring in rings for _ in range(cycles)]
+    def __init__(self, rings: list[Letters], layers: Layers, budget: Budget, twists: int) -> None:
+        moves, self.weights = layers.moves(), layers.weights(rings)
         lengths = np.array([len(ring) for ring in rings], np.int64)
         firsts = np.cumsum(lengths) - lengths
         self.letters = np.fromiter(chain.from_iterable(rings), np.int64)
-        self.sizes = np.repeat(lengths, lengths)
+        self.lengths = np.repeat(lengths, lengths)
+        costs = np.bincount(np.arange(len(rings)).repeat(lengths), self.weights, len(rings))
+        self.sizes = np.rint(costs).clip(1, LONGEST_SEED).astype(np.int64).repeat(lengths)
+        """What each rotation costs."""
         self.following = np.arange(1, len(self.letters) + 1)
         self.following[firsts + lengths - 1] = firsts
 
@@ -133,13 +149,10 @@ class Rotations:
         for step, live in enumerate(steps):
             budget.check()
             ends[live] = targets[self.letters[firsts[live] + step, None], ends[live]]
-        twice = np.take_along_axis(ends, ends, axis=1)
-        leaders = (home < ends) & (home < twice)
-        if ((ends != home).sum(axis=1) != 3 * cycles).any() or (leaders.sum(1) != cycles).any():
+        if ((ends != home).sum(axis=1) != 3 * twists).any():
             raise ValueError("a seed is not a 3-cycle")
 
-        rows = np.arange(len(rings))
-        a = np.nonzero(leaders)[1][rows * cycles + rows % cycles]
+        rows, a = np.arange(len(rings)), (ends != home).argmax(axis=1)
         self.cycles = np.empty((len(self.letters), 3), np.uint8)
         """The cells a, b, c of each rotation, which carries the piece at a to b, and b to c."""
         self.cycles[firsts] = np.stack([a, ends[rows, a], ends[rows, ends[rows, a]]], axis=1)
@@ -161,7 +174,7 @@ def _trie(
     start = np.arange(len(rotations.letters))
     cursor, joint, node = start, start, np.zeros_like(start)
     edges, owners, rewrites = [start[:0]], [start[:0]], [np.empty(0, REWRITE)]
-    nodes, depth = 1, 0
+    nodes, depth, saved = 1, 0, np.zeros(len(start))
     while len(start):
         budget.check()
         depth += 1
@@ -169,19 +182,20 @@ def _trie(
         node += nodes
         nodes += len(new_edges)
         in_first_group = (joint == cursor) & (axes[cursor] == axes[start])
-        cursor = rotations.following[cursor]
+        saved, cursor = saved + 2 * rotations.weights[cursor], rotations.following[cursor]
         joint = np.where(in_first_group, cursor, joint)
 
         level = np.empty(len(start), REWRITE)
         level["cycle"] = rotations.cycles[joint, ::-1]
-        level["cost"] = rotations.sizes[start] - 2 * depth
+        level["cost"] = np.rint(rotations.sizes[start] - saved).clip(-LONGEST_SEED)
         level["rotation"] = joint
         kept = _worth_keeping(level, node, lengths)
         edges.append(new_edges)
         owners.append(node[kept])
         rewrites.append(level[kept])
-        longer = rotations.sizes[start] > depth
+        longer = rotations.lengths[start] > depth
         start, cursor, joint, node = start[longer], cursor[longer], joint[longer], node[longer]
+        saved = saved[longer]
 
     parents, letters = np.divmod(np.concatenate(edges), moves)
     masks = np.zeros((nodes, -(-moves // 64)), np.uint64)

@@ -58,7 +58,6 @@ def given(message: puzzle_pb2.Puzzle) -> Given:
 @memo.memoised
 def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
     try:
-        check_size(member.cells, member.moves)
         counted = cube_moves(member, chosen.metric, chosen.moves) or _counted(member, chosen)
     except cayley.BadInput as refusal:
         raise BadInput(f"{member.name}: {refusal}") from None
@@ -67,6 +66,7 @@ def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
 
 
 def _counted(member: Puzzle, chosen: names.Choice) -> dict[str, list[int]]:
+    check_size(member.cells, member.moves)
     moves = dict(zip(member.move_names, member.generators.tolist(), strict=True))
     counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves).generators
     return {move: list(row) for move, row in counted.items()}

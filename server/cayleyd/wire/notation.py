@@ -10,9 +10,10 @@ import cayley
 from cayley.notation import algorithms, cube, cube_metrics
 from cayley.notation.algorithms import Turn
 from cayley.notation.metrics import cube_size
-from cayley.notation.permutations import check_size
+from cayleyd import limits
 from cayleyd.arrays import Permutation, State
 from cayleyd.errors import BadInput
+from cayleyd.families.runs import MemberAxes
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -34,12 +35,12 @@ def cube_moves(member: Puzzle, metric: str, only: tuple[str, ...]) -> dict[str, 
     counted = member.family == "cube" and cube_metrics.counted_moves(member.sizes[0], metric, only)
     if not counted:
         return None
-    check_size(member.cells, len(counted))
-    cells, moves = np.arange(member.cells, dtype=np.uint16), {}
-    for name, (axis, quarters) in counted.items():
-        layers = (cube.turned(axis, [layer], amount) for layer, amount in enumerate(quarters))
-        moves[name] = member.play(cells, member.word(chain.from_iterable(layers)))
-    return moves
+    limits.GENERATOR_ENTRIES.check(member.cells * len(counted))
+    layers = MemberAxes(member).axes
+    axes = {member.move_names[axis.layers[0]][0]: axis for axis in layers}
+    return {
+        name: axes[axis].permutation(np.array(turns)) for name, (axis, turns) in counted.items()
+    }
 
 
 class _Permutations:

@@ -16,10 +16,11 @@ from cayleyd.puzzles.group import is_odd
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
-from cayleyd.search.insertion import inserting, knapsack
-from cayleyd.search.insertion.inserter import Inserter, word_table
+from cayleyd.search.insertion import knapsack
+from cayleyd.search.insertion.inserter import Inserter
 from cayleyd.search.insertion.knapsack import Stop
 from cayleyd.search.insertion.pieces import Pieces
+from cayleyd.search.insertion.word_tables import word_table
 from cayleyd.search.reduce import reduce
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
@@ -178,7 +179,7 @@ def test_merged_reinsertions_are_valid_and_alike_on_any_threads(size, wildcards,
             replace(search(problem), budget=Budget(60, threads, MEMORY)), layout(size)
         )
         first = inserter.greedily(inserter.axes.tidy(skeleton), [0] * inserter.count, 1, 4.3)
-        reinserter = inserter.reinserter(first, inserting.PARAMETERS, 4.3)
+        reinserter = inserter.reinserter(first, 4.3)
         paths.append((reinserter.run(0.03, 32), reinserter.shortest_word().tolist()))
         assert problem.solved_by(reinserter.shortest_word())
     assert paths[0] == paths[1]

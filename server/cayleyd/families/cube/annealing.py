@@ -5,13 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
-from cayleyd.families.cube.layout import AXES, core_layers, core_orbits, layout
+from cayleyd.families.cube.layout import AXES, QUARTERS, core_layers, core_orbits, layout
 from cayleyd.families.cube.moves import CUBE
 from cayleyd.memo import memoised
 from cayleyd.native.annealer import Annealer
 from cayleyd.native.crossings import Geometry
+from cayleyd.puzzles.metric import Metric
 from cayleyd.schedule.pool import parallel_map
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
@@ -56,6 +58,8 @@ TUNINGS = {
     33: Tuning(0.3, 0.07, 2.9, 2.1, 0.2, 140, 5, 1, 0),
 }
 """By size. The other sizes lie between."""
+BLOCK_TOLLS, BLOCK_CORE_RATE = (0.7, 0.55), 0.5
+"""With outer blocks a slice takes two moves, so each is tolled less, and faces come cheap."""
 
 
 class Parameters(NamedTuple):
@@ -94,7 +98,24 @@ def _geometry(size: int) -> Geometry:
     return Geometry(acting, np.frombuffer(b"".join(numbers), np.uint8).reshape(-1, ROW))
 
 
-def annealer(pieces: Pieces, word: Word, bound: Indices, price: float, seed: int) -> Annealer:
+def _costs(size: int, metric: Metric | None) -> NDArray[np.float64]:
+    """A sweep may go either way, so a turn and its undoing cost the same."""
+    costs = np.zeros((AXES * size, 2, QUARTERS))
+    costs[:, 0] = metric.either_way if metric else (0, 1, 2, 1)
+    if metric and metric.blocks:
+        costs[:, 1] = costs[:, 0]
+        costs[:, 0] = np.roll(costs[:, 1], 1, axis=0)
+    return costs
+
+
+def annealer(
+    pieces: Pieces,
+    word: Word,
+    bound: Indices,
+    price: float,
+    seed: int,
+    metric: Metric | None = None,
+) -> Annealer:
     """Starts from `word`, and keeps what it does to the core and its parity at `bound` depths."""
     puzzle = pieces.problem.puzzle
     size, cores = puzzle.sizes[0], core_orbits(puzzle.sizes[0])
@@ -114,13 +135,19 @@ def annealer(pieces: Pieces, word: Word, bound: Indices, price: float, seed: int
         pieces.problem.wildcards * (weights / pieces.stickers).min(),
         word,
         max(1, KEPT // len(weights) ** 2),
+        _costs(size, metric),
+        bool(metric and metric.blocks),
         seed,
     )
 
 
-def tuning_for(size: int) -> Tuning:
+def tuning_for(size: int, blocks: bool = False) -> Tuning:
     columns = zip(*TUNINGS.values(), strict=True)
-    return Tuning(*(float(np.interp(size, list(TUNINGS), column)) for column in columns))
+    tuning = Tuning(*(float(np.interp(size, list(TUNINGS), column)) for column in columns))
+    if not blocks:
+        return tuning
+    first, last = BLOCK_TOLLS[0] * tuning.first_toll, BLOCK_TOLLS[1] * tuning.last_toll
+    return tuning._replace(first_toll=first, last_toll=last, core_rate=BLOCK_CORE_RATE)
 
 
 def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Parameters:
@@ -146,7 +173,7 @@ def cool(
 ) -> list[Word]:
     """The chains' best words on the way from hot to cold."""
     steps = np.clip(allowance.size / len(chains) / STEP_WORK, FEWEST_STEPS, MOST_STEPS)
-    tuning = tuning_for(size)
+    tuning = tuning_for(size, blocks=bool(search.metric and search.metric.blocks))
     for_threads = tuning._replace(slice_rate=float(np.interp(allowance.size, *SCREENED_RATES)))
 
     def advance(now: Parameters, work: float, chain: Annealer) -> float:

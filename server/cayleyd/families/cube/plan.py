@@ -17,6 +17,8 @@ from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.pieces import Pieces
 from cayleyd.search.insertion.plan import Layout
 
+BLOCK_PRICE = 1.5
+"""Times the price of a 3-cycle, where half of its turns are slices that take two moves each."""
 NARROWEST, WIDEST = 1000, 200_000
 WIDTH_A_SECOND = 30_000
 """Of the beam that solves the core."""
@@ -34,6 +36,8 @@ class CubePlan:
 
     def __init__(self, search: Search) -> None:
         self._search = search
+        if metric := search.metric:
+            self.price *= BLOCK_PRICE if metric.blocks else metric.scale
         self._size = search.problem.puzzle.sizes[0]
         self._pieces = Pieces(search.problem, self.layout)
         self._wings = max(0, self._size // 2 - 1)
@@ -77,7 +81,7 @@ class CubePlan:
         bound = 1 + np.flatnonzero(self._guide.labels[wings] == self._guide.sizes[wings])
         seeds = search.random.integers(2**63, size=runs).tolist()
         chains = [
-            annealing.annealer(self._pieces, word, bound, price, seed)
+            annealing.annealer(self._pieces, word, bound, price, seed, search.metric)
             for word, seed in zip(cycle(words), seeds, strict=False)
         ]
         return annealing.cool(chains, self._size, price, allowance, search)
@@ -86,7 +90,7 @@ class CubePlan:
         width = _width(effort)
         if width > 2 * max(self._cores, default=0):
             self._cores[width] = self._core.solve(width)
-        return min(self._cores.values(), key=len)
+        return min(self._cores.values(), key=self._core.cost)
 
     def _evened(self, word: Word) -> Word:
         """Once the core is solved and the wings are even, so are the centres."""

@@ -4,6 +4,7 @@ Outer blocks turn a slice only by turning the rest the other way. That leaves th
 later runs are renamed to suit, and the last must bring it back.
 """
 
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from cayleyd.families.runs import MemberAxes, Runs
 from cayleyd.families.spelling import Spelling
 from cayleyd.memo import memoised
 from cayleyd.puzzles.cubes import rotations
+from cayleyd.puzzles.metric import Metric
 
 
 class Frames(NamedTuple):
@@ -54,6 +56,24 @@ class CubeSpelling(Spelling):
     def has_layers(self) -> bool:
         layers = np.eye(self.axes.widest, dtype=np.int64)
         return bool(self._lengths_by_view(layers).min(axis=2).max() < np.inf)
+
+    @cached_property
+    def metric(self) -> Metric | None:
+        """By single layers or by outer blocks, whichever makes a slice cheaper."""
+        size, orders = self.axes.widest, np.full(AXES * self.axes.widest, QUARTERS)
+        layers, blocks = self._costs(np.eye(size)), self._costs(np.tri(size))
+        inner = np.arange(AXES * size) % size % (size - 1) > 0
+        if size > 2 and layers[inner, 1].min() > 1 and np.isfinite(blocks).all():
+            return Metric(blocks.astype(np.int64), orders, blocks=True)
+        if self.one_to_one or not np.isfinite(layers).all():
+            return None
+        return Metric(layers.astype(np.int64), orders)
+
+    def _costs(self, runs: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Of each amount of each run on each axis, with the whole cube rotated as is best."""
+        amounts = (runs[:, None] * np.arange(QUARTERS)[:, None]).reshape(-1, runs.shape[1])
+        lengths = self._lengths_by_view(amounts.astype(np.int64))[:, ::2].min(axis=2)
+        return np.asarray(lengths.T.reshape(-1, QUARTERS))
 
     def _lengths_by_view(self, amounts: Indices) -> NDArray[np.float64]:
         """By run, view, and the quarters by which all layers turn besides."""

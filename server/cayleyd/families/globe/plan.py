@@ -19,8 +19,8 @@ from cayleyd.search.insertion.inserter import NOTHING
 from cayleyd.search.insertion.pieces import Pieces
 from cayleyd.search.insertion.plan import Kind, Layout, Orbit, Turn
 
-WIDEST = 64
-"""The largest `c` whose pairs of rows fit a word table."""
+WIDEST = 1024
+"""The largest `c`. Routes take time by its cube."""
 SLID, LINKED, LINKED_ALONE = 8, 12, 16
 """Words are annealed above the first `c`. Beams run up to the second, or the third where one pair
 has the flips to itself. Beyond, they stall short of the goal."""

@@ -12,8 +12,8 @@ from cayleyd.families.wreath.three_cycles import layout_of
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
-from cayleyd.search.insertion.inserter import Inserter
-from cayleyd.search.insertion.inserting import inserted, reinserted
+from cayleyd.search.insertion.finisher import Finisher
+from cayleyd.search.insertion.finishing import finisher
 
 NAME = "wreath"
 MOST_CELLS = 2048
@@ -63,17 +63,17 @@ class Rings:
         inserter, price = self.inserter, 2 * self.price
         if inserter is None:
             return
-        paths = list(inserted(inserter, [inserter.axes.tidy(word)], allowance.part(1 / 2), price))
+        paths = list(inserter.paths([inserter.axes.tidy(word)], allowance.part(1 / 2), price))
         if paths:
             path = min(paths, key=len)
             yield Solution(path, NAME)
-            for shorter in reinserted(inserter, path, allowance, price):
+            for shorter in inserter.reinserted(path, allowance, price):
                 yield Solution(shorter, NAME)
 
     @cached_property
-    def inserter(self) -> Inserter | None:
+    def inserter(self) -> Finisher | None:
         layout = layout_of(self.problem.puzzle)
-        return None if layout is None else Inserter(self.search, layout)
+        return None if layout is None else finisher(self.search, layout)
 
 
 def objection(problem: Problem) -> str | None:

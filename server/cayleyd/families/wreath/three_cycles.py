@@ -8,17 +8,15 @@ import numpy as np
 from cayleyd.families.wreath.fallback import rings_of, word_of
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.search.insertion.plan import Kind, Layout, Orbit, Turn
-from cayleyd.tables.three_cycles import LONGEST_SEED
+from cayleyd.tables.three_cycles import LONGEST_SEED, MOST_CELLS
 
-MOST_PIECES = 256
-"""A word table numbers them in a byte."""
 FARTHEST = 8
 """The longest turns of the commutators that are tried as seeds."""
 
 
 def layout_of(puzzle: Puzzle) -> Layout | None:
-    """None if the rings are too large for a word table, or have no 3-cycle that is short enough."""
-    if puzzle.cells > MOST_PIECES or next(seeds(puzzle), None) is None:
+    """None if the rings have no 3-cycle, or none that is short enough for their word table."""
+    if next(seeds(puzzle), None) is None:
         return None
     orders = np.repeat([len(ring) for ring in rings_of(puzzle)], 2).astype(np.int32)
     kind = Kind(("rings", puzzle.digest), lambda: seeds(puzzle))
@@ -30,7 +28,8 @@ def seeds(puzzle: Puzzle) -> Iterator[list[Turn]]:
     home = np.arange(puzzle.cells, dtype=np.uint16)
     for turns in map(_joined, _candidates(puzzle)):
         word = word_of(turns)
-        if len(word) <= LONGEST_SEED and np.count_nonzero(puzzle.play(home, word) != home) == 3:
+        fits = len(word) <= LONGEST_SEED or puzzle.cells > MOST_CELLS
+        if fits and np.count_nonzero(puzzle.play(home, word) != home) == 3:
             yield turns
 
 

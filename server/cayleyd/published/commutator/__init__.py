@@ -9,16 +9,16 @@ from msgspec import Meta
 from cayleyd.arrays import State
 from cayleyd.errors import BadInput, Exhausted
 from cayleyd.events import Event, Progress, Solution
+from cayleyd.published.commutator.database import commutators
 from cayleyd.published.commutator.greedy import Orbit
 from cayleyd.published.commutator.phases import Phases
+from cayleyd.published.marking import mark, too_large
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
-from cayleyd.search.marking import mark, too_large
 from cayleyd.search.method import Method, Options, one_task
 from cayleyd.search.shorten.tidy import tidy
-from cayleyd.tables.commutators import commutators
 
 MOST_CELLS = 4096
 """Beyond it, the balls in which seeds are looked for would be too shallow to hold any."""

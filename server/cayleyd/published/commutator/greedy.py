@@ -8,8 +8,8 @@ import numpy as np
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.events import Progress
 from cayleyd.native.budget import Budget
+from cayleyd.published.commutator.database import Commutators
 from cayleyd.puzzles.puzzle import Puzzle
-from cayleyd.tables.commutators import Commutators
 
 DETOURS = 1024
 """First entries tried where none gains alone: trades the time to give up for rare ways out."""

@@ -11,13 +11,13 @@ from cayleyd.errors import Exhausted
 from cayleyd.events import Progress
 from cayleyd.native.permutations import cycle_lengths
 from cayleyd.published.commutator.greedy import Greedy, Orbit
+from cayleyd.published.commutator.prefix import Prefix
+from cayleyd.published.marking import Marked
 from cayleyd.published.staged.mask import TooFar, solve_masked
 from cayleyd.puzzles.parts import with_inverses
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
-from cayleyd.search.insertion.greedy import Prefix
-from cayleyd.search.marking import Marked
 from cayleyd.search.reduce import join
 
 HELD_STATES = 30_000_000

@@ -20,6 +20,7 @@ from cayleyd.search.insertion import knapsack
 from cayleyd.search.insertion.inserter import Inserter
 from cayleyd.search.insertion.plan import Plan
 from cayleyd.search.insertion.rounds import EffortOptions
+from cayleyd.tables.three_cycles import MOST_CELLS
 
 NAME = "orbits"
 PRICE = 5.5
@@ -50,6 +51,8 @@ class Orbits:
 
     def __init__(self, search: Search, plan: type[Plan], options: OrbitsOptions) -> None:
         self._search, self._plan, self._options = search, plan(search), options
+        if self._plan.layout.wide:
+            raise Exhausted(f"an orbit has more than {MOST_CELLS} places")
         self._inserter = Inserter(search, self._plan.layout)
 
     def __call__(self, allowance: Allowance) -> Iterator[Event]:
@@ -77,4 +80,4 @@ class Orbits:
             yield self._joined([words[i] for i in order])
 
     def _joined(self, words: list[Word]) -> Solution:
-        return Solution(self._inserter.axes.tidy(np.concatenate(words)), NAME)
+        return Solution(self._inserter.spell(self._inserter.axes.tidy(np.concatenate(words))), NAME)

@@ -6,10 +6,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from cayleyd.events import Event, Solution
+from cayleyd.published.marking import mark, too_large
 from cayleyd.published.staged.descent import QUICK, THOROUGH, Descent
 from cayleyd.published.staged.order import Order, unmasking
 from cayleyd.schedule.task import Search
-from cayleyd.search.marking import mark, too_large
 from cayleyd.search.method import Method, Options, one_task
 from cayleyd.search.shorten.tidy import tidy
 

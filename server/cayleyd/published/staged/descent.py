@@ -10,11 +10,11 @@ import numpy as np
 from cayleyd.arrays import Indices, Word
 from cayleyd.errors import Exhausted
 from cayleyd.events import Progress
+from cayleyd.published.marking import Marked
 from cayleyd.published.staged.mask import Found, TooFar, solve_masked
 from cayleyd.published.staged.moves import OrbitMoves
 from cayleyd.puzzles.pieces import orbit_numbers, pieces
 from cayleyd.schedule.task import Search
-from cayleyd.search.marking import Marked
 
 EVERY = 1 << 30
 THOROUGH = (EVERY, 4, 2, 2, 1)

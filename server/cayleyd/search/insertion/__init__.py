@@ -10,13 +10,10 @@ from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Progress, Solution
 from cayleyd.schedule.task import PAUSE, Search, Steps
 from cayleyd.schedule.work import Allowance
-from cayleyd.search.insertion.inserter import Inserter
-from cayleyd.search.insertion.inserting import greedy_work, inserted, reinserted
+from cayleyd.search.insertion.finishing import BEAM_PART, finisher
 from cayleyd.search.insertion.plan import Plan
 
 NAME = "insertion"
-BEAM_PART = 0.7
-"""Of what the skeletons leave of a round. Reinsertion takes the rest."""
 LEAST_ROUND = 3
 """Times the work of inserting greedily. A smaller slice all goes to reinsertion."""
 
@@ -26,19 +23,19 @@ class Insertion:
 
     def __init__(self, search: Search, plan: type[Plan]) -> None:
         self._incumbent, self._plan = search.incumbent, plan(search)
-        self._inserter = Inserter(search, self._plan.layout)
+        self._inserter = finisher(search, self._plan.layout)
 
     def __call__(self, allowance: Allowance) -> Iterator[Event]:
         inserter, length = self._inserter, self._incumbent.length
         price, reinserts = self._plan.price, self._plan.reinserts
-        if not length or allowance.left >= LEAST_ROUND * greedy_work(inserter, length, price):
+        if not length or allowance.left >= LEAST_ROUND * inserter.least_work(length, price):
             yield Progress("skeleton")
             skeletons = self._plan.skeletons(allowance.part(self._plan.share), price)
             yield Progress("insertion")
             ranked = inserter.ranked(skeletons, price)
             part = allowance.part(BEAM_PART if reinserts else 1)
-            for path in inserted(inserter, ranked, part, price):
-                yield Solution(path, NAME)
+            for path in inserter.paths(ranked, part, price):
+                yield Solution(inserter.spell(path), NAME)
         if reinserts or self._incumbent.path is None:
             yield from self.reinsert(allowance)
 
@@ -46,8 +43,9 @@ class Insertion:
         if self._incumbent.path is None:
             raise Exhausted("the wildcards do not cover what 3-cycles leave wrong")
         yield Progress("reinsertion")
-        for path in reinserted(self._inserter, self._incumbent.path, allowance, self._plan.price):
-            yield Solution(path, NAME)
+        inserter, price = self._inserter, self._plan.price
+        for path in inserter.reinserted(inserter.read(self._incumbent.path), allowance, price):
+            yield Solution(inserter.spell(path), NAME)
 
 
 def reinsertion(search: Search, plan: type[Plan]) -> Steps:

@@ -1,15 +1,19 @@
 """A problem as its orbits see it: which piece is where, and what is left to do."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.native.orbits import survey
+from cayleyd.puzzles.group import is_odd, matching
 from cayleyd.puzzles.problem import Problem
 from cayleyd.search.insertion.plan import Layout
+
+Labels: TypeAlias = NDArray[Any]
+"""Bytes, unless the layout is wide."""
 
 
 class Survey(NamedTuple):
@@ -31,8 +35,10 @@ class Pieces:
         orbits = layout.orbits
         self.sizes = np.array([len(orbit.cells) for orbit in orbits], np.int64)
         self.stickers = np.array([orbit.cells.shape[1] for orbit in orbits], np.int64)
+        self.twists = np.array([orbit.kind.twists for orbit in orbits], np.int64)
         shape = len(orbits), int(self.sizes.max(initial=0))
-        self.goal = np.zeros(shape, np.uint8)
+        self._wide = layout.wide
+        self.goal: Labels = np.zeros(shape, np.uint16 if self._wide else np.uint8)
         self._strangers = 0
         self._outside = np.ones(problem.puzzle.cells, np.bool_)
         self._cells = np.zeros(shape, np.int64)
@@ -48,8 +54,8 @@ class Pieces:
     def _name(self, cells: Indices) -> tuple[Indices, Indices]:
         """A piece that the goal has no place for stands in for one that is missing."""
         problem = self.problem
-        places = problem.labels ** np.arange(cells.shape[1])
-        have, goal = problem.start[cells] @ places, problem.goal[cells] @ places
+        places = problem.labels ** np.arange(min(3, cells.shape[1]))
+        have, goal = (state[cells[:, :3]] @ places for state in (problem.start, problem.goal))
         if not np.array_equal(np.sort(have), np.sort(goal)):
             missing = goal.tolist()
             strangers = []
@@ -63,18 +69,18 @@ class Pieces:
         names = np.unique(goal)
         return names.searchsorted(have), names.searchsorted(goal)
 
-    def after(self, word: Word) -> NDArray[np.uint8]:
+    def after(self, word: Word) -> Labels:
         """The label in each place once `word` is played."""
-        return self.problem.puzzle.play(self._start, word)[self._cells].astype(np.uint8)
+        return self.problem.puzzle.play(self._start, word)[self._cells].astype(self.goal.dtype)
 
-    def around(self, parts: Sequence[Word]) -> Iterator[NDArray[np.uint8]]:
+    def around(self, parts: Sequence[Word]) -> Iterator[Labels]:
         """For each part of a word, the labels before it, and those that must come after it."""
         puzzle = self.problem.puzzle
         ahead = self._start
         behind = puzzle.play(self._goal, puzzle.inverses[np.concatenate(parts)[::-1]])
         for part in parts:
             behind = puzzle.play(behind, part)
-            yield np.stack([ahead[self._cells], behind[self._cells]]).astype(np.uint8)
+            yield np.stack([ahead[self._cells], behind[self._cells]]).astype(self.goal.dtype)
             ahead = puzzle.play(ahead, part)
 
     def outside(self, word: Word) -> int:
@@ -83,7 +89,8 @@ class Pieces:
         return int(np.count_nonzero(wrong & self._outside)) + self._strangers
 
     def survey(self, word: Word) -> Survey:
-        wrong, needs, odd = survey(self.sizes, self.after(word), self.goal)
+        count = _roughly if self._wide else survey
+        wrong, needs, odd = count(self.sizes, self.twists, self.after(word), self.goal)
         return Survey(wrong * self.stickers, needs, odd > 0)
 
     def odd(self, word: Word) -> NDArray[np.bool_]:
@@ -91,3 +98,14 @@ class Pieces:
 
     def needs(self, word: Word) -> Indices:
         return self.survey(word).needs
+
+
+def _roughly(sizes: Indices, twists: Indices, have: Labels, want: Labels) -> Indices:
+    """As the kernel `survey`, but as if each 3-cycle solved two pieces."""
+    found = []
+    for size, flags, *rows in zip(sizes, twists, have, want, strict=True):
+        start, goal = (row[:size].reshape(-1, flags) for row in rows)
+        wrong, kinds = np.count_nonzero(start[:, 0] != goal[:, 0]), goal.min(axis=1)
+        odd = len(np.unique(kinds)) == len(kinds) and is_odd(matching(start.min(axis=1), kinds))
+        found.append((wrong, wrong // 2, odd))
+    return np.array(found, np.int64).T

@@ -4,11 +4,18 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
+import numpy as np
+
 from cayleyd.arrays import Indices, Word
+from cayleyd.errors import Exhausted
+from cayleyd.puzzles.metric import Metric
+from cayleyd.puzzles.parts import action
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
+from cayleyd.search.insertion.turns import Turns
+from cayleyd.tables.three_cycles import MOST_CELLS, Layers
 
 Turn: TypeAlias = tuple[int, int]
 """An index into an orbit's `layers`, and how often to play that move. Negative undoes it."""
@@ -25,15 +32,16 @@ class Kind:
     The table adds their inverses, rotations and conjugates. Only the seeds themselves can cancel
     against a path, so the more there are, the better.
     """
-    cycles: int = 1
-    """The 3-cycles of cells that a seed makes: several where each sticker counts as a piece."""
+    twists: int = 1
+    """The ways in which a piece can lie in one place."""
 
 
 @dataclass(frozen=True, eq=False)
 class Orbit:
     kind: Kind
     cells: Indices
-    """One row a piece, one column a sticker. No move takes a sticker out of its column."""
+    """A row for each way that each piece can lie, one twist after another. Moves take rows to rows,
+    and the first three stickers tell which piece it is."""
     layers: Word
     """Every move that disturbs the orbit, with only one of a move and its inverse."""
 
@@ -47,6 +55,24 @@ class Layout:
     orbits: Sequence[Orbit]
     guide: Problem | None = None
     """What to solve in place of the problem, if it needs other labels. Its paths solve both."""
+    turns: Turns | None = None
+    """Where the guide has these for its moves."""
+
+    @property
+    def wide(self) -> bool:
+        """Whether some orbit is too large for a word table."""
+        return any(len(orbit.cells) > MOST_CELLS for orbit in self.orbits)
+
+    def layers(self, puzzle: Puzzle, orbit: Orbit) -> Layers:
+        moves = action(puzzle, orbit.cells[:, 0], orbit.layers).astype(np.int64)
+        return Layers(moves, self.axes[orbit.layers], self.orders[orbit.layers])
+
+    def metric(self, search: Search) -> Metric | None:
+        return self.turns.metric if self.turns else search.metric
+
+
+class NoPlan(Exhausted):
+    """The puzzle turns out to have no 3-cycles that insertion can use."""
 
 
 class Plan(Protocol):

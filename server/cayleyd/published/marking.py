@@ -8,19 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cayleyd.arrays import Indices, State
+from cayleyd.arrays import Indices
 from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
 from cayleyd.native.permutations import parities
-from cayleyd.puzzles.group import group_of, is_odd, matching
+from cayleyd.puzzles.group import is_odd, matching
 from cayleyd.puzzles.pieces import pieces, ranks, views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.wildcards import goal_within_reach
 
 MOST_ENTRIES = 1 << 22
 """Moves times cells. Beyond it, cutting out a part of the puzzle would hold up a deadline."""
-STUDY_SHARE = 0.25
-"""The part of the time that may go into finding a goal that wildcards bring within reach."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def too_large(problem: Problem) -> str | None:
 
 
 def mark(problem: Problem, budget: Budget) -> Marked:
-    puzzle, aim = problem.puzzle, _goal_within_reach(problem, budget)
+    puzzle, aim = problem.puzzle, goal_within_reach(problem, budget)
     start, goal = views(Problem(puzzle, problem.start, aim))
     columns, starts, goals = [puzzle.generators], [start], [goal]
     parity_cells: dict[int, Indices] = {}
@@ -61,23 +60,6 @@ def mark(problem: Problem, budget: Budget) -> Marked:
     labels = ranks(np.concatenate(starts + goals)).astype(np.uint16)
     slack = problem.wildcards - int(np.count_nonzero(aim != problem.goal))
     return Marked(Problem(marked, labels[:cells], labels[cells:]), parity_cells, slack)
-
-
-def _goal_within_reach(problem: Problem, budget: Budget) -> State:
-    """The goal, or a state that counts as solved where only wildcards make the problem solvable."""
-    if problem.wildcards < 2:
-        return problem.goal
-    study = budget.share(STUDY_SHARE * budget.remaining)
-    try:
-        group = group_of(problem.puzzle, study)
-        if group.carry(problem, study) is not None:
-            return problem.goal
-        element = group.carry_core(problem, problem.wildcards, study)
-    except Exhausted:
-        return problem.goal
-    if element is None or np.sum(problem.start[element] != problem.goal) > problem.wildcards:
-        raise Exhausted("the goal is out of reach, and no state within the wildcards was found")
-    return problem.start[element]
 
 
 def _odd_moves(puzzle: Puzzle, kind: Indices) -> Indices:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,14 +9,12 @@ from cayleyd.arrays import Indices, Word
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.conjugates import Conjugates, Shape
+from cayleyd.published.commutator.seeds import Seeds, SeedSearch
 from cayleyd.puzzles.parts import movers, part, seen_whole, with_inverses
 from cayleyd.puzzles.pieces import companions, orbit_numbers
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.tables.cache import Key, Tables
-from cayleyd.tables.disk import Arrays
-from cayleyd.tables.seeds import Letters, Seeds, SeedSearch
 
-FORMAT = "seed 3-cycles 1"
 MOST_CYCLES = 1 << 25
 """In one orbit. Any 3-cycle may be needed at the end, so all are kept where this allows."""
 
@@ -56,40 +53,6 @@ class Commutators:
         cycles, swaps = [len(entries.conjugates) for entries in self.shapes] or (0, 0)
         facts = f"{cycles:,} 3-cycles, {swaps:,} double swaps"
         return Description(f"commutators of an orbit of {{}}: {facts}", self.name)
-
-
-@dataclass(frozen=True)
-class CycleSeeds:
-    """The words that were found to cycle three pieces of one orbit, without their conjugates."""
-
-    name: str
-    words: tuple[Letters, ...]
-
-    @property
-    def nbytes(self) -> int:
-        return 8 * sum(map(len, self.words))
-
-    @property
-    def description(self) -> Description:
-        return Description(f"{len(self.words):,} seed 3-cycles of an orbit of {{}}", self.name)
-
-
-def cycle_seeds(puzzle: Puzzle, kind: Indices, tables: Tables, budget: Budget) -> CycleSeeds:
-    """For one orbit of pieces, of a puzzle that has every move's inverse."""
-
-    def build(budget: Budget) -> CycleSeeds:
-        def search() -> Arrays:
-            (seeds,) = SeedSearch(puzzle, kind, shapes_of(puzzle, kind)[:1], budget).run()
-            letters = np.fromiter(chain.from_iterable(seeds.values()), np.int32)
-            return letters, np.cumsum([0, *map(len, seeds.values())])
-
-        if not seen_whole(puzzle, kind):
-            return CycleSeeds(puzzle.name, ())
-        letters, ends = (it.tolist() for it in tables.disk.arrays(identity, search, budget))
-        return CycleSeeds(puzzle.name, tuple(tuple(letters[a:b]) for a, b in pairwise(ends)))
-
-    identity = f"{FORMAT}: {puzzle.digest} {kind[0, 0]}"
-    return tables.get(Key(CycleSeeds, identity), build, budget)
 
 
 def commutators(

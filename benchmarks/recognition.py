@@ -92,7 +92,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that holds twisty/")
     parser.add_argument("trials", nargs="+", choices=TRIALS)
     parser.add_argument("--count", type=int, default=8, help="states of each puzzle")
-    parser.add_argument("--work", type=float, default=2, help="for each of them")
+    parser.add_argument("--work", type=float, default=4, help="for each of them")
     parser.add_argument("--seconds", type=float, default=10, help="for each state of `htm`")
     arguments = parser.parse_args()
     with cold_client() as daemon:

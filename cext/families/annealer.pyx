@@ -78,6 +78,7 @@ cdef struct Screened:
 cdef struct Sweep:
     vector[Turn] behind, ahead  # of the gap, each with the nearest turn last
     vector[Rows] rows
+    vector[uint8_t] odd  # by family
     uint64_t random
     float slices_due, cores_due
     int64_t work
@@ -122,7 +123,6 @@ cdef class Annealer:
     cdef vector[Sweep] segments
     cdef vector[Turn] marked  # the path that they screen
     cdef vector[int] awaited  # by segment: its screening, and the sweep's arrival
-    cdef vector[uint8_t] odd  # by family
     cdef vector[Skeleton] best
     cdef size_t keep
 
@@ -138,7 +138,7 @@ cdef class Annealer:
         self.slices = [i for i in range(self.size) if self.is_slice[i]]
         self.cores, self.families, self.credit, self.keep = cores, families, credit, keep
         self.weights = np.clip(np.round(MOVE * weights), 1, 255).astype(np.uint8).tolist()
-        self.odd.resize(self.size)
+        self.main.odd.resize(self.size)
         self.main.random = seed
         self.main.rows.resize(geometry.orbits)
         for i in range(geometry.orbits):
@@ -165,7 +165,7 @@ cdef class Annealer:
 
     @property
     def even(self):
-        return not any(self.odd)
+        return not any(self.main.odd)
 
     @property
     def length(self):
@@ -193,7 +193,7 @@ cdef class Annealer:
         if self.best.size() == self.keep and energy >= self.best.back().energy:
             return
         for cell in range(self.size):
-            if self.odd[cell]:
+            if self.main.odd[cell]:
                 return
         for orbit in range(self.geometry.orbits):
             for cell in range(PIECES // 8):
@@ -273,7 +273,7 @@ cdef class Annealer:
         cdef Turn* turn
         self.segments.resize(SEGMENTS)
         for part in range(SEGMENTS):
-            self.segments[part].rows = self.main.rows
+            self.segments[part].rows, self.segments[part].odd = self.main.rows, self.main.odd
             self.segments[part].random = draw(&self.main.random)
             for mark in range(share(turns, part, SEGMENTS), share(turns, part + 1, SEGMENTS)):
                 turn = &self.main.ahead[turns - 1 - mark]
@@ -351,7 +351,7 @@ cdef class Annealer:
         proposal.gain = proposal.heat * GUMBEL[(noise >> 16) % NOISES]
         cdef int pair = self.kernels.weigh(proposal[0]), single = 0
         if self.parameters.singles:
-            single = self.best_single(proposal, index, noise >> 32)
+            single = self.best_single(sweep, index, noise >> 32)
         cdef Crossings own = proposal.overlaps[layer]
         sweep.work += PROPOSAL_WORK + CYCLE_WORK * (own.end - own.begin) + proposal.traced
         if not (pair or single):
@@ -364,19 +364,20 @@ cdef class Annealer:
             turn_back(sweep, own, lane, turns)
             self.add(sweep.ahead, sweep.starts[1 + lane], Turn(layer, axis, -turns & 3, UNMARKED))
         elif self.families[index] >= 0:
-            self.odd[self.families[index]] ^= turns & 1
+            sweep.odd[self.families[index]] ^= turns & 1
         self.add(sweep.ahead, sweep.ahead.size(), Turn(layer, axis, turns, UNMARKED))
         self.play(sweep, layer, 0, -turns & 3)
         sweep.work += CHANGE_WORK + CYCLE_WORK * (own.end - own.begin)
         forget(sweep)
 
-    cdef inline int best_single(self, Proposal* proposal, int index, uint64_t bits) noexcept nogil:
+    cdef inline int best_single(self, Sweep* sweep, int index, uint64_t bits) noexcept nogil:
         """The turns that on their own beat the proposal's gain, or 0."""
+        cdef Proposal* proposal = &sweep.proposal
         cdef const float* noise = &GUMBEL[bits % NOISES]
         cdef int family = self.families[index], chosen = 0, turns
         cdef float gain, flip = 0
         if family >= 0:
-            flip = MOVE * self.parameters.strictness * (1 - 2 * self.odd[family])
+            flip = MOVE * self.parameters.strictness * (1 - 2 * sweep.odd[family])
         for turns in range(1, 4):
             gain = proposal.singles[turns] + proposal.heat * noise[turns] - flip * (turns & 1)
             gain -= proposal.toll * added_moves(proposal[0], 0, turns)

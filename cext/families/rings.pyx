@@ -70,12 +70,16 @@ cdef class RingPath(Chain):
     cdef vector[Turn] best
     cdef readonly int length, wrong
     cdef int wildcards, best_length
+    cdef int dearest  # turn: 1 where any amount is one move
     cdef uint64_t draws
     cdef int amounts[DRAWS]
     cdef int endings[2]    # the amounts by which the last turn may change
 
-    def __init__(self, rings, start, goal, int wildcards, bint even, turns, uint64_t seed):
+    def __init__(
+        self, rings, start, goal, int wildcards, bint even, turns, uint64_t seed, bint jumps=False
+    ):
         cdef int ring, amount, i
+        self.dearest = 1 if jumps else 1 << 30
         crossing = max(set(rings[0].tolist()).intersection(rings[1].tolist()) - {rings[0][0]})
         for ring in range(2):
             self.sizes[ring] = len(rings[ring])
@@ -89,7 +93,7 @@ cdef class RingPath(Chain):
         self.wildcards, self.draws, self.best_length = wildcards, seed, -1
         for i in range(DRAWS):
             amount = 1 + <int>((MEAN_TURN - 0.5) * luck[i])
-            if i % 16 < 2:
+            if jumps or i % 16 < 2:
                 amount = 1 + draw(&self.draws) % (min(self.sizes[0], self.sizes[1]) // 2)
             self.amounts[i] = amount if i % 2 else -amount
         for ring, amount in turns:
@@ -116,17 +120,23 @@ cdef class RingPath(Chain):
         self.offsets[ring] = offset if 0 <= offset < size else (offset % size + size) % size
         self.pick_up(ring)
 
+    cdef inline int moves(self, int amount) noexcept nogil:
+        return min(abs(amount), self.dearest)
+
     cdef void push(self, vector[Turn]& turns, int ring, int amount) noexcept nogil:
         cdef int joined = leading(turns, ring)
         if joined:
             turns.pop_back()
-        self.length += abs(joined + amount) - abs(joined)
-        if joined + amount:
-            turns.push_back(Turn(ring, joined + amount))
+        amount += joined
+        if self.dearest == 1 and 2 * abs(amount) > self.sizes[ring]:
+            amount += self.sizes[ring] if amount < 0 else -self.sizes[ring]
+        self.length += self.moves(amount) - self.moves(joined)
+        if amount:
+            turns.push_back(Turn(ring, amount))
 
     cdef void advance(self) noexcept nogil:
         cdef Turn turn = self.after.back()
-        cdef int step = 1 if turn.amount > 0 else -1
+        cdef int step = turn.amount if self.dearest == 1 else 1 if turn.amount > 0 else -1
         self.push(self.after, turn.ring, -step)
         self.push(self.before, turn.ring, step)
         self.turn(turn.ring, step)
@@ -141,9 +151,11 @@ cdef class RingPath(Chain):
 
     cdef void cancel_at_cursor(self) noexcept nogil:
         cdef Turn turn
+        cdef int64_t product
         while not self.after.empty():
             turn = self.after.back()
-            if leading(self.before, turn.ring) * <int64_t>turn.amount >= 0:
+            product = leading(self.before, turn.ring) * <int64_t>turn.amount
+            if product == 0 or (product > 0 and self.dearest > 1):
                 return
             self.advance()
 
@@ -231,8 +243,8 @@ cdef class RingPath(Chain):
         cdef int v = 1 - u, side, wrong = self.wrong
         cdef int behind = self.behind[u], ahead = self.ahead[v]
         cdef int beyond = self.beyond[u] * (b == ahead)
-        cdef int longer = abs(behind + a) - abs(behind) + abs(b) + abs(ahead - b) - abs(ahead)
-        longer += abs(beyond - a) - abs(beyond)
+        cdef int longer = self.moves(behind + a) - self.moves(behind) + self.moves(b)
+        longer += self.moves(ahead - b) - self.moves(ahead) + self.moves(beyond - a) - self.moves(beyond)
         if (abs(a) >= self.sizes[u]) | (abs(b) >= self.sizes[v]):
             return
         cdef Cell* cycles[2][3]
@@ -309,6 +321,10 @@ cdef class RingPath(Chain):
     @property
     def word(self):
         return spelled(self.before)
+
+    @property
+    def least(self):
+        return self.best_length
 
     @property
     def shortest(self):

@@ -2,7 +2,8 @@
 
 A token is named by the cell where it is to end, and owes a signed number of cells, which also says
 which way round it goes. The head is the window's first cell, and must end at `home`. Action
-`2 (t + span) + f` moves the head t cells and then, if f is 1, flips.
+`2 (t + span) + f` moves the head t cells and then, if f is 1, flips. Where the head can *jump* any way in
+one move, `span` is half the ring and each action flips, and counts as one step.
 
 Only differences of scores matter, so a run starts from `START` and adds what each flip changes.
 """
@@ -39,7 +40,8 @@ cdef struct Ring:
 
 @cython.final
 cdef class Window(Guide):
-    cdef int n, k, home, words, swap, arc, astray
+    cdef int n, k, home, words, swap, arc, astray, reach
+    cdef bint jumps
     cdef object tables  # owns what the pointers below point into, each at its entry for 0
     cdef const int32_t* drift
     cdef const int32_t* apart
@@ -50,7 +52,7 @@ cdef class Window(Guide):
 
     def __init__(
         self, int n, int k, int home, int span, drift, apart, beside, toll, int swap, int arc,
-        int astray,
+        int astray, bint jumps=False,
     ):
         self.n, self.k, self.home, self.words = n, k, home, (n + 63) // 64
         self.swap, self.arc, self.astray = swap, arc, astray
@@ -62,7 +64,10 @@ cdef class Window(Guide):
         self.beside, self.toll = &tables[2, LAPS * n], &tables[3, LAPS * n]
         self.wrap, self.shift = &tables[4, LAPS * n], &tables[5, LAPS * n]
         self.stride = (sizeof(Ring) + 8 * self.words + 4 * n + 7) // 8 * 8
-        self.identity, self.span, self.branching, self.block = 8, span, 4, 64
+        self.identity, self.reach, self.jumps = 8, span, jumps
+        self.span, self.branching, self.block = span, 4, 64
+        if jumps:
+            self.span, self.branching, self.block = 1, n, 8
 
     def row(self, const int64_t[::1] owed):
         row = np.zeros(self.stride, np.uint8)
@@ -192,7 +197,14 @@ cdef class Window(Guide):
         for parent in range(count):
             row = rows + parent * self.stride
             ring = <const Ring*>row
-            for side in range(2 if cost > 1 else not ring.flipped):
+            for travel in range(-self.reach, self.n - self.reach if self.jumps else -self.reach):
+                head = self.wrap[ring.head + travel]
+                if (travel or not ring.flipped) and self.allowed(row, head):
+                    children[written] = Child(
+                        ring.score + self.change(row, head), parent, 2 * (travel + self.reach) + 1
+                    )
+                    written += children[written].score <= cutoff
+            for side in range(0 if self.jumps else 2 if cost > 1 else not ring.flipped):
                 step = 1 - 2 * side
                 travel = step * (cost - 1)
                 head = self.wrap[ring.head + travel]
@@ -210,14 +222,14 @@ cdef class Window(Guide):
         return written
 
     cdef int cost(self, int32_t action) noexcept nogil:
-        return abs(action // 2 - self.span) + action % 2
+        return 1 if self.jumps else abs(action // 2 - self.span) + action % 2
 
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         cdef Ring* ring = <Ring*>child
         cdef int i, cell, token
-        cdef int head = self.wrap[(<const Ring*>row).head + action // 2 - self.span]
+        cdef int head = self.wrap[(<const Ring*>row).head + action // 2 - self.reach]
         memcpy(child, row, self.stride)
-        ring.hash ^= mix(ring.head) ^ mix(head)
+        ring.hash ^= 0 if self.jumps else mix(ring.head) ^ mix(head)
         ring.head, ring.flipped = head, action % 2
         if not ring.flipped:
             return
@@ -231,4 +243,4 @@ cdef class Window(Guide):
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
         cdef const Ring* ring = <const Ring*>row
         cdef int ahead = self.wrap[self.home - ring.head]
-        return -1 if ring.debtors else min(ahead, self.n - ahead)
+        return -1 if ring.debtors else 0 if self.jumps else min(ahead, self.n - ahead)

@@ -152,7 +152,7 @@ LISTED: list[Method[Any]] = [
     commutator.METHOD,
     Method(
         orbits.NAME,
-        "cubes, globes and any puzzle with short 3-cycles: a prefix, then each orbit on its own",
+        "cubes, globes and any puzzle with 3-cycles: a prefix, then each orbit on its own",
         _orbits,
         orbits.OrbitsOptions,
         _has_no_plan,
@@ -161,7 +161,7 @@ LISTED: list[Method[Any]] = [
     ),
     Method(
         insertion.NAME,
-        "cubes, globes and any puzzle with short 3-cycles: 3-cycles inserted where they cost least",
+        "cubes, globes and any puzzle with 3-cycles: 3-cycles inserted where they cost least",
         _insertion,
         EffortOptions,
         _has_no_plan,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Indices, Word
 from cayleyd.families.guessing import Guess
 from cayleyd.families.runs import Runs
-from cayleyd.puzzles.metric import Metric
+from cayleyd.puzzles.metric import MOST_LAYERS, Metric
 from cayleyd.puzzles.puzzle import Puzzle
 
 
@@ -105,8 +105,17 @@ class Spelling:
 
     @cached_property
     def metric(self) -> Metric | None:
-        """What the member's turns cost the user, if the family's searches can count that."""
-        return None
+        """What the member's turns cost the user, unless it is the moves that they take there."""
+        member, axes = self.axes.member, self.axes.axes
+        if self.one_to_one or not axes or member.moves > 2 * MOST_LAYERS or self.same.min() < 0:
+            return None
+        orders = np.full((member.moves + 1) // 2, 2)
+        costs = np.tile(np.arange(max(axis.order for axis in axes)) == 1, (len(orders), 1)) * 1
+        for number, axis in enumerate(axes):
+            orders[axis.layers // 2], amounts = axis.order, np.arange(axis.order)[:, None]
+            for layer, alone in zip(axis.layers // 2, np.eye(self.axes.widest), strict=False):
+                costs[layer, : axis.order] = self.lengths(number, amounts * alone.astype(np.int64))
+        return Metric(costs, orders)
 
     def covers(self, puzzle: Puzzle) -> bool:
         """Whether the member can make every move of the user's."""

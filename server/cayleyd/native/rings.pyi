@@ -15,10 +15,12 @@ class RingPath(Chain):
         even: bool,
         turns: Iterable[tuple[int, int]],
         seed: int,
+        jumps: bool = False,
     ) -> None:
         """Each ring lists its cells from the same crossing. A turn fills each from the next.
 
-        With `even`, annealing keeps the parity of the path's permutation.
+        With `even`, annealing keeps the parity of the path's permutation. With `jumps`, a turn by
+        any amount is one move.
         """
     @property
     def length(self) -> int: ...
@@ -26,6 +28,9 @@ class RingPath(Chain):
     def wrong(self) -> int: ...
     @property
     def word(self) -> Word: ...
+    @property
+    def least(self) -> int:
+        """The moves of `shortest`, or -1."""
     @property
     def shortest(self) -> Word | None:
         """The shortest path so far that solved the problem."""

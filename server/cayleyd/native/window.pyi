@@ -8,7 +8,7 @@ REACH: int
 """Each table has an entry for every integer from `-REACH * n` to `REACH * n`."""
 
 class Window(Guide):
-    """Guides a ring of `n` cells with flips of `k`. `cext/window.pyx` says what actions are.
+    """Guides a ring of `n` cells with flips of `k`. `window.pyx` says what actions are.
 
     A state scores the sum of:
     - for each token, `drift` at its debt, and the change in `toll` from its cell to its end;
@@ -33,6 +33,7 @@ class Window(Guide):
         swap: int,
         arc: int,
         astray: int,
+        jumps: bool = False,
     ) -> None: ...
     def row(self, owed: Indices) -> NDArray[np.uint8]:
         """The ring whose cells hold tokens with these debts, with the head at cell 0."""

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 
+MOST_LAYERS = 1024
+
 
 @dataclass(frozen=True, eq=False)
 class Metric:
@@ -28,6 +30,10 @@ class Metric:
     def scale(self) -> float:
         """What a typical layer's least turn costs."""
         return float(np.median(self.either_way[self.costs[:, 1] > 0, 1]))
+
+    def jumps(self, layer: int) -> bool:
+        """Whether every amount of the layer is one move."""
+        return bool(self.costs[layer].max() == 1)
 
     def alone(self, layers: Word) -> NDArray[np.float64]:
         """By amount, what each of these costs either way, while those beside it stay."""

@@ -5,21 +5,22 @@ import pytest
 
 from cayleyd.families.cube import annealing
 from cayleyd.families.cube.layout import core_layers, embedded_cells, layout
-from cayleyd.families.recognise import named
+from cayleyd.families.recognise import model_of, named
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.search.insertion.pieces import Pieces
+from disguises import built_in
 from helpers import scrambled
 
 PRICE = 4.0
 
 
-def annealed(size, coloured=True, screened=False, threads=1):
+def annealed(size, coloured=True, screened=False, threads=1, metric=None):
     puzzle = named(f"cube_{size}")
     problem = scrambled(puzzle, size, goal=puzzle.goal if coloured else None)
     pieces = Pieces(problem, layout(size))
     word = np.random.default_rng(0).integers(puzzle.moves, size=20, dtype=np.int32)
-    chain = annealing.annealer(pieces, word, np.arange(1, size // 2), PRICE, seed=1)
+    chain = annealing.annealer(pieces, word, np.arange(1, size // 2), PRICE, 1, metric)
     tuning, budget = annealing.tuning_for(size), Budget(60, threads, Memory(1 << 20))
     work = 0
     for done in np.linspace(0, 1, 10):
@@ -54,12 +55,15 @@ def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured, screene
 
 
 @pytest.mark.parametrize("size", [6, 7])
-def test_portable_annealing_gives_the_same_words(monkeypatch, size):
-    vector = outcome(size)
+@pytest.mark.parametrize("moves", ["given", "htm", "qtm", "stm"])
+def test_portable_annealing_gives_the_same_words(monkeypatch, size, moves):
+    model = model_of(built_in(f"cube_{size}:{moves}"))
+    vector = outcome(size, metric=(metric := model and model.spelling.metric))
     monkeypatch.setenv("CAYLEY_PORTABLE", "1")
-    assert outcome(size) == vector
+    assert outcome(size, metric=metric) == vector
 
 
 @pytest.mark.parametrize("size", [6, 15])
 def test_screening_gives_the_same_words_on_any_threads(size):
-    assert outcome(size, screened=True) == outcome(size, screened=True, threads=7)
+    alone = outcome(size, screened=True)
+    assert all(outcome(size, screened=True, threads=7) == alone for _ in range(8))

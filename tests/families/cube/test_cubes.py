@@ -11,7 +11,7 @@ from cayleyd.families.cube import plan
 from cayleyd.families.cube.layout import layout
 from cayleyd.families.recognise import named
 from cayleyd.native.budget import Budget
-from cayleyd.search.insertion import inserting
+from cayleyd.search.insertion import inserter
 from helpers import events, scrambled, shared_engine, solve
 
 METHODS = "orbits", "insertion"
@@ -53,11 +53,8 @@ def test_every_small_size_and_goal_is_solved(method, size, goal):
 @pytest.mark.parametrize("method", METHODS)
 def test_a_large_cube_needs_no_table_of_its_own(method):
     def word_tables():
-        return [
-            table
-            for table in shared_engine().status().tables
-            if "3-cycles of 24" in table.description
-        ]
+        tables = shared_engine().status().tables
+        return sorted(it.nbytes for it in tables if "3-cycles of 24" in it.description)
 
     length(cube(7), method)
     before = word_tables()
@@ -121,7 +118,7 @@ def test_runs_may_start_from_rotated_cores(monkeypatch, size, goal):
 
 
 def test_a_long_path_is_solved_in_parts(monkeypatch):
-    monkeypatch.setattr(inserting, "QUICK_WORK", 1e-4)
+    monkeypatch.setattr(inserter, "QUICK_WORK", 1e-4)
     assert length(cube(9, wildcards=9), "insertion", 0.001) > 0
 
 

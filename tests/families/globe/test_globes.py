@@ -119,7 +119,7 @@ def test_single_flips_change_the_links_of_all_pairs_as_they_say(size, run):
     assert np.array_equal(beam.row()[:-4], guide.row(reached)[:-4])
 
 
-@pytest.mark.parametrize(("rows", "half"), [(1, 1), (1, 9), (4, 3), (5, 8), (13, 2), (2, 64)])
+@pytest.mark.parametrize(("rows", "half"), [(1, 9), (4, 11), (5, 8), (13, 10), (2, 64)])
 def test_annealed_words_are_as_long_and_as_wrong_as_they_say(rows, half):
     puzzle = named(f"globe_{rows}/{half}")
     globe, (problem, cells, labels, wanted) = Globe(puzzle), pairs_of(puzzle, 2, rows)
@@ -134,7 +134,7 @@ def test_annealed_words_are_as_long_and_as_wrong_as_they_say(rows, half):
         word = sliding.spelled(globe, np.arange(globe.pairs), *one.flips())
         wrong = puzzle.play(problem.start, word)[cells] != problem.goal[cells]
         assert (one.energy(0), one.energy(1)) == (len(word), len(word) + wrong.sum())
-    assert half == 1 or one.energy(6) < before
+    assert one.energy(6) < before
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ LEFT, RIGHT, FLIP = range(3)
 LEAST_CELLS, LEAST_SWAP_CELLS = 23, 20
 """On smaller rings, and smaller ones with k = 2, pattern tables find shorter paths."""
 
-STATE_WORK, CELL_WORK = 0.5e-6, 4e-9
+STATE_WORK, CELL_WORK, JUMP_WORK = 0.5e-6, 4e-9, 7e-9
 
 MOST_CELLS = 5000
 """Scores must fit 32 bits. Paths on larger rings are near the limit on length anyway."""
@@ -92,7 +92,9 @@ def ring_configs(search: Search) -> Iterator[BeamConfig]:
     """Each has an offset of its own, and every other one runs from the goal to the start."""
     problem = search.problem
     n, k = sizes_of(problem.puzzle)
-    weights = weights_for(k)
+    weights, work = weights_for(k), STATE_WORK + CELL_WORK * n
+    if jumps := bool(search.metric and search.metric.jumps(0)):
+        weights, work = replace(weights, span=n // 2, far=0), work + JUMP_WORK * n * k
     debts, bound = None, 0
     if k == 2 and problem.distinct and not problem.wildcards:
         # The head moves between any two swaps of a shortest path.
@@ -103,13 +105,11 @@ def ring_configs(search: Search) -> Iterator[BeamConfig]:
             return
         inverted = turn % 2 == 1
         posed = _inverse(debts) if inverted else debts
-        guide = _guide(k, posed, weights)
+        guide = _guide(k, posed, weights, jumps)
         spell = partial(_spell, search, posed.home, weights.span, inverted)
         # Every swap is progress, whatever the score says.
         patience = ENDLESS if k == 2 else n + 12 * k
-        yield BeamConfig(
-            guide, guide.row(posed.owed), spell, patience, STATE_WORK + CELL_WORK * n, bound
-        )
+        yield BeamConfig(guide, guide.row(posed.owed), spell, patience, work, bound)
 
 
 def weights_for(k: int) -> Weights:
@@ -129,7 +129,7 @@ def _inverse(debts: Debts) -> Debts:
     return Debts(-debts.home % n, owed)
 
 
-def _guide(k: int, debts: Debts, weights: Weights) -> Window:
+def _guide(k: int, debts: Debts, weights: Weights, jumps: bool = False) -> Window:
     n = len(debts.owed)
     x = np.arange(-REACH * n, REACH * n + 1)
     from_home = np.abs((x - debts.home + n // 2) % n - n // 2) / (n / 2)
@@ -145,6 +145,7 @@ def _guide(k: int, debts: Debts, weights: Weights) -> Window:
         swap=round(weights.swap),
         arc=round(weights.arc),
         astray=round(weights.astray),
+        jumps=jumps,
     )
 
 
@@ -187,7 +188,7 @@ def _spell(search: Search, home: int, span: int, inverted: bool, beam: Beam) -> 
     if beam.remaining >= 0:
         return word[::-1].copy() if inverted else word
     known = search.incumbent.path
-    if known is not None and len(word) >= len(known):
+    if known is not None and len(word) >= len(known) and not search.metric:
         return None
     # The run stalled with a few tokens left, which are placed by rule: after it, or, if it came
     # from the goal, before it.

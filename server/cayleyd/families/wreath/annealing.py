@@ -27,6 +27,8 @@ FORESIGHT = 1.7
 REHEATED = 0.12
 MOVES_A_BIT, SPREAD = 1.0, 0.2
 """The length of a new staircase, and the spread of its logarithm."""
+JUMPING = 0.3
+"""Times heats and prices, where a turn by any amount is one move and so has more choices."""
 
 
 def population(search: Search, last_price: float) -> Population[RingPath]:
@@ -34,20 +36,27 @@ def population(search: Search, last_price: float) -> Population[RingPath]:
     rings, needed = rings_of(problem.puzzle), bits(problem)
     frozen = np.clip(FROZEN_PRICE * needed / problem.puzzle.cells, FROZEN_PRICE, last_price)
 
+    jumps = _jumps(search)
+    moves = MOVES_A_BIT / (math.log2(problem.puzzle.cells) if jumps else 1)
+
     def new_chain() -> RingPath:
-        turns = staircase(problem, MOVES_A_BIT * needed, random)
-        seed = int(random.integers(2**63))
-        return RingPath(
-            rings, problem.start, problem.goal, problem.wildcards, problem.distinct, turns, seed
-        )
+        turns = staircase(problem, moves * needed, random, jumps)
+        ends, seed = (problem.start, problem.goal), int(random.integers(2**63))
+        return RingPath(rings, *ends, problem.wildcards, problem.distinct, turns, seed, jumps)
 
     def stage(done: float) -> Stage:
         prices = np.log([FIRST_PRICE, frozen, last_price])
         price = math.exp(np.interp(done, [0, FLUID_PART, 1], prices))
         heat = FIRST_HEAT + (LAST_HEAT - FIRST_HEAT) * done
+        if jumps:
+            heat, price = JUMPING * heat, JUMPING * price
         return Stage(heat, price, min(last_price, FORESIGHT * price))
 
     return Population(search, new_chain, stage, REHEATED, chain_work(problem))
+
+
+def _jumps(search: Search) -> bool:
+    return bool(search.metric and search.metric.jumps(0) and search.metric.jumps(1))
 
 
 def chain_work(problem: Problem) -> float:
@@ -61,10 +70,15 @@ def bits(problem: Problem) -> float:
     return (math.lgamma(problem.puzzle.cells + 1) - alike) / math.log(2)
 
 
-def staircase(problem: Problem, moves: float, random: np.random.Generator) -> list[tuple[int, int]]:
+def staircase(
+    problem: Problem, moves: float, random: np.random.Generator, jumps: bool = False
+) -> list[tuple[int, int]]:
     """Of about so many moves, and one more if commutators could not solve what it leaves."""
     puzzle, (left, right) = problem.puzzle, random.choice([-1, 1], 2).tolist()
     turns = [(0, left), (1, right)] * round(moves * random.lognormal(0, SPREAD) / 2)
+    if jumps:
+        reach = min(map(len, rings_of(puzzle))) // 2
+        turns = [(ring, sign * int(random.integers(1, reach + 1))) for ring, sign in turns]
     if problem.distinct and is_odd(
         matching(puzzle.play(problem.start, word_of(turns)), problem.goal)
     ):

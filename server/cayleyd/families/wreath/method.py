@@ -48,9 +48,10 @@ class Rings:
             part = allowance.part(1 if self.solved else ANNEALING_SHARE)
             first = Allowance(search.work, FIRST_ROUND * chain_work(problem))
             for chains in self.population.round(first if quick else part):
-                if paths := [it for chain in chains if (it := chain.shortest) is not None]:
+                solved = sorted((it for it in chains if it.least >= 0), key=lambda it: it.least)
+                if solved and (path := solved[0].shortest) is not None:
                     self.solved = True
-                    yield Solution(min(paths, key=len), NAME)
+                    yield Solution(path, NAME)
             word = self.population.best[0].word
         if not self.solved:
             yield Progress("3-cycles")
@@ -65,7 +66,7 @@ class Rings:
             return
         paths = list(inserter.paths([inserter.axes.tidy(word)], allowance.part(1 / 2), price))
         if paths:
-            path = min(paths, key=len)
+            path = min(paths, key=inserter.axes.cost)
             yield Solution(path, NAME)
             for shorter in inserter.reinserted(path, allowance, price):
                 yield Solution(shorter, NAME)

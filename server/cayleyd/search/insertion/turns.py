@@ -6,11 +6,11 @@ from xxhash import xxh3_64_hexdigest
 from cayleyd.arrays import Indices, Permutation, Word
 from cayleyd.native.budget import Budget
 from cayleyd.native.turns import TurnSet
-from cayleyd.puzzles.metric import Metric
+from cayleyd.puzzles.metric import MOST_LAYERS, Metric
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.search.reduce import gathered, join, powers_of
 
-MOST_LAYERS, MOST_ORDER, MOST_ENTRIES = 1024, 4096, 1 << 25
+MOST_ORDER, MOST_ENTRIES = 4096, 1 << 25
 """The last is for all powers of all layers."""
 
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from cayleyd import memo
 from cayleyd.descriptions import Description
-from cayleyd.errors import Exhausted
+from cayleyd.errors import Exhausted, OutOfTime
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget, enter_background
 from cayleyd.tables.disk import Disk
@@ -112,6 +112,17 @@ class Tables:
         finally:
             if alone:
                 self._growing.remove(key)
+
+    def get_or_finish_later(
+        self, key: Key[TableT], build: Callable[[Budget], TableT], budget: Budget
+    ) -> TableT:
+        """As `get`. If time runs out, the next request finds the table built."""
+        try:
+            return self.get(key, build, budget)
+        except OutOfTime:
+            if not budget.cancelled:
+                self.finish_later(key, build, threads=1)
+            raise
 
     def finish_later(
         self, key: Key[TableT], build: Callable[[Budget], TableT], threads: int

@@ -142,9 +142,8 @@ class GeneralPlan:
 
     def _solved(self, stage: Stage, word: Word, allowance: Allowance) -> Word:
         inserter = finisher(self._search, stage.layout)
-        ranked = inserter.ranked(
-            stage.skeletons.make(word, allowance.part(self.share)), stage.price
-        )
+        skeletons = stage.skeletons.make(word, allowance.part(self.share))
+        ranked = inserter.ranked(skeletons, stage.price)
         if not (paths := list(inserter.paths(ranked, allowance.part(BEAM_PART), stage.price))):
             raise Exhausted("an orbit has 3-cycles for which no word is short enough")
         path = min(paths, key=inserter.axes.cost)

@@ -93,9 +93,8 @@ class Skeletons:
         problem, search = self._problem, self._search
         dearest = DEAREST * self._parameters.last_price
         while allowance.left:
-            wrong = self._weights.clip(0) @ (
-                problem.puzzle.play(problem.start, word) != problem.goal
-            )
+            state = problem.puzzle.play(problem.start, word)
+            wrong = self._weights.clip(0) @ (state != problem.goal)
             if wrong <= self._parameters.credit:
                 break
             work = allowance.left / max(1, wrong / PIECES_A_WORD - 1)

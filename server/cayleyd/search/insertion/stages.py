@@ -73,7 +73,7 @@ def stages_of(turns: Turns, search: Search) -> Stages:
         return Stages(turns.puzzle.name, numbers, list(map(Words, lists[::2], lists[1::2])))
 
     identity = f"{FORMAT}: {turns.puzzle.digest} {turns.digest}"
-    return search.tables.get(Key(Stages, identity), build, search.budget)
+    return search.tables.get_or_finish_later(Key(Stages, identity), build, search.budget)
 
 
 def _find(turns: Turns, budget: Budget) -> Arrays:

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.errors import OutOfTime
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.metric import Metric
 from cayleyd.schedule.pool import parallel_map
@@ -36,10 +35,4 @@ def word_table(search: Search, layout: Layout, orbit: Orbit) -> WordTable:
 
     costs = _costs(metric, orbit) if (metric := layout.metric(search)) else None
     name = orbit.kind.name if costs is None else (orbit.kind.name, costs.tobytes())
-    key = Key(WordTable, name)
-    try:
-        return search.tables.get(key, build, search.budget)
-    except OutOfTime:
-        if not search.budget.cancelled:
-            search.tables.finish_later(key, build, threads=1)
-        raise
+    return search.tables.get_or_finish_later(Key(WordTable, name), build, search.budget)

@@ -58,7 +58,7 @@ cdef float[::1] GUMBEL = np.resize(
 
 
 cdef struct Parameters:
-    float heat, toll, strictness
+    float heat, toll, width_cost, strictness
     bint singles, screened
     int span
     float slice_rate, core_rate
@@ -113,8 +113,10 @@ cdef class Annealer:
     cdef int size
     cdef vector[int] slices, cores, families  # indices on an axis, and by those
     cdef vector[uint8_t] weights, is_slice
+    cdef vector[float] prices
     cdef float credit
     cdef vector[float] costs  # eight for each side of each layer, as a proposal takes them
+    cdef float width_costs[8]
     cdef bint blocks
 
     cdef Parameters parameters
@@ -128,16 +130,17 @@ cdef class Annealer:
 
     def __init__(
         self, Geometry geometry, cores, families, const uint8_t[:, ::1] start,
-        const uint8_t[:, ::1] goal, weights, float credit, const int[::1] word, int keep,
-        costs, bint blocks, uint64_t seed,
+        const uint8_t[:, ::1] goal, prices, weights, float credit, const int[::1] word,
+        int keep, costs, bint blocks, uint64_t seed,
     ):
-        cdef int i, layer
+        cdef int i, layer, turns
         self.costs, self.blocks = np.tile(costs, 2).ravel(), blocks
         self.kernels, self.geometry, self.size = crossing_kernels(), geometry, geometry.size
         self.is_slice = [i not in cores for i in range(self.size)]
         self.slices = [i for i in range(self.size) if self.is_slice[i]]
         self.cores, self.families, self.credit, self.keep = cores, families, credit, keep
         self.weights = np.clip(np.round(MOVE * weights), 1, 255).astype(np.uint8).tolist()
+        self.prices = prices
         self.main.odd.resize(self.size)
         self.main.random = seed
         self.main.rows.resize(geometry.orbits)
@@ -146,12 +149,14 @@ cdef class Annealer:
             memcpy(self.main.rows[i].want, &goal[i, 0], PIECES)
         for i in range(word.shape[0] - 1, -1, -1):
             layer = word[i] // 2
-            self.append(self.main.ahead, Turn(layer, layer // self.size, 1 + word[i] % 2 * 2, UNMARKED))
-            self.play(&self.main, layer, 0, 3 - word[i] % 2 * 2)
+            turns = 1 + word[i] % 2 * 2
+            self.append(self.main.ahead, Turn(layer, layer // self.size, turns, UNMARKED))
+            self.play(&self.main, layer, 0, 4 - turns)
         self.appraise()
 
     def run(self, parameters, double work, Budget budget):
         self.parameters, self.budget = parameters._asdict(), budget
+        self.width_costs = [0, *[parameters.width_cost] * 3] * 2
         self.main.work = 0
         with nogil:
             self.prepare(&self.main)
@@ -181,16 +186,18 @@ cdef class Annealer:
     cdef void appraise(self) noexcept nogil:
         """Keeps the path if it is among the best, with one for each thing that is left to do."""
         cdef const Rows* rows = self.main.rows.data()
-        cdef int owed = 0, at = 0, orbit, cell, wrong
+        cdef float owed = 0
+        cdef int at = 0, orbit, cell, wrong
         cdef uint64_t key = 0, labels
         self.main.work += GAP_WORK + 3 * self.geometry.orbits + self.main.ahead.size()
         for orbit in range(self.geometry.orbits):
             wrong = 0
             for cell in range(32):
                 wrong += rows[orbit].have[cell] != rows[orbit].want[cell]
-            owed += self.weights[orbit] * wrong
-        cdef float energy = self.cost() + max(owed / <float>MOVE - self.credit, 0)
-        if self.best.size() == self.keep and energy >= self.best.back().energy:
+            if wrong:
+                owed += self.prices[orbit] * wrong
+        cdef float energy = self.cost() + max(owed - self.credit, 0)
+        if energy >= (self.best.back().energy if self.best.size() == self.keep else INFINITY):
             return
         for cell in range(self.size):
             if self.main.odd[cell]:
@@ -215,8 +222,9 @@ cdef class Annealer:
     cdef void prepare(self, Sweep* sweep) noexcept nogil:
         sweep.origins.resize(3 * self.geometry.orbits)
         sweep.held.resize(3 * self.size)
-        sweep.proposal.sides = 1 + self.blocks
-        sweep.proposal.beside[0] = sweep.proposal.beside[1] = 0
+        sweep.proposal.sides = 3 if self.blocks else 1
+        sweep.proposal.beside[0] = sweep.proposal.beside[1] = sweep.proposal.beside[2] = 0
+        sweep.proposal.costs[2] = self.width_costs
         sweep.proposal.rows, sweep.proposal.origins = sweep.rows.data(), sweep.origins.data()
         sweep.proposal.weights = self.weights.data()
         sweep.proposal.toll = MOVE * self.parameters.toll
@@ -249,9 +257,10 @@ cdef class Annealer:
         self.append(sweep.behind, turn)
         # Turns on one axis commute, and each order has other gaps.
         cdef size_t last = sweep.behind.size()
-        if not self.blocks and last > 1 and sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
-            if draw(&sweep.random) & 1:
-                swap(sweep.behind[last - 1], sweep.behind[last - 2])
+        if not self.blocks and last > 1:
+            if sweep.behind[last - 1].axis == sweep.behind[last - 2].axis:
+                if draw(&sweep.random) & 1:
+                    swap(sweep.behind[last - 1], sweep.behind[last - 2])
         return turn
 
     cdef void follow(self, int part) noexcept nogil:
@@ -315,11 +324,14 @@ cdef class Annealer:
         sweep.work += GAP_WORK
         sweep.layers.clear()
         while i >= 0 and sweep.ahead[i].axis == axis:
-            if self.parameters.core_rate or self.is_slice[sweep.ahead[i].layer - first]:
-                sweep.layers.push_back(sweep.ahead[i].layer)
-            if self.blocks:  # a block widens for nothing
-                layer = sweep.ahead[i].layer - first + (1 if draw(&sweep.random) & 1 else -1)
-                if 0 <= layer < self.size and (self.parameters.core_rate or self.is_slice[layer]):
+            layer = sweep.ahead[i].layer - first
+            if not self.blocks:
+                if self.parameters.core_rate or self.is_slice[layer]:
+                    sweep.layers.push_back(first + layer)
+            elif not within_block(sweep.ahead, i):  # a block changes at its sides for nothing
+                sweep.layers.push_back(first + layer)
+                layer += 1 if draw(&sweep.random) & 1 else -1
+                if 0 <= layer < self.size and draw(&sweep.random) & 1:
                     sweep.layers.push_back(first + layer)
             i -= 1
         sweep.slices_due += self.parameters.slice_rate
@@ -426,6 +438,10 @@ cdef inline int pick(const vector[int]& choices, uint64_t* random) noexcept nogi
 cdef inline bint touch(Turn turn, Turn other) noexcept nogil:
     """Whether they are of one block, which a turn between them would cut in two."""
     return turn.axis == other.axis and turn.layer - other.layer in (-1, 1)
+
+
+cdef inline bint within_block(const vector[Turn]& path, size_t i) noexcept nogil:
+    return 0 < i < path.size() - 1 and touch(path[i - 1], path[i]) and touch(path[i], path[i + 1])
 
 
 cdef inline void look_ahead(Sweep* sweep, int axis, int span, bint blocks) noexcept nogil:

@@ -61,8 +61,9 @@ struct Proposal {
   int passage_count;
   // Four bits a gap, from this one on: the turns that are there already, of this layer and of the
   // two beside it. A turn costs what it differs from each of those by, or from 0 with no blocks.
-  uint64_t held, beside[2];
-  const float* costs[2];  // by that difference, twice over
+  // With blocks a third side stays 0, and prices their width.
+  uint64_t held, beside[3];
+  const float* costs[3];  // by that difference, twice over
   int sides;
 
   const Rows* rows;

@@ -40,8 +40,8 @@ cdef extern from "crossings.h" namespace "cayley" nogil:
         const Passage* passages
         int passage_count
         uint64_t held
-        uint64_t beside[2]
-        const float* costs[2]
+        uint64_t beside[3]
+        const float* costs[3]
         int sides
         const Rows* rows
         const uint8_t* weights

@@ -10,11 +10,12 @@ from cayleyd.native.crossings import Geometry
 class Annealer:
     """A cube's path as it anneals. Layer k is turned by move 2k, and turned back by 2k + 1.
 
-    `start` and `goal` hold a row of 24 labels for each orbit, and `weights` the moves that a wrong
-    piece is worth; the first `credit` moves of that are free. Of the layers on an axis, `cores`
-    turn the core. Those with one number in `families`, unless it is negative, keep the parity of
-    all their turns. `costs` is by layer, side and turns: with `blocks` those against the layer
-    before and the one after, and without them the layer's own, and zeros.
+    `start` and `goal` hold a row of 24 labels for each orbit, and `prices` the moves that a wrong
+    piece is worth; the first `credit` moves of that are free. Changes are judged by `weights` in
+    their place. Of the layers on an axis, `cores` turn the core. Those with one number in
+    `families`, unless it is negative, keep the parity of all their turns. `costs` is by layer, side
+    and turns: with `blocks` those against the layer before and the one after, and without them the
+    layer's own, and zeros.
     """
 
     def __init__(
@@ -24,6 +25,7 @@ class Annealer:
         families: Indices,
         start: NDArray[np.uint8],
         goal: NDArray[np.uint8],
+        prices: NDArray[np.float64],
         weights: NDArray[np.float64],
         credit: float,
         word: Word,
@@ -40,7 +42,7 @@ class Annealer:
     @property
     def length(self) -> float: ...
     def best_words(self) -> list[Word]:
-        """Up to `keep` even words, by their length plus the weight of their wrong pieces."""
+        """Up to `keep` even words, by their length plus the price of their wrong pieces."""
     @property
     def least(self) -> float:
         """That sum, for the first of them."""

@@ -21,7 +21,7 @@ def annealed(size, coloured=True, screened=False, threads=1, metric=None):
     pieces = Pieces(problem, layout(size))
     word = np.random.default_rng(0).integers(puzzle.moves, size=20, dtype=np.int32)
     chain = annealing.annealer(pieces, word, np.arange(1, size // 2), PRICE, 1, metric)
-    tuning, budget = annealing.tuning_for(size), Budget(60, threads, Memory(1 << 20))
+    tuning, budget = annealing.tuning_for(size, metric), Budget(60, threads, Memory(1 << 20))
     work = 0
     for done in np.linspace(0, 1, 10):
         now = annealing.parameters(tuning, PRICE, done, screened)
@@ -39,13 +39,14 @@ def outcome(*arguments, **options):
 @pytest.mark.parametrize("screened", [False, True])
 def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured, screened):
     pieces, word, chain, _ = annealed(size, coloured, screened)
-    weights = np.round(16 * PRICE / np.interp(pieces.labels, *annealing.PIECES_A_CYCLE)) / 16
+    prices = PRICE / np.interp(pieces.labels, *annealing.PIECES_A_CYCLE)
     before, *after = (
-        len(w) + weights @ (pieces.survey(w).wrong / pieces.stickers)
+        len(w) + prices @ (pieces.survey(w).wrong / pieces.stickers)
         for w in (word, *chain.best_words())
     )
-    assert after == sorted(after)
-    assert after[0] == chain.least < 0.95 * before
+    assert np.diff(after).min(initial=0) > -1e-3
+    assert after[0] == pytest.approx(chain.least)
+    assert after[0] < 0.95 * before
 
     puzzle, core = pieces.problem.puzzle, embedded_cells(size, core_layers(size))
     cells = np.arange(puzzle.cells, dtype=np.uint16)

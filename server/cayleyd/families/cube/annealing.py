@@ -48,18 +48,25 @@ class Tuning(NamedTuple):
     span: float
     slice_rate: float
     core_rate: float
+    wings: float
+    """A wing weighs so many times its price, so that wings settle first. Pairs of slices can solve
+    centres and spare the wings, but hardly the other way round."""
+    width_cost: float = 0
 
 
 TUNINGS = {
-    4: Tuning(0.2, 0.125, 2.7, 2.6, 1, 0, 4, 1, 0.3),
-    6: Tuning(0.22, 0.1, 3, 2.6, 1, 10, 5, 1, 0.1),
-    8: Tuning(0.24, 0.085, 3, 2.4, 0.6, 40, 5, 1, 0),
-    13: Tuning(0.26, 0.08, 2.9, 2.0, 0.4, 80, 5, 1, 0),
-    33: Tuning(0.3, 0.07, 2.9, 2.1, 0.2, 140, 5, 1, 0),
+    4: Tuning(0.3, 0.125, 2.7, 2.6, 1, 0, 4, 1, 0.3, 2.3),
+    6: Tuning(0.34, 0.1, 3, 2.6, 1, 10, 5, 1, 0.1, 2.4),
+    8: Tuning(0.37, 0.085, 3, 2.4, 0.6, 40, 5, 1, 0, 2.4),
+    13: Tuning(0.43, 0.08, 2.9, 2.0, 0.4, 80, 5, 1, 0, 2.7),
+    33: Tuning(0.64, 0.07, 2.9, 2.1, 0.2, 140, 5, 1, 0, 4.5),
 }
 """By size. The other sizes lie between."""
-BLOCK_TOLLS, BLOCK_CORE_RATE = (0.7, 0.55), 0.5
+HALF_TURN_TOLLS = 1.12, 1.12
+"""Times the tolls, where half turns are single moves and so idle pairs have more forms."""
+BLOCK_TOLLS = 0.51, 0.31
 """With outer blocks a slice takes two moves, so each is tolled less, and faces come cheap."""
+BLOCK_SPAN, BLOCK_CORE_RATE, BLOCK_WIDTH_COST = 7, 0.45, 0.5
 
 
 class Parameters(NamedTuple):
@@ -68,6 +75,8 @@ class Parameters(NamedTuple):
     heat: float
     toll: float
     """The price of a move."""
+    width_cost: float
+    """The moves that each layer of a block counts for. Wide blocks spoil much, and slow the run."""
     strictness: float
     """The price of an odd orbit of wings."""
     singles: bool
@@ -124,30 +133,38 @@ def annealer(
     for row, cells in zip(after, cores, strict=True):
         row[: len(cells)] = cells.searchsorted(moved[cells])
     depths = np.minimum(np.arange(size), np.arange(size)[::-1])
-    weights = price / np.interp(pieces.labels, *PIECES_A_CYCLE)
+    prices = price / np.interp(pieces.labels, *PIECES_A_CYCLE)
+    weights = prices.copy()
+    weights[: size // 2 - 1] *= tuning_for(size).wings
     return Annealer(
         _geometry(size),
         core_layers(size).tolist(),
         np.where(np.isin(depths, bound), depths, -1),
         np.vstack([pieces.after(word[:0]), before]),
         np.vstack([pieces.goal, after]),
+        np.append(prices, [math.inf] * len(cores)),
         np.append(weights, [math.inf] * len(cores)),
-        pieces.problem.wildcards * (weights / pieces.stickers).min(),
+        pieces.problem.wildcards * (prices / pieces.stickers).min(),
         word,
-        max(1, KEPT // len(weights) ** 2),
+        max(1, KEPT // len(prices) ** 2),
         _costs(size, metric),
         bool(metric and metric.blocks),
         seed,
     )
 
 
-def tuning_for(size: int, blocks: bool = False) -> Tuning:
+def tuning_for(size: int, metric: Metric | None = None) -> Tuning:
     columns = zip(*TUNINGS.values(), strict=True)
     tuning = Tuning(*(float(np.interp(size, list(TUNINGS), column)) for column in columns))
-    if not blocks:
-        return tuning
-    first, last = BLOCK_TOLLS[0] * tuning.first_toll, BLOCK_TOLLS[1] * tuning.last_toll
-    return tuning._replace(first_toll=first, last_toll=last, core_rate=BLOCK_CORE_RATE)
+    first, last = 1.0, 1.0
+    if metric and metric.blocks:
+        first, last = BLOCK_TOLLS
+        tuning = tuning._replace(
+            span=BLOCK_SPAN, core_rate=BLOCK_CORE_RATE, width_cost=BLOCK_WIDTH_COST
+        )
+    elif metric and any(map(metric.jumps, range(AXES * size))):
+        first, last = HALF_TURN_TOLLS
+    return tuning._replace(first_toll=first * tuning.first_toll, last_toll=last * tuning.last_toll)
 
 
 def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Parameters:
@@ -159,6 +176,7 @@ def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Par
     return Parameters(
         heat,
         toll=heat * toll,
+        width_cost=tuning.width_cost,
         strictness=heat * tuning.strictness * done,
         singles=done <= tuning.singles,
         screened=screened,
@@ -173,7 +191,7 @@ def cool(
 ) -> list[Word]:
     """The chains' best words on the way from hot to cold."""
     steps = np.clip(allowance.size / len(chains) / STEP_WORK, FEWEST_STEPS, MOST_STEPS)
-    tuning = tuning_for(size, blocks=bool(search.metric and search.metric.blocks))
+    tuning = tuning_for(size, search.metric)
     for_threads = tuning._replace(slice_rate=float(np.interp(allowance.size, *SCREENED_RATES)))
 
     def advance(now: Parameters, work: float, chain: Annealer) -> float:

@@ -22,6 +22,7 @@ from cayleyd.search.reduce import join
 from cayleyd.search.subsolve import subsolve
 
 NOTHING: Word = np.empty(0, np.int32)
+FACES = 2 * AXES
 TUMBLES = 8
 """Random quarter turns of the whole cube, which with one more or not reach its 24 rotations."""
 
@@ -42,11 +43,8 @@ class Core:
         self._wildcards = problem.wildcards if whole else self._fewest_wrong(problem.wildcards)
         cube = layout(size)
         self.cost = Axes(cube.axes, cube.orders, problem.puzzle.inverses, search.metric).cost
-        self._puzzle, self._words, self._holding = (
-            self._cube,
-            self._moves[:, None].tolist(),
-            NOTHING,
-        )
+        self._puzzle, self._holding = self._cube, NOTHING
+        self._words = self._moves[:, None].tolist()
         if search.metric:
             self._take_cheap_turns()
 
@@ -59,23 +57,24 @@ class Core:
         raise Exhausted("no word solves the corners and the middle layers")
 
     def _take_cheap_turns(self) -> None:
-        """Unless the faces differ in cost, or the core cannot be solved by those turns alone."""
+        """Unless the faces differ in cost, or the core cannot be solved by those turns alone.
+
+        Where its middle layers are among them, they are so many that a narrow beam loses its way.
+        """
         cube, size = self._cube, self._cube.sizes[0]
         words = [[move] * times for move in range(cube.moves) for times in (1, 2)[: 2 - move % 2]]
         words = [word for word in words if self.cost(self._moves[word]) == 1]
-        rows = np.array([self._permutation(np.array(word, np.int32)) for word in words], np.uint16)
-        if len(words) < 2 * 2 * AXES:
+        if not 2 * FACES <= len(words) <= 3 * FACES:
             return
+        rows = np.stack([self._permutation(np.array(word, np.int32)) for word in words])
         puzzle = Puzzle(cube.name, tuple(map(str, words)), rows)
-        if not all(
-            len(_renamed(puzzle, self._permutation(_whole([it], size)))) for it in range(AXES)
-        ):
+        views = (self._permutation(_whole([axis], size)) for axis in range(AXES))
+        if not all(len(_renamed(puzzle, view)) for view in views):
             return
         for axes in (it for count in range(5) for it in product(range(AXES), repeat=count)):
             start = self._start[self._permutation(_whole(axes, size))]
-            if not obstacle(
-                Problem(puzzle, start, self._goal, self._wildcards), self._search.budget
-            ):
+            problem = Problem(puzzle, start, self._goal, self._wildcards)
+            if not obstacle(problem, self._search.budget):
                 self._puzzle, self._start, self._holding = puzzle, start, _whole(axes, self._size)
                 self._words = [self._moves[word].tolist() for word in words]
                 return
@@ -91,9 +90,8 @@ class Core:
             work.sharers = sys.maxsize
         word = subsolve(replace(self._search, work=work, metric=None), problem, width)
         self._search.work.spend(work.spent)
-        return np.concatenate(
-            [self._holding, join(self._words, _renamed(self._puzzle, view)[word])]
-        )
+        turns = join(self._words, _renamed(self._puzzle, view)[word])
+        return np.concatenate([self._holding, turns])
 
     def _permutation(self, word: Word) -> Permutation:
         return self._cube.play(np.arange(self._cube.cells, dtype=np.uint16), word)

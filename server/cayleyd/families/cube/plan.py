@@ -66,7 +66,8 @@ class CubePlan:
         copies = COPIES if runs >= COPIES else 1
         share = CORE_SHARE * effort / copies / len(self.layout.orbits)
         cores = [self._solved_core(share)]
-        cores += [self._core.solve(_width(share), rotated=True) for _ in range(copies - 1)]
+        while len(cores) < copies and allowance.done < CORE_SHARE:  # a beam that stalls is dear
+            cores.append(self._core.solve(_width(share), rotated=True))
         words = [self._evened(core) for core in cores]
         return self._annealed(words, runs, allowance.part(1), price)
 

@@ -94,7 +94,7 @@ cdef struct Sweep:
 
 
 cdef struct Skeleton:
-    float energy
+    float length, energy
     uint64_t key  # stands for what it leaves to do
     vector[Turn] path
 
@@ -180,6 +180,10 @@ cdef class Annealer:
     def least(self):
         return self.best[0].energy
 
+    @property
+    def best_length(self):
+        return self.best[0].length
+
     def best_words(self):
         return [spell(self.best[i].path) for i in range(self.best.size())]
 
@@ -196,7 +200,7 @@ cdef class Annealer:
                 wrong += rows[orbit].have[cell] != rows[orbit].want[cell]
             if wrong:
                 owed += self.prices[orbit] * wrong
-        cdef float energy = self.cost() + max(owed - self.credit, 0)
+        cdef float length = self.cost(), energy = length + max(owed - self.credit, 0)
         if energy >= (self.best.back().energy if self.best.size() == self.keep else INFINITY):
             return
         for cell in range(self.size):
@@ -213,7 +217,7 @@ cdef class Annealer:
             at = self.best.size() - 1
         elif self.best[at].energy <= energy:
             return
-        self.best[at].energy, self.best[at].key = energy, key
+        self.best[at].length, self.best[at].energy, self.best[at].key = length, energy, key
         self.best[at].path = self.main.ahead
         while at > 0 and self.best[at - 1].energy > energy:
             swap(self.best[at - 1], self.best[at])

@@ -6,6 +6,8 @@
 // A layer turns an orbit in one to three *cycles* of four cells.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 #include "machine.h"
@@ -156,6 +158,8 @@ inline int weigh_portable(Proposal& p) {
 
 #ifdef CAYLEY_AVX2
 
+constexpr std::ptrdiff_t kMostIn16Bits = 64;  // cycles, which add two weights each to a sum
+
 struct VectorRow {
   __m256i low, high;  // each half of the row, twice over
 
@@ -210,29 +214,35 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
   const __m256i turns[3] = {fours | _mm256_set1_epi32(0x02010003),
                             fours | _mm256_set1_epi32(0x01000302),
                             fours | _mm256_set1_epi32(0x00030201)};
+  const __m256i ones = _mm256_set1_epi16(1);
   __m256i sums[3] = {}, misses = {};
-  for (const Crossing* at = own.begin; at < own.end; ++at) {
-    const Action& action = *at->action;
-    const VectorRow have(p.rows[at->orbit].have), want(p.rows[at->orbit].want);
-    const __m256i weight = _mm256_set1_epi8(p.weights[at->orbit]);
-    const __m256i alone = _mm256_cmpeq_epi8(have[vector_at(action.rotated[at->cycle])],
-                                            want[vector_at(action.cycles[at->cycle])]);
-    misses = _mm256_add_epi16(misses, _mm256_maddubs_epi16(weight, alone));
-    const __m256i codes = vector_at(origins + 3 * at->orbit + at->cycle);
-    const __m256i layer = have[vector_at(action.cells)], places = VectorRow(action.places)[codes];
-    const __m256i unmoved = have[codes], wanted = want[codes];
-    for (int d = 0; d < 3; ++d) {
-      const __m256i moved = _mm256_shuffle_epi8(_mm256_shuffle_epi8(layer, turns[d]), places);
-      const __m256i labels = _mm256_blendv_epi8(moved, unmoved, places);
-      const __m256i change =
-          _mm256_sub_epi8(_mm256_cmpeq_epi8(labels, wanted),
-                          _mm256_cmpeq_epi8(labels, _mm256_shuffle_epi8(wanted, turns[d])));
-      sums[d] = _mm256_add_epi16(sums[d], _mm256_maddubs_epi16(weight, change));
+  for (const Crossing* at = own.begin; at < own.end;) {
+    __m256i parts[3] = {}, missed = {};
+    for (const Crossing* end = at + std::min(own.end - at, kMostIn16Bits); at < end; ++at) {
+      const Action& action = *at->action;
+      const VectorRow have(p.rows[at->orbit].have), want(p.rows[at->orbit].want);
+      const __m256i weight = _mm256_set1_epi8(p.weights[at->orbit]);
+      const __m256i alone = _mm256_cmpeq_epi8(have[vector_at(action.rotated[at->cycle])],
+                                              want[vector_at(action.cycles[at->cycle])]);
+      missed = _mm256_add_epi16(missed, _mm256_maddubs_epi16(weight, alone));
+      const __m256i codes = vector_at(origins + 3 * at->orbit + at->cycle);
+      const __m256i layer = have[vector_at(action.cells)];
+      const __m256i places = VectorRow(action.places)[codes];
+      const __m256i unmoved = have[codes], wanted = want[codes];
+      for (int d = 0; d < 3; ++d) {
+        const __m256i moved = _mm256_shuffle_epi8(_mm256_shuffle_epi8(layer, turns[d]), places);
+        const __m256i labels = _mm256_blendv_epi8(moved, unmoved, places);
+        const __m256i change =
+            _mm256_sub_epi8(_mm256_cmpeq_epi8(labels, wanted),
+                            _mm256_cmpeq_epi8(labels, _mm256_shuffle_epi8(wanted, turns[d])));
+        parts[d] = _mm256_add_epi16(parts[d], _mm256_maddubs_epi16(weight, change));
+      }
     }
+    misses = _mm256_add_epi32(misses, _mm256_madd_epi16(missed, ones));
+    for (int d = 0; d < 3; ++d)
+      sums[d] = _mm256_add_epi32(sums[d], _mm256_madd_epi16(parts[d], ones));
   }
 
-  const __m256i ones = _mm256_set1_epi16(1);
-  misses = _mm256_madd_epi16(misses, ones);
   const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
   _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
   __m256 later[3] = {};
@@ -250,7 +260,7 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
   for (int d = 1; d < 4; ++d) {
     const __m256 added = added_moves(p, 0, d) + later[d - 1];
     const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
-    const __m256i gained = _mm256_add_epi32(_mm256_madd_epi16(sums[d - 1], ones), alone);
+    const __m256i gained = _mm256_add_epi32(sums[d - 1], alone);
     gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
                    p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
     beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));

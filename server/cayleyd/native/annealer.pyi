@@ -46,3 +46,5 @@ class Annealer:
     @property
     def least(self) -> float:
         """That sum, for the first of them."""
+    @property
+    def best_length(self) -> float: ...

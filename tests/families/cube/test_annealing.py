@@ -6,11 +6,9 @@ import pytest
 from cayleyd.families.cube import annealing
 from cayleyd.families.cube.layout import core_layers, embedded_cells, layout
 from cayleyd.families.recognise import model_of, named
-from cayleyd.memory import Memory
-from cayleyd.native.budget import Budget
 from cayleyd.search.insertion.pieces import Pieces
 from disguises import built_in
-from helpers import scrambled
+from helpers import budget, scrambled
 
 PRICE = 4.0
 
@@ -21,11 +19,11 @@ def annealed(size, coloured=True, screened=False, threads=1, metric=None):
     pieces = Pieces(problem, layout(size))
     word = np.random.default_rng(0).integers(puzzle.moves, size=20, dtype=np.int32)
     chain = annealing.annealer(pieces, word, np.arange(1, size // 2), PRICE, 1, metric)
-    tuning, budget = annealing.tuning_for(size, metric), Budget(60, threads, Memory(1 << 20))
+    tuning, own = annealing.tuning_for(size, metric), budget(threads)
     work = 0
     for done in np.linspace(0, 1, 10):
         now = annealing.parameters(tuning, PRICE, done, screened)
-        work += chain.run(now._replace(singles=True, core_rate=0.3), 0.003, budget)
+        work += chain.run(now._replace(singles=True, core_rate=0.3), 0.003, own)
     return pieces, word, chain, work
 
 
@@ -62,6 +60,22 @@ def test_portable_annealing_gives_the_same_words(monkeypatch, size, moves):
     vector = outcome(size, metric=(metric := model and model.spelling.metric))
     monkeypatch.setenv("CAYLEY_PORTABLE", "1")
     assert outcome(size, metric=metric) == vector
+
+
+@pytest.mark.parametrize("portable", ["", "1"])
+@pytest.mark.parametrize("moves", ["given", "htm"])
+def test_no_turn_of_a_face_of_a_huge_solved_cube_seems_to_gain(monkeypatch, portable, moves):
+    if portable:
+        monkeypatch.setenv("CAYLEY_PORTABLE", portable)
+    size, nothing = 50, np.empty(0, np.int32)
+    model, puzzle = model_of(built_in(f"cube_{size}:{moves}")), named(f"cube_{size}")
+    metric = model and model.spelling.metric
+    pieces = Pieces(scrambled(puzzle, 0, 0, puzzle.goal), layout(size))
+    chain = annealing.annealer(pieces, nothing, nothing, PRICE, 1, metric)
+    now = annealing.parameters(annealing.tuning_for(size, metric), PRICE, 1, screened=False)
+    for _ in range(10):
+        chain.run(now._replace(singles=True, core_rate=1, toll=10), 0.002, budget())
+        assert chain.length == 0
 
 
 @pytest.mark.parametrize("size", [6, 15])

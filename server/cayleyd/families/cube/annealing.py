@@ -25,6 +25,8 @@ PIECES_A_CYCLE = (6, 24), (2.7, 2.0)
 FEWEST_STEPS, MOST_STEPS, STEP_WORK = 20, 500, 0.005
 KEPT = 200
 """Over the number of orbits, how many skeletons a chain keeps for the insertion beam."""
+IDLE_PART, IDLE_MOVES = 0.2, 50
+"""A path that outgrows its best by more has its toll doubled, as idle moves breed more of them."""
 
 SCREENED_SIZE = 14
 """From this size on, one chain can use many threads."""
@@ -58,13 +60,13 @@ TUNINGS = {
     4: Tuning(0.3, 0.125, 2.7, 2.6, 1, 0, 4, 1, 0.3, 2.3),
     6: Tuning(0.34, 0.1, 3, 2.6, 1, 10, 5, 1, 0.1, 2.4),
     8: Tuning(0.37, 0.085, 3, 2.4, 0.6, 40, 5, 1, 0, 2.4),
-    13: Tuning(0.43, 0.08, 2.9, 2.0, 0.4, 80, 5, 1, 0, 2.7),
-    33: Tuning(0.64, 0.07, 2.9, 2.1, 0.2, 140, 5, 1, 0, 4.5),
+    13: Tuning(0.43, 0.08, 3.1, 2.0, 0.4, 80, 5, 1, 0, 2.7),
+    33: Tuning(0.64, 0.07, 3.6, 2.1, 0.2, 140, 5, 1, 0, 4.5),
 }
 """By size. The other sizes lie between."""
-HALF_TURN_TOLLS = 1.12, 1.12
+HALF_TURN_TOLLS = 1.17, 1.12
 """Times the tolls, where half turns are single moves and so idle pairs have more forms."""
-BLOCK_TOLLS = 0.51, 0.31
+BLOCK_TOLLS = 0.55, 0.31
 """With outer blocks a slice takes two moves, so each is tolled less, and faces come cheap."""
 BLOCK_SPAN, BLOCK_CORE_RATE, BLOCK_WIDTH_COST = 7, 0.45, 0.5
 
@@ -90,12 +92,17 @@ class Parameters(NamedTuple):
     """How many slices, and how many layers of the core, are proposed in a gap that lacks them."""
 
 
+def _cores(size: int) -> list[Indices]:
+    """A weight is a byte, so the core outweighs what a face could gain by being listed often."""
+    return core_orbits(size) * (1 + size // 10)
+
+
 @memoised
 def _geometry(size: int) -> Geometry:
     puzzle = CUBE.member(size)
     orbits = [(orbit.cells[:, 0], orbit.layers) for orbit in layout(size).orbits]
     layers = np.arange(0, puzzle.moves, 2, dtype=np.int32)
-    orbits += [(cells, layers) for cells in core_orbits(size)]
+    orbits += [(cells, layers) for cells in _cores(size)]
     places, home = np.zeros(puzzle.cells, np.uint8), np.arange(ROW, dtype=np.uint8)
     numbers = {home.tobytes(): 0}
     acting = np.zeros((AXES * size, len(orbits)), np.int64)
@@ -127,7 +134,7 @@ def annealer(
 ) -> Annealer:
     """Starts from `word`, and keeps what it does to the core and its parity at `bound` depths."""
     puzzle = pieces.problem.puzzle
-    size, cores = puzzle.sizes[0], core_orbits(puzzle.sizes[0])
+    size, cores = puzzle.sizes[0], _cores(puzzle.sizes[0])
     moved = puzzle.play(np.arange(puzzle.cells, dtype=np.uint16), word)
     before, after = np.tile(np.arange(PIECES, dtype=np.uint8), (2, len(cores), 1))
     for row, cells in zip(after, cores, strict=True):
@@ -197,7 +204,7 @@ def cool(
     def advance(now: Parameters, work: float, chain: Annealer) -> float:
         if not (now.singles or chain.even):
             now = now._replace(singles=True, strictness=size * now.strictness)
-        if chain.length > chain.least:  # idle moves are piling up
+        if chain.length > (1 + IDLE_PART) * chain.best_length + IDLE_MOVES:
             now = now._replace(toll=2 * now.toll)
         return chain.run(now, work, search.budget)
 

@@ -35,8 +35,8 @@ def test_real_costs_beat_a_translation(name):
     model = model_of(puzzle := built_in(name))
     own = translated = 0
     for problem in (scrambled(puzzle, seed, 3000, puzzle.goal) for seed in range(3)):
-        own += len(solve(problem, "insertion", effort=0.3).path)
-        word = solve(model.pose(problem), "insertion", effort=0.3).path
+        own += len(solve(problem, "insertion", effort=0.8).path)
+        word = solve(model.pose(problem), "insertion", effort=0.8).path
         translated += len(model.spelling.spell(word))
     assert own < translated
 

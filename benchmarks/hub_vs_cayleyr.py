@@ -47,20 +47,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds topspin/puzzles.csv")
     parser.add_argument("library", type=Path, help="the R library that holds cayleyR")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=6)
     parser.add_argument("-o", "--output", type=Path, help="a submission of our shortened paths")
     arguments = parser.parse_args()
     rows = topspin_rows(arguments.data, "0-13")
     theirs: list[Trial] = []
     ours: list[Trial] = []
     defaults: list[Trial] = []
+    shortened: list[Trial] = []
     with cold_client() as client:
         trial(client, rows[-1], "hub", UNSHORTENED, seed=arguments.seeds)  # starts the daemon
         for seed in range(arguments.seeds):
             theirs += cayleyr(arguments.library, rows, seed)
             ours += [trial(client, row, "hub", UNSHORTENED, seed=seed) for row in rows]
             defaults += [trial(client, row, "hub", {"shorten": False}, seed=seed) for row in rows]
-        shortened = [trial(client, row, "hub", CAYLEYR_HUB) for row in rows]
+            shortened += [trial(client, row, "hub", CAYLEYR_HUB, seed=seed) for row in rows]
     print_table(
         ["Solver", "Solved", "Mean, ms", "Times faster", "Mean rounds", "Mean length"],
         [
@@ -81,7 +82,7 @@ def main() -> None:
         ],
     )
     if arguments.output:
-        submit(arguments.data, rows, shortened, arguments.output)
+        submit(arguments.data, rows, shortened[: len(rows)], arguments.output)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -12,10 +13,13 @@ from ici_trials import mean_length, solved, topspin_rows, trial
 SECONDS = 20
 
 
-def lines(client: Client, rows: list[Row]) -> Iterator[tuple[object, ...]]:
+def lines(client: Client, rows: list[Row], seeds: int) -> Iterator[tuple[object, ...]]:
+    runs = list(product(rows, range(seeds)))
     for device in "cpu", "vulkan":
-        first = [trial(client, r, "ici", {"shorten": False}, SECONDS, device=device) for r in rows]
-        whole = [trial(client, r, "ici", {}, SECONDS, device=device) for r in rows]
+        first, whole = (
+            [trial(client, row, "ici", options, SECONDS, seed, device) for row, seed in runs]
+            for options in ({"shorten": False}, {})
+        )
         yield (
             client.status().devices[-1],
             solved(whole),
@@ -30,11 +34,14 @@ def lines(client: Client, rows: list[Row]) -> Iterator[tuple[object, ...]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds topspin/puzzles.csv")
-    rows = topspin_rows(parser.parse_args().data, "14-23")
+    parser.add_argument("--seeds", type=int, default=10, help="lengths vary twofold with the seed")
+    arguments = parser.parse_args()
+    rows = topspin_rows(arguments.data, "14-23")
     header = ["Device", "Solved", "Mean rounds", "Mean to first path, s", "Slowest, shortened, s"]
     with cold_client() as client:
         client.status()  # starts the daemon
-        print_table([*header, "Mean first length", "Mean shortened"], lines(client, rows))
+        header += ["Mean first length", "Mean shortened"]
+        print_table(header, lines(client, rows, arguments.seeds))
 
 
 if __name__ == "__main__":

@@ -11,15 +11,14 @@ from harness import cold_client, print_table
 from ici_trials import mean_length, solved, topspin_rows, trial
 
 SECONDS = 20
+FIRST_PATH = {"shorten": False}
 
 
 def lines(client: Client, rows: list[Row], seeds: int) -> Iterator[tuple[object, ...]]:
     runs = list(product(rows, range(seeds)))
     for device in "cpu", "vulkan":
-        first, whole = (
-            [trial(client, row, "ici", options, SECONDS, seed, device) for row, seed in runs]
-            for options in ({"shorten": False}, {})
-        )
+        first = [trial(client, row, "ici", FIRST_PATH, SECONDS, seed, device) for row, seed in runs]
+        whole = [trial(client, row, "ici", {}, SECONDS, seed, device) for row, seed in runs]
         yield (
             client.status().devices[-1],
             solved(whole),
@@ -38,9 +37,9 @@ def main() -> None:
     arguments = parser.parse_args()
     rows = topspin_rows(arguments.data, "14-23")
     header = ["Device", "Solved", "Mean rounds", "Mean to first path, s", "Slowest, shortened, s"]
+    header += ["Mean first length", "Mean shortened"]
     with cold_client() as client:
         client.status()  # starts the daemon
-        header += ["Mean first length", "Mean shortened"]
         print_table(header, lines(client, rows, arguments.seeds))
 
 

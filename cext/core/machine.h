@@ -11,6 +11,7 @@
 #include <cpuid.h>
 #include <immintrin.h>
 #define CAYLEY_AVX2 __attribute__((target("avx2,bmi2,popcnt")))
+#define CAYLEY_AVX512 __attribute__((target("avx2,bmi2,popcnt,avx512f,avx512bw,avx512vl,avx512vbmi")))
 #endif
 
 namespace cayley {
@@ -23,6 +24,19 @@ inline bool has_vectors() {
 #else
   return false;
 #endif
+}
+
+enum Instructions { kPortable, kAvx2, kAvx512 };
+
+// AVX-512 pays only with VBMI's byte permutes. CAYLEY_NO_AVX512 leaves it out, for tests of AVX2.
+inline Instructions best_instructions() {
+  if (!has_vectors()) return kPortable;
+#ifdef CAYLEY_AVX512
+  if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vl") &&
+      !std::getenv("CAYLEY_NO_AVX512"))
+    return kAvx512;
+#endif
+  return kAvx2;
 }
 
 #ifdef CAYLEY_AVX2

@@ -1,4 +1,4 @@
-// Byte shuffles and bit packing, each as a portable loop and as AVX2 with BMI2.
+// Byte shuffles and bit packing, each as a portable loop and in vector instructions.
 //
 // A *row* holds a state a byte a cell, padded with zeros to a multiple of 32 bytes. A *key* holds
 // the low `bits` bits of each byte of a row, end to end from the lowest bit of its first word.
@@ -73,14 +73,15 @@ CAYLEY_AVX2 __attribute__((flatten)) inline void unpack_vector(const Packing p, 
 }
 
 // target[i] = table[indices[i]] for `count` bytes, rounded up to 32. The table is `blocks` times
-// 16 bytes, and an index beyond it yields zero.
+// 16 bytes, of which the `first` are taken to be zero, as is all that lies beyond it.
 CAYLEY_AVX2 inline void look_up_vector(const uint8_t* table, int blocks, const uint8_t* indices,
-                                       int count, uint8_t* target) {
+                                       int count, uint8_t* target, int first = 0) {
   const __m256i sixteen = _mm256_set1_epi8(16), outside = _mm256_set1_epi8(0x70);
   for (int at = 0; at < count; at += 32) {
     __m256i index = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices + at));
     __m256i found = _mm256_setzero_si256();
-    for (int block = 0; block < blocks; ++block) {
+    index = _mm256_sub_epi8(index, _mm256_set1_epi8(16 * first));
+    for (int block = first; block < blocks; ++block) {
       const __m256i part = _mm256_broadcastsi128_si256(
           _mm_loadu_si128(reinterpret_cast<const __m128i*>(table + 16 * block)));
       // Adding 0x70 sets the top bit, which selects zero, unless the index lies in this block.
@@ -88,6 +89,41 @@ CAYLEY_AVX2 inline void look_up_vector(const uint8_t* table, int blocks, const u
       index = _mm256_sub_epi8(index, sixteen);
     }
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(target + at), found);
+  }
+}
+
+// The same for 64 indices that are within those blocks. The table is read in steps of 128 bytes.
+CAYLEY_AVX512 inline __m512i look_up_wide(const uint8_t* table, int blocks, __m512i indices) {
+  const __m512i low =
+      _mm512_permutex2var_epi8(_mm512_loadu_si512(table), indices, _mm512_loadu_si512(table + 64));
+  if (blocks <= 8) return low;
+  const __m512i high = _mm512_permutex2var_epi8(_mm512_loadu_si512(table + 128), indices,
+                                                _mm512_loadu_si512(table + 192));
+  return _mm512_mask_blend_epi8(_mm512_movepi8_mask(indices), low, high);
+}
+
+CAYLEY_AVX512 inline void look_up_wide(const uint8_t* table, int blocks, const uint8_t* indices,
+                                       int count, uint8_t* target) {
+  for (int at = 0; at < count; at += 64)
+    _mm512_storeu_si512(target + at, look_up_wide(table, blocks, _mm512_loadu_si512(indices + at)));
+}
+
+// Sixteen rows of 32 bytes become 32 rows of sixteen.
+CAYLEY_AVX2 inline void transpose_tile(const uint8_t* from, int from_stride, uint8_t* to, int to_stride) {
+  __m256i rows[16], mixed[16];
+  for (int i = 0; i < 16; ++i)
+    rows[i] = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from + i * from_stride));
+  for (int round = 0; round < 4; ++round) {  // each is a perfect shuffle
+    for (int i = 0; i < 8; ++i) {
+      mixed[2 * i] = _mm256_unpacklo_epi8(rows[i], rows[i + 8]);
+      mixed[2 * i + 1] = _mm256_unpackhi_epi8(rows[i], rows[i + 8]);
+    }
+    for (int i = 0; i < 16; ++i) rows[i] = mixed[i];
+  }
+  for (int i = 0; i < 16; ++i) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + i * to_stride), _mm256_castsi256_si128(rows[i]));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + (i + 16) * to_stride),
+                     _mm256_extracti128_si256(rows[i], 1));
   }
 }
 
@@ -116,6 +152,30 @@ inline void look_up_vector(const uint8_t*, int, const uint8_t*, int, uint8_t*) {
 inline void expand_small_vector(Packing, const uint8_t*, int, const uint64_t*, int64_t, uint64_t*) {}
 
 #endif
+
+// target[i] = table[indices[i]] for `count` bytes, a multiple of 64. The table has room for 256
+// bytes, and every index is below `size`. The target may be the indices, but not the table.
+inline void look_up(const uint8_t* table, int size, const uint8_t* indices, int count, uint8_t* target,
+                    Instructions instructions) {
+#ifdef CAYLEY_AVX2
+  if (instructions == kAvx512) return look_up_wide(table, (size + 15) / 16, indices, count, target);
+  if (instructions == kAvx2) return look_up_vector(table, (size + 15) / 16, indices, count, target);
+#endif
+  for (int i = 0; i < count; ++i) target[i] = table[indices[i]];
+}
+
+// Byte j of each of `count` rows goes to the column that begins at `columns + j * column_stride`.
+inline void transpose(const uint8_t* rows, int count, int stride, uint8_t* columns, int column_stride,
+                      Instructions instructions) {
+  int row = 0;
+#ifdef CAYLEY_AVX2
+  for (; instructions != kPortable && row + 16 <= count; row += 16)
+    for (int at = 0; at < stride; at += 32)
+      transpose_tile(rows + row * stride + at, stride, columns + at * column_stride + row, column_stride);
+#endif
+  for (; row < count; ++row)
+    for (int at = 0; at < stride; ++at) columns[at * column_stride + row] = rows[row * stride + at];
+}
 
 inline void pack_portable(const Packing p, const uint8_t* row, uint64_t* key) {
   pack_with<PortableBits>(p, row, key);

@@ -219,6 +219,28 @@ cdef class Chain:
                 )
         return chosen
 
+    def transversals(self):
+        cdef size_t depth
+        return [
+            (
+                self.levels[depth].base,
+                np.argsort([self.rows[self.levels[depth].undo[cell]] for cell in self.levels[depth].orbit]),
+            )
+            for depth in range(self.levels.size())
+        ]
+
+    def contains(self, const uint16_t[::1] permutation):
+        cdef Row element
+        cdef size_t depth
+        cdef int undo
+        element.assign(&permutation[0], &permutation[0] + self.cells)
+        for depth in range(self.levels.size()):
+            undo = self.levels[depth].undo[element[self.levels[depth].base]]
+            if undo < 0:
+                return False
+            multiply(self.rows[undo].data(), element.data(), element.data(), self.cells)
+        return first_moved(element.data(), 0, self.cells) == self.cells
+
     def carry(self, const uint16_t[::1] start, const uint16_t[::1] goal, int wildcards, Budget budget not None):
         return Backtrack(self, start, goal, wildcards, budget).run()
 

@@ -3,13 +3,15 @@
 A step scores the children of the last layers, keeps the best, and drops those that were seen a
 short while ago. Each run of parents has a pile that keeps its children in order, so the next
 layer does not depend on the number of threads, and siblings, which read the same table entries,
-stay side by side. Scoring stops now and then to lower the cutoff that all piles share.
+stay side by side. All piles share a cutoff. A sample gives the first, and scoring stops now and
+then to lower it.
 States are told apart by a 64-bit hash: a collision loses a state, but no proof rests on a beam.
 """
 
 cimport cython
-from libc.stdint cimport UINT32_MAX, uint64_t
+from libc.stdint cimport UINT32_MAX
 from libc.string cimport memcpy, memset
+from libcpp.algorithm cimport nth_element
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 
 from cayleyd.native.budget cimport Budget, Buffer
@@ -26,6 +28,9 @@ cdef enum:
     MAKING_GRAIN = 1 << 16    # and bytes of rows, each with a cache line more
     COUNTING_GRAIN = 1 << 14  # and children, if they are only counted
     SLACK = 4               # times the wanted children are piled up: fewer stop the threads more often
+    SAMPLE = 1024           # parents whose children foretell a step's cutoff,
+    SAMPLED = 32            # if they are at most one in so many
+    LEAST_SAMPLE = 128
     LOOKS = 256             # parents that are scored without a look at the clock
     LEAST_MEMORY = 1 << 15  # states remembered against repeats, so a narrow beam can leave a pit
     MEMORY_LAYERS = 4       # and for a wide one, layers
@@ -43,6 +48,12 @@ cdef class Guide:
 
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         memcpy(child, row, self.stride)
+
+    cdef uint64_t hash(
+        self, const uint8_t* row, int32_t action, uint8_t* child, uint8_t* scratch
+    ) noexcept nogil:
+        self.apply(row, action, child)
+        return hash_words(<uint64_t*>child, self.identity // 8)
 
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
         return -1
@@ -175,7 +186,7 @@ cdef class Beam:
     cdef readonly int remaining
     cdef uint64_t seed
     cdef double surplus  # children taken for each that proves to be new
-    cdef int64_t nodes, best_node, alive
+    cdef int64_t roots, nodes, best_node, alive
     cdef vector[uint8_t] best_row
     cdef vector[Layer] layers  # a ring, by cost
     cdef vector[Pile] piles
@@ -196,13 +207,14 @@ cdef class Beam:
         self, Guide guide not None, const uint8_t[::1] start, int64_t width, uint64_t seed,
         Budget budget not None,
     ):
-        if start.shape[0] != guide.stride:
-            raise ValueError(f"expected a row of {guide.stride} bytes, not {start.shape[0]}")
+        cdef int64_t root, roots = start.shape[0] // guide.stride
+        if not roots or start.shape[0] % guide.stride:
+            raise ValueError(f"expected rows of {guide.stride} bytes, not {start.shape[0]}")
         memory = budget.memory
         self.guide, self.width, self.seed, self.surplus = guide, width, seed, 1
-        self.row_buffers = [Buffer(memory, guide.stride) for _ in range(guide.span + 1)]
+        self.row_buffers = [Buffer(memory, start.shape[0]) for _ in range(guide.span + 1)]
         self.pile_buffers = []
-        self.trail = Buffer(memory, sizeof(Node))
+        self.trail = Buffer(memory, roots * sizeof(Node))
         self.chosen, self.hashes, self.seen = Buffer(memory), Buffer(memory), Store(1, memory)
         self.layers.resize(guide.span + 1)
         self.scratch_room = (guide.scratch + guide.stride + 127) // 64 * 64
@@ -210,10 +222,11 @@ cdef class Beam:
 
         self.best_row.assign(&start[0], &start[0] + guide.stride)
         self.best_score = UINT32_MAX
-        self.layers[0] = Layer(0, 1, 1, <uint8_t*>(<Buffer>self.row_buffers[0]).data)
-        memcpy(self.layers[0].rows, &start[0], guide.stride)
-        (<Node*>self.trail.data)[0] = Node(0, -1)
-        self.nodes = self.alive = 1
+        self.layers[0] = Layer(0, roots, roots, <uint8_t*>(<Buffer>self.row_buffers[0]).data)
+        memcpy(self.layers[0].rows, &start[0], start.shape[0])
+        for root in range(roots):
+            (<Node*>self.trail.data)[root] = Node(root, -1)
+        self.nodes = self.alive = self.roots = roots
         self.remaining = guide.remaining(self.layers[0].rows, 0, self.scratch_of(0))
 
     @property
@@ -237,10 +250,19 @@ cdef class Beam:
         cdef Node* trail = <Node*>self.trail.data
         cdef vector[int32_t] backward
         cdef int64_t node = self.best_node
-        while node:
+        while node >= self.roots:
             backward.push_back(trail[node].action)
             node = trail[node].parent
         return np.array(backward, np.int32)[::-1].copy()
+
+    def root(self):
+        cdef int64_t node = self.best_node
+        while node >= self.roots:
+            node = (<Node*>self.trail.data)[node].parent
+        return node
+
+    def tree(self):
+        return np.frombuffer(self.trail, np.int32, 2 * self.nodes).reshape(-1, 2).copy()
 
     def row(self):
         return np.array(self.best_row, np.uint8)
@@ -260,7 +282,10 @@ cdef class Beam:
         cdef int64_t taken, new, wanted = <int64_t>(self.width * self.surplus)
         cdef int part
         self.cost += 1
-        if not self.score_all(wanted, budget):
+        cdef uint32_t guess = self.likely_cutoff(wanted)
+        if not self.score_all(wanted, guess, budget):
+            return False
+        if guess < UINT32_MAX and self.piled() < wanted and not self.score_all(wanted, UINT32_MAX, budget):
             return False
         taken = self.choose(wanted, budget)
         if self.seen.count > max(<int64_t>LEAST_MEMORY, MEMORY_LAYERS * self.guide.span * self.width):
@@ -279,7 +304,43 @@ cdef class Beam:
         self.alive += new - self.layer(self.cost - self.guide.span).count
         return True
 
-    cdef int score_all(self, int64_t wanted, Budget budget) except -1 nogil:
+    cdef uint32_t likely_cutoff(self, int64_t wanted) except? 0 nogil:
+        """A score that half as many children again as are wanted stay within, by a sample."""
+        cdef Layer* source = self.layer(self.cost - 1)
+        cdef int64_t i, first, size = min(<int64_t>SAMPLE, source.count // SAMPLED)
+        if self.guide.span > 1 or size < LEAST_SAMPLE or self.cost == 1:
+            return UINT32_MAX
+        cdef int count, stride = self.guide.stride, block = self.guide.block
+        cdef int64_t gap = source.count // size, rank = 3 * wanted * size // (2 * source.count)
+        cdef vector[uint8_t] rows
+        cdef vector[Child] children
+        cdef vector[uint32_t] scores
+        cdef int32_t last
+        rows.resize(<size_t>block * stride)
+        children.resize(<size_t>block * self.guide.branching + 1)
+        first = 0
+        while first < size:
+            count = min(<int64_t>block, size - first)
+            for i in range(count):
+                memcpy(&rows[i * stride], source.rows + (first + i) * gap * stride, stride)
+            for i in range(self.guide.score(rows.data(), count, 1, UINT32_MAX, children.data(), self.scratch_of(0))):
+                last = (<Node*>self.trail.data)[source.first + (first + children[i].parent) * gap].action
+                if self.guide.undoing.empty() or children[i].action != self.guide.undoing[last]:
+                    scores.push_back(children[i].score)
+            first += count
+        if <size_t>rank >= scores.size():
+            return UINT32_MAX
+        nth_element(scores.begin(), scores.begin() + rank, scores.end())
+        return scores[rank]
+
+    cdef int64_t piled(self) noexcept nogil:
+        cdef int part
+        cdef int64_t total = 0
+        for part in range(self.parts):
+            total += self.piles[part].count
+        return total
+
+    cdef int score_all(self, int64_t wanted, uint32_t cutoff, Budget budget) except -1 nogil:
         """Piles up the children that may be among the best. Returns false if the budget ended."""
         cdef int part
         cdef int64_t waiting
@@ -291,9 +352,9 @@ cdef class Beam:
                 self.piles.resize(self.parts)
         for part in range(self.parts):
             pile = &self.piles[part]
-            pile.count, pile.low, pile.high, pile.cutoff = 0, UINT32_MAX, 0, UINT32_MAX
+            pile.count, pile.low, pile.high, pile.cutoff = 0, UINT32_MAX, 0, cutoff
             pile.next, pile.end = share(self.alive, part, self.parts), share(self.alive, part + 1, self.parts)
-        self.cutoff, self.vacant, self.failed = UINT32_MAX, SLACK * wanted, False
+        self.cutoff, self.vacant, self.failed = cutoff, SLACK * wanted, False
         while True:
             budget.spread(self.parts, score_part, <void*>self)
             if budget.over():
@@ -376,9 +437,7 @@ cdef class Beam:
     cdef int64_t choose(self, int64_t wanted, Budget budget) except -1 nogil:
         """Moves the best `wanted` children, and their hashes, out of the piles. Returns how many."""
         cdef int part
-        cdef int64_t total = 0, below = 0, ties = 0
-        for part in range(self.parts):
-            total += self.piles[part].count
+        cdef int64_t total = self.piled(), below = 0, ties = 0
         self.makers = min(self.parts, budget.parts(min(total, wanted) * (self.guide.stride + 64), MAKING_GRAIN))
         if total == 0:
             return 0
@@ -412,9 +471,9 @@ cdef class Beam:
             kept += (child.score < cutoff) | due
         memcpy(<Child*>self.chosen.data + first, pile.children, kept * sizeof(Child))
         for i in range(kept):
-            self.guide.apply(self.parent_row(pile.children[i]), pile.children[i].action, row)
-            (<uint64_t*>self.hashes.data)[first + i] = hash_words(
-                <uint64_t*>row, self.guide.identity // 8
+            child = pile.children[i]
+            (<uint64_t*>self.hashes.data)[first + i] = self.guide.hash(
+                self.parent_row(child), child.action, row, scratch
             )
 
     cdef int make_room(self, int64_t count) except -1 nogil:

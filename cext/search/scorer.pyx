@@ -1,27 +1,28 @@
 """Scoring states by pattern tables, and the beam's guide that does so."""
 
 cimport cython
-from libc.stdint cimport UINT32_MAX, int32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int32_t
 from libc.string cimport memcpy, memset
 
 from cayleyd.native.beam cimport Guide
 from cayleyd.native.budget cimport Budget, Buffer
 from cayleyd.native.layers cimport Layers
+from cayleyd.native.machine cimport best_instructions, lowest_bit
 
 import numpy as np
 
 
 cdef extern from "scoring.h" namespace "cayley" nogil:
-    const int PLACE_STRIDE "cayley::kPlaceStride"
     const int LANES "cayley::kLanes"
     const int TOKENS "cayley::kMostTokens"
 
     void add_up "cayley::consult<false>" (
-        const View* views, int size, const uint8_t* places, int count, uint16_t* totals, bint vectors
+        const View* views, int size, const uint8_t* places, int count, uint16_t* totals, Instructions
     ) noexcept
     void take_largest "cayley::consult<true>" (
-        const View* views, int size, const uint8_t* places, int count, uint16_t* totals, bint vectors
+        const View* views, int size, const uint8_t* places, int count, uint16_t* totals, Instructions
     ) noexcept
+    uint32_t within(const uint16_t* totals, uint32_t cutoff, Instructions) noexcept
 
 
 MOST_TOKENS = TOKENS
@@ -32,29 +33,78 @@ cdef inline uint16_t label_at(MoveSet moves, const uint8_t* row, int cell) noexc
     return row[cell] if moves.cell_bytes == 1 else (<const uint16_t*>row)[cell]
 
 
+cdef View make_view(const void* entries, int entry_bytes, tokens, radices, const uint8_t[:, ::1] digits):
+    cdef View view
+    cdef int i, place
+    memset(&view, 0, sizeof(View))
+    view.entries, view.entry_bytes, view.size = <const uint8_t*>entries, entry_bytes, len(tokens)
+    view.reach = entry_bytes if entry_bytes <= 2 * LANES else LANES
+    for i in range(view.size):
+        view.tokens[i], view.radices[i], view.digits[i] = tokens[i], radices[i], &digits[i, 0]
+        for place in range(256):
+            if digits[i, place]:
+                view.first_block[i] = view.first_block[i] if view.blocks[i] else place // 16
+                view.blocks[i] = place // 16 + 1
+    return view
+
+
+cdef class Views:
+    def __init__(self, int moves):
+        self.lanes, self.instructions, self.kept = moves, best_instructions(), []
+        self.pages.resize((moves + LANES - 1) // LANES)
+        self.total_bytes = 2 * self.pages.size() * BLOCK * LANES
+
+    def add_view(self, const uint8_t[:, ::1] entries, tokens, radices, digits, lanes):
+        cdef View view = make_view(NULL, entries.shape[1], tokens, radices, digits)
+        cdef int i, page, skipped
+        for page in range(<int>self.pages.size()):
+            skipped = page * LANES if view.reach < view.entry_bytes else 0
+            view.entries = &entries[0, skipped]
+            for i in range(min(LANES, self.lanes - page * LANES)):
+                view.lanes[i] = lanes[page * LANES + i] - skipped
+            self.pages[page].push_back(view)
+        self.kept += [entries, digits]
+
+    cdef void consult(
+        self, const uint8_t* places, int count, bint largest, uint16_t* totals
+    ) noexcept nogil:
+        cdef size_t page
+        cdef vector[View]* views
+        for page in range(self.pages.size()):
+            views = &self.pages[page]
+            memset(totals, 0, 2 * count * LANES)
+            if largest:
+                take_largest(views.data(), views.size(), places, count, totals, self.instructions)
+            else:
+                add_up(views.data(), views.size(), places, count, totals, self.instructions)
+            totals += BLOCK * LANES
+
+    cdef int collect(
+        self, const uint16_t* totals, int state, uint32_t cutoff, uint64_t barred, Child* children
+    ) noexcept nogil:
+        cdef int lane, first = 0, written = 0
+        cdef uint64_t lanes
+        totals += state * LANES
+        while first < self.lanes:
+            lanes = within(totals, cutoff, self.instructions) & ~barred
+            lanes &= (1ULL << min(LANES, self.lanes - first)) - 1
+            while lanes:
+                lane = lowest_bit(lanes)
+                children[written] = Child(totals[lane], state, first + lane)
+                written, lanes = written + 1, lanes & (lanes - 1)
+            first, totals, barred = first + LANES, totals + BLOCK * LANES, barred >> LANES
+        return written
+
+
 @cython.final
-cdef class Scorer:
+cdef class Scorer(Views):
     # The scratch holds each token's places, then the totals, then a count for each label.
 
     def __init__(self, MoveSet moves not None, places, first_tokens):
-        self.moves, self.places, self.first_tokens, self.kept = moves, places, first_tokens, []
+        super().__init__(moves.count)
+        self.moves, self.places, self.first_tokens = moves, places, first_tokens
         self.distinct = self.first_tokens.size() == <size_t>moves.cells
-        self.pages = (moves.count + LANES - 1) // LANES
-        self.scratch = moves.cells * (PLACE_STRIDE + 2) + 2 * self.pages * BLOCK * LANES
-
-    def add_view(self, const uint8_t[:, ::1] entries, tokens, radices, const uint8_t[:, ::1] digits, lanes):
-        cdef View view
-        cdef int i, page
-        memset(&view, 0, sizeof(View))
-        view.entry_bytes, view.size = entries.shape[1], len(tokens)
-        for i in range(view.size):
-            view.tokens[i], view.radices[i], view.digits[i] = tokens[i], radices[i], &digits[i, 0]
-        for page in range(self.pages):
-            view.page, view.entries = page, &entries[0, page * LANES]
-            for i in range(min(LANES, self.moves.count - page * LANES)):
-                view.lanes[i] = lanes[page * LANES + i] - page * LANES
-            self.views.push_back(view)
-        self.kept += [entries, digits]
+        self.scratch = moves.cells * (PLACE_STRIDE + 2) + self.total_bytes
 
     def children(self, const uint64_t[:, ::1] keys, bint largest, Budget budget not None):
         cdef MoveSet moves = self.moves
@@ -79,22 +129,11 @@ cdef class Scorer:
         uint8_t* scratch,
     ) noexcept nogil:
         cdef uint16_t* totals = <uint16_t*>(scratch + self.moves.cells * PLACE_STRIDE)
-        cdef const uint16_t* scores
-        cdef int i, page, lane, moves = self.moves.count
-        cdef int64_t written = 0
+        cdef int64_t i, written = 0
         self.find_tokens(rows, count, scratch)
-        for page in range(self.pages):
-            memset(totals + page * BLOCK * LANES, 0, 2 * count * LANES)
-        if largest:
-            take_largest(self.views.data(), self.views.size(), scratch, count, totals, self.moves.vectors)
-        else:
-            add_up(self.views.data(), self.views.size(), scratch, count, totals, self.moves.vectors)
+        self.consult(scratch, count, largest, totals)
         for i in range(count):
-            for page in range(self.pages):
-                scores = totals + (page * BLOCK + i) * LANES
-                for lane in range(min(LANES, moves - page * LANES)):
-                    children[written] = Child(scores[lane], i, page * LANES + lane)
-                    written += scores[lane] <= cutoff
+            written += self.collect(totals, i, cutoff, 0, children + written)
         return written
 
     cdef void find_tokens(self, const uint8_t* rows, int count, uint8_t* scratch) noexcept nogil:

@@ -18,7 +18,7 @@ from cayleyd.families.wreath import method as wreath
 from cayleyd.published import commutator, hub, ici, orbits, staged
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Role, Task
-from cayleyd.search import beam, insertion, shorten, stabiliser
+from cayleyd.search import beam, fitted, insertion, shorten, stabiliser
 from cayleyd.search.exact.bidirectional import bidirectional, breadth_first
 from cayleyd.search.insertion.rounds import EffortOptions, rounds
 from cayleyd.search.method import Method, Modelled, Options
@@ -35,8 +35,9 @@ class ShortenOptions(Options, frozen=True):
 
 
 def _beam(problem: Problem, options: beam.BeamOptions) -> list[Task]:
-    guide = family_of(problem.puzzle).guide
-    return [Task("beam", partial(beam.with_options, guide=guide, options=options))]
+    guides = fitted.Guides(own := family_of(problem.puzzle).guide)
+    steps = partial(beam.with_options, guide=own, general=guides.configs, options=options)
+    return [Task("beam", steps), *([] if options.tokens or options.width else guides.tasks(problem))]
 
 
 def _shorten(problem: Problem, options: ShortenOptions) -> list[Task]:

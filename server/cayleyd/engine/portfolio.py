@@ -18,7 +18,7 @@ from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
 from cayleyd.schedule.task import Role, Search, Task, retrying
-from cayleyd.search import beam, insertion, shorten, stabiliser
+from cayleyd.search import beam, fitted, insertion, shorten, stabiliser
 from cayleyd.search.beam import patterns
 from cayleyd.search.exact.bidirectional import glance
 from cayleyd.search.insertion.anatomy import anatomy_of
@@ -64,14 +64,17 @@ def improvers(problem: Problem) -> Iterator[Task]:
     family, posed = family_of(problem.puzzle), _helpful(problem)
     if posed:
         yield from posed.tasks(improvers(posed.problem))
+    guides = fitted.Guides(family.guide)
     if _beams(problem):
-        yield Task("beam", partial(beam.improve, guide=family.guide))
+        yield Task("beam", partial(beam.improve, guide=family.guide, general=guides.configs))
+        yield from guides.tasks(problem)
     if _beams(problem) or posed:
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)
     if _anneals(problem) and _by_rings(problem):
         yield Task("wreath", partial(rounds, prepare=wreath.Rings))
     elif _anneals(problem):
-        yield Task("insertion", partial(rounds, prepare=_insertion(problem)))
+        insert = partial(rounds, prepare=_insertion(problem))
+        yield Task("insertion", guides.unless_outdone(insert) if family is UNKNOWN else insert)
 
 
 def shorteners(problem: Problem) -> Iterator[Task]:
@@ -110,6 +113,7 @@ def warm(search: Search) -> Iterator[Progress]:
             _insertion(problem)(search)
     if _beams(problem) and next(family.guide(search), None) is None:
         yield from patterns.warm(search)
+        yield from fitted.warm(search)
 
 
 def first(name: str, step: Callable[[Search], Iterable[Event]]) -> Task:

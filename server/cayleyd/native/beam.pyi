@@ -5,13 +5,13 @@ from cayleyd.arrays import Word
 from cayleyd.native.budget import Budget
 
 class Guide:
-    """What a beam searches. `cext/beam.pxd` gives the interface."""
+    """What a beam searches. `cext/search/beam.pxd` gives the interface."""
 
     @property
     def stride(self) -> int: ...
 
 class Beam:
-    """One run of a beam from the row `start`. `seed` breaks ties."""
+    """One run of a beam from `start`, which is one row or several end to end. `seed` breaks ties."""
 
     width: int
     """It may be changed between calls of `advance`."""
@@ -42,5 +42,9 @@ class Beam:
         """
     def actions(self) -> Word:
         """Those that lead to the state that arrived, or else to the best-scoring one."""
+    def root(self) -> int:
+        """Which row of `start` they lead from."""
+    def tree(self) -> NDArray[np.int32]:
+        """The parent and the action of every state that was kept, layer by layer."""
     def row(self) -> NDArray[np.uint8]:
         """That state."""

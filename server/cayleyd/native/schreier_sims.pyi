@@ -17,6 +17,9 @@ class Chain:
         """One for each level. Their product is the order of the group."""
     def element_at(self, choices: Indices) -> Permutation:
         """Each element of the group belongs to one list of numbers below `orbit_sizes`."""
+    def transversals(self) -> list[tuple[int, Indices]]:
+        """Each level's base, and for each cell of its orbit an element that maps the base there."""
+    def contains(self, permutation: Permutation) -> bool: ...
     def carry(
         self, start: State, goal: State, wildcards: int, budget: Budget
     ) -> Permutation | None:

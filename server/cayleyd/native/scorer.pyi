@@ -11,18 +11,12 @@ from cayleyd.native.moves import MoveSet
 
 MOST_TOKENS: int
 PAGE_MOVES: int
-"""A view's `lanes` must keep each move within its page of this many."""
+"""Where entries are wider than twice this, `lanes` must keep each move within its page."""
 
-class Scorer:
-    """Pattern tables, each seen through any number of views.
+class Views:
+    """Tables with a column for each move, each seen through any number of views."""
 
-    `places` gives each cell's place in its orbit. The cells that hold a label are, in their order,
-    the tokens from `first_tokens[label]` on.
-    """
-
-    def __init__(self, moves: MoveSet, places: Indices, first_tokens: Indices) -> None: ...
-    @property
-    def moves(self) -> MoveSet: ...
+    def __init__(self, moves: int) -> None: ...
     def add_view(
         self,
         entries: NDArray[np.uint8],
@@ -33,6 +27,17 @@ class Scorer:
     ) -> None:
         """`digits` has a row of 256 for each token, from its place to the table's digit. Move `m`
         reads column `lanes[m]` of `entries`, whose rows must be aligned to their size or to 32."""
+
+class Scorer(Views):
+    """Pattern tables, for states of labels.
+
+    `places` gives each cell's place in its orbit. The cells that hold a label are, in their order,
+    the tokens from `first_tokens[label]` on.
+    """
+
+    def __init__(self, moves: MoveSet, places: Indices, first_tokens: Indices) -> None: ...
+    @property
+    def moves(self) -> MoveSet: ...
     def children(self, keys: Keys, largest: bool, budget: Budget) -> NDArray[np.uint32]:
         """For each key and move, the sum of the child's entries, or the largest."""
 

@@ -68,6 +68,7 @@ class _Search:
     def __init__(self, generators: Permutation, goal: State) -> None:
         self._generators, self._goal, self._moves = generators, goal, len(generators)
         self._still = (generators == np.arange(len(goal))).astype(np.uint64)
+        self._relations = _relations(generators)
         self._refinements = 0
         self.levels: list[tuple[Colours, int]] = []
         """The colours before each choice, and the move or cell that was then singled out."""
@@ -112,8 +113,20 @@ class _Search:
             arrows = _mix(_mix(moves[:, None] + cells[self._generators]) + cells + self._still)
             alike = np.zeros_like(cells)
             np.add.at(alike, self._goal, _mix(cells))
-            colours = np.concatenate([arrows.sum(1), arrows.sum(0) + alike[self._goal]])
+            related = _mix(self._relations + moves).sum(1)
+            colours = np.concatenate([arrows.sum(1) + related, arrows.sum(0) + alike[self._goal]])
         return colours
+
+
+def _relations(generators: Permutation) -> Colours:
+    """For two moves, a hash of how many cells their product and their commutator leave alone.
+
+    Without it, a move that is singled out says little of which the others are.
+    """
+    products = generators[:, generators]
+    fixed = (products == np.arange(generators.shape[1])).sum(2)
+    commuting = (products == products.swapaxes(0, 1)).sum(2)
+    return _mix((fixed << 16 | commuting).astype(np.uint64))
 
 
 def _first_shared(colours: Colours) -> int | None:

@@ -21,7 +21,7 @@ from cayleyd.tables.cache import Tables
 FIRST_PATH_PART = 0.8
 """Of a slice, what one way to a first path may take before the next is tried."""
 LEAST_SLICE = 0.008
-"""A task that would get less gets nothing, unless it is a proof or has the best odds."""
+"""A task that would get less gets nothing, if it is an improver without the best odds."""
 MOST_LOSSES = 2
 """A device that is lost more often in one problem is not tried again."""
 
@@ -124,7 +124,7 @@ class Solving:
     ) -> Iterator[Event]:
         """The task with the best odds goes last, and so gets all that the others leave."""
         assert self._runs is not None and self.gains is not None
-        runs = [it for it in self._runs if it.task.role in (Role.IMPROVE, Role.PROVE)]
+        runs = [it for it in self._runs if it.task.role not in (Role.ONCE, Role.FIRST)]
         odds = {run: self.gains.odds(run.task) for run in runs}
         whole = waiting = sum(odds.values())
         for run in (runs := sorted(runs, key=odds.__getitem__)):
@@ -132,7 +132,7 @@ class Solving:
             if not self.open or (first_only and self.incumbent.path is not None):
                 return
             proves, last = run.task.role is Role.PROVE, run is runs[-1]
-            if size >= LEAST_SLICE or proves or (last and size > 0):
+            if size >= LEAST_SLICE or run.task.role is not Role.IMPROVE or (last and size > 0):
                 reach, outlook = grant.reach * proves, grant.outlook * odds[run] / whole
                 part = Grant(max(0, size), reach, outlook, grant.cores, grant.last and last)
                 yield from self._resume(run, context, part, first_only)
@@ -165,6 +165,8 @@ class Solving:
             work.close()
             self.work += work.spent - spent
         self._runs.remove(run)
+        if all(it.task.role is Role.PREPARE for it in self._runs):
+            self.close()
 
     def _events(self, run: _Run, context: Context) -> Steps:
         """A task whose device is lost begins again."""

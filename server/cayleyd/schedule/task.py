@@ -55,6 +55,8 @@ class Role(Enum):
     """Gets more of the problem's work while it is the one that finds shorter paths."""
     PROVE = auto()
     """Keeps its part of the problem's work, and borrows from later slices if it is in reach."""
+    PREPARE = auto()
+    """Keeps its part of the problem's work, for tables that other tasks will use."""
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,11 @@ class Tables:
             self._held[key] = table
             self._touch(key)
 
+    def drop(self, key: Key[Any]) -> None:
+        with self._lock:
+            self._last_used.pop(key, None)
+            table = self._held.pop(key, None)  # noqa: F841  freed once the lock is let go
+
     def get(self, key: Key[TableT], build: Callable[[Budget], TableT], budget: Budget) -> TableT:
         """The table, built within `budget` unless it is held or another request is building it."""
         while True:

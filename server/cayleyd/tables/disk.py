@@ -107,23 +107,24 @@ class Disk:
 
         They come from searches that any release may tune, so each release has files of its own.
         """
-        key = f"{__version__} {identity}".encode()
-        if (found := self._load_arrays(key, budget)) is not None:
+        if (found := self.stored(identity, budget)) is not None:
             return found
         began, made = budget.elapsed, make()
         if self._directory and budget.elapsed - began >= LEAST_SECONDS and lasting():
             with suppress(OutOfMemory), budget.memory.lease(sum(it.nbytes for it in made)):
                 np.savez(contents := io.BytesIO(), *made)
-                self.save(key, contents.getbuffer(), budget)
+                self.save(_of_release(identity), contents.getbuffer(), budget)
         return made
 
-    def _load_arrays(self, identity: bytes, budget: Budget) -> Arrays | None:
+    def stored(self, identity: str, budget: Budget) -> Arrays | None:
+        """What `arrays` has saved, if it has."""
         if self._directory is None:
             return None
+        key = _of_release(identity)
         with suppress(OSError, OutOfMemory):
-            size = max(0, (self._directory / _name(identity)).stat().st_size - HEADER.size)
+            size = max(0, (self._directory / _name(key)).stat().st_size - HEADER.size)
             with budget.memory.lease(3 * size):
-                if self.load(identity, contents := memoryview(bytearray(size)), budget):
+                if self.load(key, contents := memoryview(bytearray(size)), budget):
                     with np.load(io.BytesIO(contents)) as arrays:
                         return list(arrays.values())
         return None
@@ -136,6 +137,10 @@ class Disk:
                 return
             path.unlink(missing_ok=True)
             excess -= status.st_size
+
+
+def _of_release(identity: str) -> bytes:
+    return f"{__version__} {identity}".encode()
 
 
 def _name(identity: bytes) -> str:

@@ -56,9 +56,9 @@ def first_path(search: Search, guide: Configs) -> Iterator[Event]:
         yield from run(search, config, width)
 
 
-def improve(search: Search, guide: Configs) -> Steps:
-    """Ever wider runs. Nothing if no guide applies."""
-    return widening(search, _own(search, guide) or patterns.configs(search))
+def improve(search: Search, guide: Configs, general: Configs) -> Steps:
+    """Ever wider runs, by the family's guide or else the general one. Nothing if neither applies."""
+    return widening(search, _own(search, guide) or general(search))
 
 
 def once(search: Search, width: int, guide: Configs = no_guide) -> Iterator[Event]:
@@ -101,13 +101,13 @@ def _require_portable(search: Search, by_family: bool) -> None:
         )
 
 
-def with_options(search: Search, guide: Configs, options: BeamOptions) -> Steps:
+def with_options(search: Search, guide: Configs, general: Configs, options: BeamOptions) -> Steps:
     configs = None if options.tokens else _own(search, guide)
     if search.compute.required:
         _require_portable(search, by_family=configs is not None)
     if configs is None and (options.tokens or options.width):
         configs = itertools.cycle(filter(None, [_pattern_config(search, options.tokens)]))
-    configs = configs or patterns.configs(search)
+    configs = configs or general(search)
     if (first := next(configs, None)) is None:
         raise Exhausted("no guide of the beam serves this problem")
     if not options.width:

@@ -29,6 +29,8 @@ class BeamConfig:
     """A proved lower bound on the length of any path."""
     reach: int = 0
     """The cost that is still to pay when a run first arrives, as at the edge of a goal ball."""
+    steps: int = 0
+    """About how many a run takes, if that is known before the first."""
     thorough: bool = False
     """Whether the guide offers every move, so that a run that never fills its width is final."""
     layout: TableLayout | None = None

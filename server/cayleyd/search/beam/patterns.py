@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cayleyd.arrays import Word
+from cayleyd.arrays import State, Word
 from cayleyd.compute.beams import MOST_CELLS, Beam, TableLayout
 from cayleyd.events import Progress
 from cayleyd.native.budget import Budget
@@ -47,6 +47,18 @@ def configs(search: Search, allowed: Callable[[], float] | None = None) -> Itera
         return _inverse(search, problem, forward) if turn % 2 else forward
 
     yield from map(made, itertools.count())
+
+
+def for_any_state(search: Search, work: float, ball: Layers) -> Callable[[State], BeamConfig]:
+    """For states of a refined problem, on the tables that so much work builds."""
+    catalogue = patterns.catalogue(search.problem, search.tables, search.budget)
+    shared = config(search, search.problem, TableChoice(search, catalogue).tables(work), ball)
+    assert isinstance(guide := shared.guide, PatternGuide)
+    return lambda state: replace(shared, start=guide.row(state))
+
+
+def ball_work(search: Search) -> float:
+    return BALL_PART * _in_sight(search)
 
 
 def _in_sight(search: Search) -> float:

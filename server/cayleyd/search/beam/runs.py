@@ -67,8 +67,8 @@ def widening(search: Search, configs: Iterator[BeamConfig]) -> Steps:
         if not chosen:
             return
         work.restart_clock()
-        if last:
-            affordable = _affordable(search, last)
+        if last := _foreseen(search, chosen[0]) or last:
+            affordable, reached = _affordable(search, last), max(reached, last.width)
             leaps = affordable <= LONGEST_LEAP * reached and search.incumbent.path is not None
             growth = 1 if not last.filled else LONGEST_LEAP if leaps else WIDENING
             width = int(max(1, min(widest, affordable, growth * reached)))
@@ -87,6 +87,15 @@ def widening(search: Search, configs: Iterator[BeamConfig]) -> Steps:
         if chosen[0].thorough and not last.filled:
             return
         del chosen  # or a paused task would keep its tables from being evicted
+
+
+def _foreseen(search: Search, config: BeamConfig) -> Effort | None:
+    """That of a run which takes the slice, where no narrower one is needed to measure it."""
+    if not config.steps or search.incumbent.path is None:
+        return None
+    steps = max(1, min(config.steps, search.incumbent.length - 1 - config.reach))
+    work = max(search.work.slice.left, steps * STEP_WORK)
+    return Effort(steps, work, max(1, work / steps / config.state_work), filled=True)
 
 
 def _affordable(search: Search, last: Effort) -> float:

@@ -25,8 +25,9 @@ LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
 HOPELESS_STATES = 10**15
 STATE_WORK, VIEW_WORK = 40e-9, 4e-9
-TELLING_STATES = 5000
-"""A smaller iteration of IDA* says little about the cost of later ones."""
+TELLING_STATES, TELLING_PART = 5000, 0.1
+"""A smaller iteration of IDA* says little about the cost of later ones. But one that took this part
+of a slice must do, since the next is likely to outlast it."""
 
 
 class Prover(Protocol):
@@ -129,7 +130,8 @@ class Iterations:
     def work_to(self, bound: int) -> float:
         if self._search.incumbent.lower_bound <= self._ball.layers.depth:
             return math.inf
-        if len(self._refuted) < 3 or self._refuted[-1][1] < TELLING_STATES:
+        telling = min(TELLING_STATES, TELLING_PART * self._search.work.slice.size / self._a_state)
+        if len(self._refuted) < 3 or self._refuted[-1][1] < telling:
             return 0.0
         (earlier, fewer), (length, states) = self._refuted[-3], self._refuted[-1]
         rate = max(LEAST_RATE, (states / fewer) ** (1 / (length - earlier)))

@@ -32,7 +32,11 @@ def entry_bytes(moves: int) -> int:
 
 
 def radices(tokens: Tokens, homes: Indices) -> list[int]:
-    return [len(tokens.orbit(home)) for home in homes.tolist()]
+    return list(map(len, _orbits(tokens, homes)))
+
+
+def _orbits(tokens: Tokens, homes: Indices) -> list[Indices]:
+    return list(map(tokens.orbit, homes.tolist()))
 
 
 def distances(
@@ -47,7 +51,7 @@ def distances(
     cached = placements >= WORTH_SAVING
     if not (cached and disk.load(identity.digest(), found.data, budget)):
         solved = _solved_placements(tokens, labels)
-        graph = Placements(solved, *_neighbours(tokens, homes, tokens.generators))
+        graph = Placements(solved, *neighbours(_orbits(tokens, homes), tokens.generators))
         compute.measure(found, graph, budget)
         if cached:
             disk.save(identity.digest(), found.data, budget)
@@ -64,7 +68,7 @@ def entries(
     """For each placement and move, the value of the distance after that move."""
     rows = budget.memory.zeros((len(distances), entry_bytes(len(tokens.moves))), np.uint8)
     onward = tokens.puzzle.backward[tokens.moves]
-    look_ahead(rows, distances, values, *_neighbours(tokens, homes, onward), budget)
+    look_ahead(rows, distances, values, *neighbours(_orbits(tokens, homes), onward), budget)
     return rows
 
 
@@ -77,16 +81,16 @@ def _solved_placements(tokens: Tokens, labels: list[Indices]) -> Indices:
     return numbers
 
 
-def _neighbours(
-    tokens: Tokens, homes: Indices, steps: Permutation
+def neighbours(
+    orbits: list[Indices], steps: Permutation
 ) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
     """What the high and the low digits add to a placement's number once a token in cell `c` has
-    gone to `steps[move, c]`."""
+    gone to `steps[move, c]`. Each token has its orbit's cells, in rising order."""
     halves, scale = [], 1
-    for half in homes[len(homes) // 2 :], homes[: len(homes) // 2]:
+    for half in orbits[len(orbits) // 2 :], orbits[: len(orbits) // 2]:
         numbers = np.zeros((1, len(steps)), np.uint32)
-        for home in half[::-1].tolist():
-            digits = tokens.places[steps[:, tokens.orbit(home)].T].astype(np.uint32)
+        for orbit in half[::-1]:
+            digits = orbit.searchsorted(steps[:, orbit].T).astype(np.uint32)
             numbers = (digits[:, None] * np.uint32(scale) + numbers).reshape(-1, len(steps))
             scale *= len(digits)
         halves.append(np.ascontiguousarray(numbers))

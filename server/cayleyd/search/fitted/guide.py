@@ -1,0 +1,96 @@
+"""The beam's guide through a chain of phases, each with its fitted tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from cayleyd.arrays import State, Word
+from cayleyd.compute.beams import Beam
+from cayleyd.descriptions import Description
+from cayleyd.native.budget import Budget
+from cayleyd.native.layers import Layers
+from cayleyd.puzzles.group import matching
+from cayleyd.puzzles.subgroups import Lattice
+from cayleyd.search.beam.config import BeamConfig
+from cayleyd.search.reduce import reduce
+from cayleyd.tables.fitted.network import Network, guide
+
+LEAST_PATIENCE = 16
+BALL_SAMPLE, BALL_SHARE = 512, 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class FittedGuide:
+    networks: Sequence[Network]
+    length: float = 0
+    """The mean of its paths in its last trial."""
+    _ball_scores: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(it.layout.nbytes for it in self.networks)
+
+    @property
+    def description(self) -> Description:
+        layouts = [it.layout for it in self.networks]
+        phases = ", then ".join(
+            f"{len(it.views)} sets for {len(it.phase.actions)} moves" for it in layouts
+        )
+        return Description(f"fitted tables of {{}}: {phases}", self._lattice.puzzle.name)
+
+    @property
+    def excess(self) -> float:
+        """Its length over the least that a random state can take."""
+        return self.length / sum(it.layout.phase.depth for it in self.networks)
+
+    def config(self, start: State, ball: Layers, budget: Budget, turn: int = 0) -> BeamConfig:
+        """For a state in refined labels. Each turn takes another symmetric copy of it, and odd ones
+        take its inverse."""
+        lattice, puzzle = self._lattice, self._lattice.puzzle
+        inverted = turn % 2 and puzzle.undirected and lattice.goal.max() + 1 == puzzle.cells
+        places = matching(start, lattice.goal)
+        places = places.argsort() if inverted else places
+        symmetry = lattice.symmetries[turn % len(lattice.symmetries)]
+        led = guide(self.networks)
+        led.finish_in(ball, lattice.goal, self._ball_score(ball.depth, budget))
+        (row,) = led.rows(symmetry.cells.argsort()[places[symmetry.cells]][None])
+
+        def spell(beam: Beam) -> Word | None:
+            if beam.remaining < 0:
+                return None
+            reached = lattice.goal[beam.row()[: puzzle.cells].argsort()]
+            number = ball.number(ball.moves.pack(reached[None])[0])
+            assert number is not None
+            rest = lattice.moves.searchsorted(ball.trace(number))
+            path = lattice.moves[symmetry.moves[np.concatenate([beam.actions(), rest])]]
+            path = puzzle.inverses[path[::-1]] if inverted else path
+            return reduce(puzzle, path) if len(self.networks) > 1 else path
+
+        steps = max(0, round(self.length) - ball.depth)
+        return BeamConfig(led, row, spell, self._patience, self._state_work, reach=ball.depth, steps=steps)
+
+    def _ball_score(self, depth: int, budget: Budget) -> int:
+        """What the best states at a ball's edge score within. A look into it costs a cache miss,
+        and a state that is passed over is caught a step later."""
+        if depth not in self._ball_scores:
+            last = self.networks[-1]
+            led = guide([last])
+            rows = led.rows(last.layout.phase.walks.ends(BALL_SAMPLE, depth + 1, 0))
+            self._ball_scores[depth] = int(np.quantile(led.least_scores(rows, budget), BALL_SHARE, method="lower")) % 2**16
+        return self._ball_scores[depth]
+
+    @property
+    def _lattice(self) -> Lattice:
+        return self.networks[0].layout.phase.lattice
+
+    @cached_property
+    def _patience(self) -> int:
+        return max(LEAST_PATIENCE, *(int(it.layout.phase.depth / 2) for it in self.networks))
+
+    @cached_property
+    def _state_work(self) -> float:
+        layouts = [it.layout for it in self.networks]
+        work = sum(it.state_work * it.phase.depth for it in layouts)
+        return work / sum(it.phase.depth for it in layouts)

@@ -1,0 +1,149 @@
+"""Fits a network: first to random walks from its target, and then to the states of its own beams.
+
+Walks never meet the states that only look near, and a beam is drawn to just those. So narrow beams
+are run, and each state is valued by how well its descendants did against those of its layer.
+
+Work goes in rounds. In each, several copies of the weights learn apart, and their mean change is
+taken with momentum, which makes up for the averaging. The number of copies follows from the work,
+so the outcome is the same on any number of threads.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.arrays import Indices
+from cayleyd.native.beam import Beam
+from cayleyd.native.budget import Budget
+from cayleyd.native.fitting import BLOCK_STATES, Fitting, back_up
+from cayleyd.native.phases import PhaseGuide
+from cayleyd.schedule.pool import parallel_map
+from cayleyd.search.beam.runs import ENDLESS
+from cayleyd.tables.fitted.network import Layout, Network, guide, quantised
+
+Weights: TypeAlias = NDArray[np.float32]
+Lesson: TypeAlias = Callable[[Weights, int], object]
+"""Changes one copy of the weights, by a seed."""
+
+SAMPLE_WORK, VIEW_WORK = 40e-9, 2.5e-9
+ROUNDS_A_COPY = 16
+"""Momentum takes a round for each copy to build up, and this many times that keeps it a small part."""
+USUAL_VIEWS = 90
+"""For which the rates are given."""
+
+WALK_BLOCKS, WALK_RATE = 1024, 0.004
+NEAREST, FARTHEST = 0.2, 0.85
+"""Of the phase's depth, the steps of a walk that are learnt from. Nearer states are easy, and
+farther ones look random."""
+WALK_SHARE = 0.25
+"""Of the work, if the rest goes into beams."""
+
+BEAMS, WIDTH, BEAM_RATE = 8, BLOCK_STATES, 1e-3
+LONGEST = 2.4
+"""Times the phase's depth, where a beam is cut off."""
+DECAY = 0.7
+"""Trades how far ahead a state is judged against the noise of that."""
+COOLING = 8
+"""Times the values that walks gave. A beam keeps only the best, so sums must be close to maxima."""
+FIRST_LAYER, LEAST_LAYER = 3, 8
+
+
+class _Round(NamedTuple):
+    by_beams: bool
+    copies: int
+    number: int
+    of: int
+
+
+class Training:
+    """It goes on where it was after `OutOfTime`, and its outcome depends only on its arguments."""
+
+    def __init__(self, layout: Layout, work: float, by_beams: bool, budget: Budget) -> None:
+        self.layout, self._phase = layout, layout.phase
+        self._weights, self._velocity = budget.memory.zeros((2, sum(layout.sizes)), np.float32)
+        self._fitting = Fitting(len(self._phase.lattice.goal))
+        for table, tokens, radices, digits, _ in layout.views:
+            self._fitting.add_view(layout.firsts[table], tokens, radices, digits)
+        self._network: Network | None = None
+        self._scale = USUAL_VIEWS / len(layout.views)
+        self._length = max(FIRST_LAYER + 2, round(LONGEST * self._phase.depth))
+        a_sample = SAMPLE_WORK + VIEW_WORK * len(layout.views)
+        a_beam = WIDTH * self._length * (a_sample + layout.state_work)
+        walking = work * (WALK_SHARE if by_beams else 1)
+        self._waiting = [
+            *_rounds(False, walking / (WALK_BLOCKS * BLOCK_STATES * a_sample)),
+            *_rounds(True, (work - walking) / (BEAMS * a_beam)),
+        ][::-1]
+
+    def finish(self, budget: Budget) -> list[NDArray[np.uint8]]:
+        copies = budget.memory.zeros((self._most_copies, len(self._weights)), np.float32)
+        while self._waiting:
+            self._play(self._waiting[-1], copies, budget)
+            self._waiting.pop()
+        return quantised(self._weights, self.layout)[0]
+
+    @property
+    def _most_copies(self) -> int:
+        return max((it.copies for it in self._waiting), default=0)
+
+    def _play(self, round: _Round, copies: Weights, budget: Budget) -> None:
+        """Nothing changes until all that can run out of time is done."""
+        cooled = round.by_beams and not round.number
+        weights, left = COOLING * self._weights if cooled else self._weights, 1 - round.number / round.of
+        lesson = self._beams(weights, min(1, 2 * left), budget) if round.by_beams else self._walks(left)
+
+        def learn(copy: int) -> None:
+            budget.check()
+            copies[copy] = weights
+            lesson(copies[copy], (len(self._waiting) << 40) + (copy << 32))
+            copies[copy] -= weights
+
+        parallel_map(learn, range(round.copies), budget)
+        momentum = 1 - 1 / round.copies if round.number else 0
+
+        def merge(part: slice) -> None:
+            self._velocity[part] *= momentum
+            self._velocity[part] += copies[: round.copies, part].mean(axis=0)
+            np.add(weights[part], self._velocity[part], out=self._weights[part])
+
+        parts = [slice(at, at + (1 << 17)) for at in range(0, len(weights), 1 << 17)]
+        parallel_map(merge, parts, budget)
+
+    def _walks(self, pace: float) -> Lesson:
+        first, walks = int(NEAREST * self._phase.depth), self._phase.walks
+        last = min(first + BLOCK_STATES - 1, math.ceil(FARTHEST * self._phase.depth))
+        rate = WALK_RATE * math.sqrt(self._scale) * pace
+        return lambda weights, seed: self._fitting.rise(weights, walks, first, last, WALK_BLOCKS, rate, seed)
+
+    def _beams(self, weights: Weights, pace: float, budget: Budget) -> Lesson:
+        tables, nat = quantised(weights, self.layout)
+        self._network = (self._network or Network(self.layout, budget)).fill(tables, budget)
+        alone = budget.share(math.inf, threads=1)
+        return partial(self._follow, guide([self._network]), nat, BEAM_RATE * self._scale * pace, alone)
+
+    def _follow(
+        self, led: PhaseGuide, nat: float, rate: float, budget: Budget, weights: Weights, seed: int
+    ) -> None:
+        for start in led.rows(self._phase.scrambles.ends(BEAMS, 0, seed)):
+            beam = Beam(led, start, WIDTH, 0, budget)
+            beam.advance(ENDLESS, self._length, self._length, budget)
+            rows, targets, layers = back_up(led, start, beam.tree(), nat, DECAY, budget)
+            runs = np.random.default_rng(seed).permutation(_runs(layers))
+            self._fitting.follow(weights, rows, targets, runs, rate)
+
+
+def _rounds(by_beams: bool, lessons: float) -> Iterator[_Round]:
+    copies = 2 * max(1, round(math.sqrt(lessons / ROUNDS_A_COPY) / 2))
+    count = math.ceil(lessons / copies)
+    return (_Round(by_beams, copies, number, count) for number in range(count))
+
+
+def _runs(layers: Indices) -> Indices:
+    """The first row and the end of each layer that has descendants, cut to a block."""
+    firsts, ends = layers[FIRST_LAYER:-2], layers[FIRST_LAYER + 1 : -1]
+    runs = np.stack([firsts, np.minimum(ends, firsts + BLOCK_STATES)], axis=1)
+    return np.asarray(runs[ends - firsts >= LEAST_LAYER])

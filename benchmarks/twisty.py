@@ -1,32 +1,57 @@
-"""The last rows of a Kaggle twisty puzzle, which are the longest scrambles, one solve each."""
+"""Deep states of one twisty puzzle, a solve each: a Kaggle set's last rows, or uniform states."""
 
 import argparse
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
+import twophase
+from cayley import Client
 from cayley.formats.problems import read_problems
 from harness import cold_client, gigabytes, peak_memory, print_table
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds test.csv and puzzle_info.json")
-    parser.add_argument("--rows", type=int, default=10)
-    parser.add_argument("--seconds", type=float, default=30, help="for each row")
-    asked = parser.parse_args()
-    rows = read_problems(asked.folder / "test.csv").rows[-asked.rows :]
-    with cold_client() as client:
-        results = [
-            client.solve(it.puzzle, it.state, goal=it.goal, time=asked.seconds) for it in rows
-        ]
-        memory = gigabytes(peak_memory(client))
-    lengths = [result.length for result in results if result.length is not None]
-    solved = f"{len(lengths)} of {len(rows)}"
-    print_table(
-        ["Puzzle", "Seconds each", "Solved", "Mean", "Longest", "Peak memory"],
-        [[asked.folder.name, asked.seconds, solved, fmean(lengths), max(lengths), memory]],
-    )
+def measure(client: Client, asked: argparse.Namespace) -> Iterator[list[object]]:
+    folder, name = Path(asked.puzzle), Path(asked.puzzle).name
+    puzzle = str(folder / "puzzle_info.json") if folder.is_dir() else asked.puzzle
+    states: Sequence[Sequence[str]]
+    if (folder / "test.csv").exists():
+        states = [row.state for row in read_problems(folder / "test.csv").rows[-asked.rows :]]
+    else:
+        states = client.scramble(puzzle, count=asked.rows, seed=1)
+    began = time.monotonic()
+    if asked.warm:
+        client.warm(puzzle, time=asked.warm)
+    warmed = round(time.monotonic() - began)
+    for seconds in asked.seconds:
+        results = [client.solve(puzzle, state, time=seconds) for state in states]
+        lengths = [result.length for result in results if result.length is not None]
+        solved, memory = f"{len(lengths)} of {len(states)}", gigabytes(peak_memory(client))
+        yield [name, warmed, seconds, solved, f"{fmean(lengths):.2f}", max(lengths), memory]
+    if asked.twophase:
+        client.stop()
+        for seconds in asked.seconds:
+            lengths = twophase.lengths(asked.twophase, states, seconds)
+            yield [
+                "rob-twophase",
+                "",
+                seconds,
+                len(lengths),
+                f"{fmean(lengths):.2f}",
+                max(lengths),
+                "",
+            ]
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("puzzle", help="a name, or a folder with puzzle_info.json")
+    parser.add_argument("--rows", type=int, default=10)
+    parser.add_argument("--seconds", type=float, nargs="+", default=[10], help="for each row")
+    parser.add_argument("--warm", type=float, default=0, help="the most seconds of warming")
+    parser.add_argument("--twophase", type=Path, help="an installed rob-twophase, for cube_3:htm")
+    arguments = parser.parse_args()
+    header = ["Puzzle", "Warmed, s", "Seconds each", "Solved", "Mean", "Longest", "Peak memory"]
+    with cold_client() as daemon:
+        print_table(header, measure(daemon, arguments))

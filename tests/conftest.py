@@ -134,3 +134,10 @@ def serve(empty_home, monkeypatch):
         return Served(empty_home.start("serve", *where, *arguments, **variables))
 
     return start
+
+
+@pytest.fixture(params=["CAYLEY_PORTABLE", "CAYLEY_NO_AVX512", "widest"])
+def instructions(request, monkeypatch):
+    """Each version of the vector code that this processor can run."""
+    if request.param != "widest":
+        monkeypatch.setenv(request.param, "1")

@@ -1,6 +1,7 @@
 """What tests of the engine share, and the slow, obvious searches that fast ones are held to."""
 
 import math
+import re
 from functools import cache
 
 import numpy as np
@@ -12,10 +13,13 @@ from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.problem import Problem
+from cayleyd.puzzles.subgroups import Lattice
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import Search
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.disk import Disk
+from cayleyd.tables.fitted.phase import Phase
+from cayleyd.tables.patterns import refined
 from disguises import built_in, shuffled
 
 AMPLE_WORK = 30
@@ -119,3 +123,21 @@ def plain_distance(problem):
         if sum(a != b for a, b in zip(state, goal, strict=True)) <= problem.wildcards:
             return distance
     return None
+
+
+def lattice_of(puzzle, goal=None):
+    """For the goal in refined labels. `puzzle` may be a built-in's name."""
+    puzzle = built_in(puzzle) if isinstance(puzzle, str) else puzzle
+    goal = scrambled(puzzle, 0, 0, goal).goal
+    return Lattice(puzzle, refined(Problem(puzzle, goal, goal)).goal)
+
+
+def moves_named(lattice, pattern):
+    names = lattice.puzzle.spell(lattice.moves)
+    return tuple(move for move, name in enumerate(names) if re.fullmatch(pattern, name))
+
+
+def phase_of(lattice, source=".*", target=""):
+    """From the group of the moves whose names match one pattern, into that of another."""
+    groups = (lattice.subgroup(moves_named(lattice, it), budget()) for it in (source, target))
+    return Phase(lattice, *groups)

@@ -32,8 +32,6 @@ cdef class Guide:
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil
     # Equal for children that need not both be kept. `child` is room for a row. Unless overridden, it
     # is that of the child's `identity`.
-    cdef uint64_t hash(
-        self, const uint8_t* row, int32_t action, uint8_t* child, uint8_t* scratch
-    ) noexcept nogil
+    cdef uint64_t hash(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil
     # The cost of the rest of the path if the guide knows it, 0 at a goal, and otherwise -1.
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil

@@ -49,9 +49,7 @@ cdef class Guide:
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         memcpy(child, row, self.stride)
 
-    cdef uint64_t hash(
-        self, const uint8_t* row, int32_t action, uint8_t* child, uint8_t* scratch
-    ) noexcept nogil:
+    cdef uint64_t hash(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         self.apply(row, action, child)
         return hash_words(<uint64_t*>child, self.identity // 8)
 
@@ -186,7 +184,7 @@ cdef class Beam:
     cdef readonly int remaining
     cdef uint64_t seed
     cdef double surplus  # children taken for each that proves to be new
-    cdef int64_t roots, nodes, best_node, alive
+    cdef int64_t nodes, best_node, alive
     cdef vector[uint8_t] best_row
     cdef vector[Layer] layers  # a ring, by cost
     cdef vector[Pile] piles
@@ -207,14 +205,13 @@ cdef class Beam:
         self, Guide guide not None, const uint8_t[::1] start, int64_t width, uint64_t seed,
         Budget budget not None,
     ):
-        cdef int64_t root, roots = start.shape[0] // guide.stride
-        if not roots or start.shape[0] % guide.stride:
-            raise ValueError(f"expected rows of {guide.stride} bytes, not {start.shape[0]}")
+        if start.shape[0] != guide.stride:
+            raise ValueError(f"expected a row of {guide.stride} bytes, not {start.shape[0]}")
         memory = budget.memory
         self.guide, self.width, self.seed, self.surplus = guide, width, seed, 1
-        self.row_buffers = [Buffer(memory, start.shape[0]) for _ in range(guide.span + 1)]
+        self.row_buffers = [Buffer(memory, guide.stride) for _ in range(guide.span + 1)]
         self.pile_buffers = []
-        self.trail = Buffer(memory, roots * sizeof(Node))
+        self.trail = Buffer(memory, sizeof(Node))
         self.chosen, self.hashes, self.seen = Buffer(memory), Buffer(memory), Store(1, memory)
         self.layers.resize(guide.span + 1)
         self.scratch_room = (guide.scratch + guide.stride + 127) // 64 * 64
@@ -222,11 +219,10 @@ cdef class Beam:
 
         self.best_row.assign(&start[0], &start[0] + guide.stride)
         self.best_score = UINT32_MAX
-        self.layers[0] = Layer(0, roots, roots, <uint8_t*>(<Buffer>self.row_buffers[0]).data)
-        memcpy(self.layers[0].rows, &start[0], start.shape[0])
-        for root in range(roots):
-            (<Node*>self.trail.data)[root] = Node(root, -1)
-        self.nodes = self.alive = self.roots = roots
+        self.layers[0] = Layer(0, 1, 1, <uint8_t*>(<Buffer>self.row_buffers[0]).data)
+        memcpy(self.layers[0].rows, &start[0], guide.stride)
+        (<Node*>self.trail.data)[0] = Node(0, -1)
+        self.nodes = self.alive = 1
         self.remaining = guide.remaining(self.layers[0].rows, 0, self.scratch_of(0))
 
     @property
@@ -250,16 +246,10 @@ cdef class Beam:
         cdef Node* trail = <Node*>self.trail.data
         cdef vector[int32_t] backward
         cdef int64_t node = self.best_node
-        while node >= self.roots:
+        while node:
             backward.push_back(trail[node].action)
             node = trail[node].parent
         return np.array(backward, np.int32)[::-1].copy()
-
-    def root(self):
-        cdef int64_t node = self.best_node
-        while node >= self.roots:
-            node = (<Node*>self.trail.data)[node].parent
-        return node
 
     def tree(self):
         return np.frombuffer(self.trail, np.int32, 2 * self.nodes).reshape(-1, 2).copy()
@@ -472,9 +462,7 @@ cdef class Beam:
         memcpy(<Child*>self.chosen.data + first, pile.children, kept * sizeof(Child))
         for i in range(kept):
             child = pile.children[i]
-            (<uint64_t*>self.hashes.data)[first + i] = self.guide.hash(
-                self.parent_row(child), child.action, row, scratch
-            )
+            (<uint64_t*>self.hashes.data)[first + i] = self.guide.hash(self.parent_row(child), child.action, row)
 
     cdef int make_room(self, int64_t count) except -1 nogil:
         cdef Layer* layer = self.layer(self.cost)

@@ -16,6 +16,9 @@ from cayleyd.native.shuffle cimport look_up, transpose
 
 import numpy as np
 
+cdef enum:
+    COPIES = 4
+
 MOST_CELLS, MOST_MOVES = TABLE - 8, NO_MOVE
 
 
@@ -89,8 +92,8 @@ cdef class Cosets:
 
 @cython.final
 cdef class PhaseGuide(Guide):
-    def __init__(self, steps, phases, int copies):
-        self.cells, self.copies, self.instructions = steps.shape[1], copies, best_instructions()
+    def __init__(self, steps, phases):
+        self.cells, self.instructions = steps.shape[1], best_instructions()
         self.moves, self.kept = padded(steps, TABLE).tobytes(), list(phases)
         self.stride, self.span, self.block = row_bytes(self.cells), 1, BLOCK
         self.branching, self.identity = len(steps), self.stride
@@ -172,20 +175,18 @@ cdef class PhaseGuide(Guide):
         while phase[0] < self.targets.size() and (<Cosets>self.targets[phase[0]]).contains(row):
             phase[0], phase[1] = phase[0] + 1, NO_MOVE
 
-    cdef uint64_t hash(
-        self, const uint8_t* row, int32_t action, uint8_t* child, uint8_t* scratch
-    ) noexcept nogil:
-        """A coset is kept in a few copies, since each will lead to another end of its phase."""
-        cdef size_t phase = row[self.stride - 2]
-        if phase + 1 == self.targets.size():
+    cdef uint64_t hash(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
+        """Before the last phase a coset is kept in a few copies, which lead to different ends."""
+        cdef size_t phase = row[self.stride - 2], last = self.targets.size() - 1
+        if phase == last:
             look_up(&self.moves[action * TABLE], self.cells + 1, row, self.stride, child, self.instructions)
         else:
             self.apply(row, action, child)
-            phase = min(child[self.stride - 2], self.targets.size() - 1)
-        cdef uint64_t coset = (<Cosets>self.targets[phase]).hash(child) + phase
-        if phase + 1 == self.targets.size() or self.copies == 1:
+            phase = min(child[self.stride - 2], last)
+        cdef uint64_t coset = (<Cosets>self.targets[phase]).hash(child)
+        if phase == last:
             return coset
-        return mix(coset + mix(hash_words(<uint64_t*>child, self.cells // 8) % self.copies))
+        return mix(coset + phase * COPIES + hash_words(<uint64_t*>child, (self.cells + 7) // 8) % COPIES)
 
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
         cdef int cell

@@ -13,6 +13,7 @@ from cayleyd.tables import disk, patterns
 from cayleyd.tables.cache import Tables
 from cayleyd.tables.patterns.choice import choose
 from cayleyd.tables.patterns.tokens import Tokens
+from disguises import built_in
 from helpers import scrambled, small_problem
 
 
@@ -59,7 +60,7 @@ def check_scores(problem, size):
     assert held.scorer.children(key, True, budget)[0].tolist() == expected.max(axis=1).tolist()
 
 
-@pytest.mark.parametrize("portable", [False, True])
+@pytest.mark.usefixtures("instructions")
 @pytest.mark.parametrize(
     ("name", "goal", "size"),
     [
@@ -69,11 +70,10 @@ def check_scores(problem, size):
         ("cube_3", np.arange(54) // 9, 1),
         ("globe_1/4", np.arange(16) // 2, 2),
         ("reversals_10", None, 2),  # more moves than one page holds
+        ("reversals_13", None, 2),  # and more than two
     ],
 )
-def test_scores_are_those_of_plain_search(name, goal, size, portable, monkeypatch):
-    if portable:
-        monkeypatch.setenv("CAYLEY_PORTABLE", "1")
+def test_scores_are_those_of_plain_search(name, goal, size):
     check_scores(patterns.refined(scrambled(named(name), 0, 300, goal)), size)
 
 
@@ -93,6 +93,11 @@ def test_scores_on_random_generators():
 def test_symmetries_are_found(name, count):
     puzzle = named(name)
     assert len(symmetries(puzzle.generators, np.arange(puzzle.cells, dtype=np.uint16))) == count
+
+
+def test_symmetries_are_found_where_single_moves_look_alike():
+    puzzle = built_in("cube_4:htm")
+    assert len(symmetries(puzzle.generators, np.arange(puzzle.cells, dtype=np.uint16))) == 48
 
 
 def test_symmetric_sets_share_a_table():

@@ -37,7 +37,10 @@ class ShortenOptions(Options, frozen=True):
 def _beam(problem: Problem, options: beam.BeamOptions) -> list[Task]:
     guides = fitted.Guides(own := family_of(problem.puzzle).guide)
     steps = partial(beam.with_options, guide=own, general=guides.configs, options=options)
-    return [Task("beam", steps), *([] if options.tokens or options.width else guides.tasks(problem))]
+    return [
+        Task("beam", steps),
+        *([] if options.tokens or options.width else guides.tasks(problem)),
+    ]
 
 
 def _shorten(problem: Problem, options: ShortenOptions) -> list[Task]:

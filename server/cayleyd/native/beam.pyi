@@ -11,7 +11,7 @@ class Guide:
     def stride(self) -> int: ...
 
 class Beam:
-    """One run of a beam from `start`, which is one row or several end to end. `seed` breaks ties."""
+    """One run of a beam from the row `start`. `seed` breaks ties."""
 
     width: int
     """It may be changed between calls of `advance`."""
@@ -42,8 +42,6 @@ class Beam:
         """
     def actions(self) -> Word:
         """Those that lead to the state that arrived, or else to the best-scoring one."""
-    def root(self) -> int:
-        """Which row of `start` they lead from."""
     def tree(self) -> NDArray[np.int32]:
         """The parent and the action of every state that was kept, layer by layer."""
     def row(self) -> NDArray[np.uint8]:

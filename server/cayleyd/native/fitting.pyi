@@ -39,7 +39,7 @@ class Fitting:
         rate: float,
         seed: int,
     ) -> float:
-        """Makes the value rise along walks, from step `first` to `last`. Returns a step's mean loss."""
+        """Makes the value rise along walks, from step `first` to `last`. Returns the mean loss."""
     def follow(
         self,
         weights: NDArray[np.float32],

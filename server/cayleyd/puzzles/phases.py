@@ -84,7 +84,9 @@ def _subgroups(lattice: Lattice, whole: Subgroup, budget: Budget) -> Iterator[Su
                     continue
                 tries -= 1
                 larger = lattice.subgroup(moves, budget)
-                closed = tuple(m for m in lattice.every_move if larger.contains(lattice.generators[m]))
+                closed = tuple(
+                    m for m in lattice.every_move if larger.contains(lattice.generators[m])
+                )
                 new = closed not in seen and len(closed) < len(whole.moves)
                 seen |= lattice.images(moves) | lattice.images(closed)
                 if new:

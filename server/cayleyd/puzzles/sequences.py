@@ -21,7 +21,7 @@ class Sequences:
     branching: float
     """By what factor each further move multiplies their number."""
     shares: NDArray[np.float64]
-    """Likewise indexed: of the long sequences that go on from there, the part that takes each move."""
+    """Likewise indexed: of the long sequences from there, the part that takes each move."""
 
 
 def canonical_sequences(generators: Permutation) -> Sequences:

@@ -57,7 +57,7 @@ def first_path(search: Search, guide: Configs) -> Iterator[Event]:
 
 
 def improve(search: Search, guide: Configs, general: Configs) -> Steps:
-    """Ever wider runs, by the family's guide or else the general one. Nothing if neither applies."""
+    """Ever wider runs, by the family's guide or the general one. Nothing if neither applies."""
     return widening(search, _own(search, guide) or general(search))
 
 

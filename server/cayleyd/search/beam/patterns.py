@@ -53,7 +53,8 @@ def for_any_state(search: Search, work: float, ball: Layers) -> Callable[[State]
     """For states of a refined problem, on the tables that so much work builds."""
     catalogue = patterns.catalogue(search.problem, search.tables, search.budget)
     shared = config(search, search.problem, TableChoice(search, catalogue).tables(work), ball)
-    assert isinstance(guide := shared.guide, PatternGuide)
+    guide = shared.guide
+    assert isinstance(guide, PatternGuide)
     return lambda state: replace(shared, start=guide.row(state))
 
 

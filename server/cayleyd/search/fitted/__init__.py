@@ -2,24 +2,20 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import partial
 
-from cayleyd.descriptions import Description
-from cayleyd.errors import Exhausted
+from cayleyd.errors import Exhausted, OutOfTime
 from cayleyd.events import Progress
-from cayleyd.native.budget import Budget
 from cayleyd.native.phases import MOST_CELLS, MOST_MOVES
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import PAUSE, Role, Search, Steps, Task, retrying
 from cayleyd.search.beam import patterns
 from cayleyd.search.beam.config import BeamConfig, Configs
 from cayleyd.search.exact.goal_ball import GoalBall
-from cayleyd.search.fitted.contest import Contest, contest_of
 from cayleyd.search.fitted.guide import FittedGuide
 from cayleyd.search.fitted.levels import LEVELS
-from cayleyd.tables.cache import Key, Tables
+from cayleyd.search.fitted.winners import Winners
 from cayleyd.tables.patterns import refined
 
 __all__ = ["Guides", "warm"]
@@ -27,28 +23,10 @@ __all__ = ["Guides", "warm"]
 LEAST_CELLS = 18
 """Fewer have too few arrangements to need it."""
 ODDS = 0.4
-UNRIVALLED = 1.5
-"""Times the depth. General insertion has not been seen to come so close."""
 IDLE = 24
 """Times the work that a request has for fitting, what an idle daemon then goes on to."""
-
-
-@dataclass(frozen=True)
-class Winner:
-    """Of one level. It has no guide if the pattern tables won."""
-
-    puzzle_name: str
-    guide: FittedGuide | None
-
-    @property
-    def nbytes(self) -> int:
-        return self.guide.nbytes if self.guide else 0
-
-    @property
-    def description(self) -> Description:
-        if self.guide:
-            return self.guide.description
-        return Description("trial of the guides of {}: pattern tables", self.puzzle_name)
+UNRIVALLED = 1.5
+"""Times the depth. General insertion has not been seen to come so close."""
 
 
 class Guides:
@@ -66,106 +44,111 @@ class Guides:
 
     def configs(self, search: Search) -> Iterator[BeamConfig]:
         """By the best guide so far, fitted or not."""
-        plain, problem = patterns.configs(search), _posed(search)
-        ball = GoalBall(problem, search) if problem else None
-        for turn in itertools.count(2 * int(search.random.integers(2**30))):
-            if problem and ball and (guide := self._best(search, problem)):
-                yield guide.config(problem.start, ball.filled(patterns.ball_work(search)), search.budget, turn)
-                del guide  # or a paused task would keep its tables from being evicted
-            elif config := next(plain, None):
-                yield config
-                del config
-            else:
-                return
+        plain = patterns.configs(search)
+        if (problem := _posed(search)) is None:
+            yield from plain
+            return
+        ball = GoalBall(problem, search)
+
+        def made(turn: int) -> BeamConfig | None:
+            if (guide := self._best(search, problem)) is None:
+                return next(plain, None)
+            layers = ball.filled(patterns.ball_work(search))
+            copy = int(search.random.integers(2**31))
+            return guide.config(problem.start, layers, search.budget, copy, bool(turn % 2))
+
+        turns = itertools.count()
+        yield from iter(lambda: made(next(turns)), None)
 
     def unless_outdone(self, steps: Callable[[Search], Steps]) -> Callable[[Search], Steps]:
         """Ends another improver once a fitted guide's paths are too short for it to rival."""
 
         def until_then(search: Search) -> Steps:
-            problem, own = _posed(search), None
-            while not (problem and (guide := self._best(search, problem)) and guide.excess <= UNRIVALLED):
-                guide, own = None, own or steps(search)
-                for event in own:
-                    yield event
-                    if event is PAUSE:
-                        break
-                else:
+            problem = _posed(search)
+
+            def outdone() -> bool:
+                guide = self._best(search, problem) if problem else None
+                return guide is not None and guide.excess <= UNRIVALLED
+
+            for event in () if outdone() else steps(search):
+                yield event
+                if event is PAUSE and outdone():
                     return
 
         return until_then
 
     def _best(self, search: Search, problem: Problem) -> FittedGuide | None:
-        contest, tables = contest_of(problem, search.tables, search.budget), search.tables
-        if search.repeatable:
-            return _winner(contest, self._paid, tables, search.budget).guide if self._paid >= 0 else None
-        held = (tables.peek(_key(contest, level)) for level in reversed(range(len(LEVELS))))
-        winner = next(filter(None, held), None)
+        winners, winner = Winners(problem, search.tables, search.budget), None
+        if not search.repeatable:
+            winner = winners.warmest
+        elif self._paid >= 0:
+            winner = winners.get(self._paid, search.budget)
         return winner.guide if winner else None
 
     def _fit(self, search: Search) -> Steps:
         if (problem := _posed(search)) and next(self._own(search), None) is None:
-            with suppress(Exhausted):
-                fit = self._pay if search.repeatable else _hasten
-                yield from fit(search, contest_of(problem, search.tables, search.budget))
+            fit = self._pay if search.repeatable else _hasten
+            with _unless_hopeless():
+                yield from fit(search, Winners(problem, search.tables, search.budget))
 
-    def _pay(self, search: Search, contest: Contest) -> Steps:
+    def _pay(self, search: Search, winners: Winners) -> Steps:
         work = search.work
         for number, level in enumerate(LEVELS):
             while (cost := level.cost / work.sharers) > work.slice.left:
                 if cost > work.outlook - work.spent:
                     return
                 yield PAUSE
-            if not contest.suits(search.budget) or (contest.over and number >= len(contest.rankings)):
+            if winners.contest.over and number > winners.latest:
                 return
-            yield Progress("fitting a guide", number, len(LEVELS))
-            _winner(contest, number, search.tables, search.budget)
+            yield from _decide(winners, number, search)
             work.spend(cost)
             self._paid = number
 
 
-def _hasten(search: Search, contest: Contest) -> Steps:
-    """Loads the best that is stored, decides what the request can afford, and leaves the rest to
-    an idle daemon."""
-    tables, work = search.tables, search.work
-    contest.recall(tables, search.budget)
-    afforded = work.sharers * work.outlook
-    now, later = (_affordable(contest, it) for it in (afforded, IDLE * afforded))
-    if later < 0:
-        return
-
-    def decide(level: int, search: Search) -> Iterator[Progress]:
-        if not tables.peek(_key(contest, level)) and contest.suits(search.budget):
-            yield Progress("fitting a guide", level, len(LEVELS))
-            _winner(contest, level, tables, search.budget)
-
-    def finish(budget: Budget) -> Winner:
-        for level in range(max(0, len(contest.rankings) - 1), later):
-            _winner(contest, level, tables, budget)
-        return _decided(contest, later, tables, budget)
-
+def _hasten(search: Search, winners: Winners) -> Steps:
+    """Loads the best that is stored, decides what the request can afford, and leaves more to an
+    idle daemon."""
+    winners.contest.recall(search.tables, search.budget)
+    afforded = search.work.sharers * search.work.outlook
+    now, later = winners.reached_by(afforded), winners.reached_by(IDLE * afforded)
     try:
-        for level in range(max(0, len(contest.rankings) - 1), now + 1):
-            yield from retrying(partial(decide, level))(search)
+        for level in range(winners.latest, now + 1):
+            yield from retrying(partial(_decide, winners, level))(search)
     finally:
-        if not search.budget.cancelled:
-            tables.finish_later(_key(contest, later), finish, search.budget.threads)
+        if later >= 0 and not search.budget.cancelled:
+            winners.finish_later(later, search.budget.threads)
 
 
 def warm(search: Search) -> Iterator[Progress]:
-    """Decides the levels that fit the slice, by the clock if it is timed."""
+    """Decides the levels that the slice and the clock have room for."""
     if (problem := _posed(search)) is None:
         return
-    contest, budget = contest_of(problem, search.tables, search.budget), search.budget
-    contest.recall(search.tables, budget)
-    level = max(0, len(contest.rankings) - 1)
-    while level <= _affordable(contest, min(search.work.slice.left, budget.remaining * budget.threads)):
-        if not contest.suits(budget):
-            return
+    budget, work = search.budget, search.work
+    winners = Winners(problem, search.tables, budget)
+    winners.contest.recall(search.tables, budget)
+    with _unless_hopeless():
+        for level in itertools.count(winners.latest):
+            if level > winners.reached_by(min(work.slice.left, budget.remaining * budget.threads)):
+                return
+            work.spend(LEVELS[level].cost if level == len(winners.contest.rankings) else 0)
+            yield from _decide(winners, level, search)
+
+
+@contextmanager
+def _unless_hopeless() -> Iterator[None]:
+    """Where a guide cannot be fitted, the pattern tables serve."""
+    try:
+        yield
+    except OutOfTime:
+        raise
+    except Exhausted:
+        pass
+
+
+def _decide(winners: Winners, level: int, search: Search) -> Iterator[Progress]:
+    if level >= len(winners.contest.rankings) and winners.contest.suits(search.budget):
         yield Progress("fitting a guide", level, len(LEVELS))
-        fresh = level == len(contest.rankings)
-        _winner(contest, level, search.tables, budget)
-        search.work.spend(LEVELS[level].cost * fresh)
-        level += 1
+    winners.get(level, search.budget)
 
 
 def _posed(search: Search) -> Problem | None:
@@ -177,26 +160,3 @@ def _posed(search: Search) -> Problem | None:
 def _within_limits(problem: Problem) -> bool:
     cells, moves = problem.puzzle.cells, problem.puzzle.moves
     return LEAST_CELLS <= cells <= MOST_CELLS and 1 < moves <= MOST_MOVES and problem.wildcards <= 1
-
-
-def _affordable(contest: Contest, work: float) -> int:
-    """The last level that is decided once so much more work is done."""
-    costs = [] if contest.over else [it.cost for it in LEVELS[len(contest.rankings) :]]
-    return len(contest.rankings) - 1 + sum(it <= work for it in itertools.accumulate(costs))
-
-
-def _key(contest: Contest, level: int) -> Key[Winner]:
-    return Key(Winner, (contest.name, level))
-
-
-def _winner(contest: Contest, level: int, tables: Tables, budget: Budget) -> Winner:
-    return tables.get(_key(contest, level), partial(_decided, contest, level, tables), budget)
-
-
-def _decided(contest: Contest, level: int, tables: Tables, budget: Budget) -> Winner:
-    if not contest.suits(budget):
-        raise Exhausted("fitted tables do not suit this puzzle")
-    winner = Winner(contest.lattice.puzzle.name, contest.winner(level, tables, budget))
-    for lower in range(level):
-        tables.drop(_key(contest, lower))
-    return winner

@@ -28,7 +28,15 @@ from cayleyd.schedule.task import Search
 from cayleyd.search.beam import patterns
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.search.fitted.guide import FittedGuide
-from cayleyd.search.fitted.levels import BEAMS_LEVEL, CHAINS_LEVEL, LEVELS, TRIAL_SHARE, VARIANTS_LEVEL, Candidate, Result
+from cayleyd.search.fitted.levels import (
+    BEAMS_LEVEL,
+    CHAINS_LEVEL,
+    LEVELS,
+    TRIAL_SHARE,
+    VARIANTS_LEVEL,
+    Candidate,
+    Result,
+)
 from cayleyd.search.fitted.training import Training
 from cayleyd.search.fitted.trial import Configure, Trial
 from cayleyd.tables.cache import Key, Tables
@@ -59,7 +67,7 @@ class Contest:
     memory: int
     rankings: list[list[Result]] = field(default_factory=list)
     """One for each level that is decided, the winner first."""
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _lock: "threading.RLock" = field(default_factory=threading.RLock)
     _phases: dict[tuple[Moves, Moves], Phase] = field(default_factory=dict)
     _trainings: dict[str, Training] = field(default_factory=dict)
     _weights: dict[str, Arrays] = field(default_factory=dict)
@@ -93,19 +101,24 @@ class Contest:
         """Takes over the levels that are on disk, unless it is being decided."""
         if self._lock.acquire(blocking=False):
             try:
-                while found := tables.disk.stored(f"{self.name} {len(self.rankings)}", budget):
+                while found := tables.disk.stored(self._next_ranking, budget):
                     self._conclude(found)
             finally:
                 self._lock.release()
 
     def winner(self, level: int, tables: Tables, budget: Budget) -> FittedGuide | None:
         """Decides the levels up to that one. None if the pattern tables won."""
-        with self._turn(budget):
-            while len(self.rankings) <= level and not self.over:
-                rank = partial(self._rank, tables, budget)
-                self._conclude(tables.disk.arrays(f"{self.name} {len(self.rankings)}", rank, budget))
-            best, length = self.rankings[: level + 1][-1][0]
-            return FittedGuide(self._networks(best, tables, budget), length) if best.phases else None
+        while len(self.rankings) <= level and not self.over:
+            with self._turn(budget):
+                if len(self.rankings) <= level and not self.over:
+                    rank = partial(self._rank, tables, budget)
+                    self._conclude(tables.disk.arrays(self._next_ranking, rank, budget))
+        best, length = self.rankings[: level + 1][-1][0]
+        return FittedGuide(self._networks(best, tables, budget), length) if best.phases else None
+
+    @property
+    def _next_ranking(self) -> str:
+        return f"{self.name} {len(self.rankings)}"
 
     @contextmanager
     def _turn(self, budget: Budget) -> Iterator[None]:
@@ -132,7 +145,9 @@ class Contest:
         entrants = self._entrants(budget)
         for it in entrants:
             if it not in self._lengths:
-                trial = self._trials.setdefault(it, Trial(states, whole.depth, TRIAL_SHARE * level.work))
+                trial = self._trials.setdefault(
+                    it, Trial(states, whole.depth, TRIAL_SHARE * level.work)
+                )
                 self._lengths[it] = trial.finish(self._configure(it, tables, budget), budget)
         ranking = sorted(((it, self._lengths[it]) for it in entrants), key=lambda it: it[1])
         log.debug("a trial of guides ended", extra={"ranking": ranking})
@@ -152,7 +167,9 @@ class Contest:
         if level == BEAMS_LEVEL:
             entrants.insert(1, Candidate(level, plain, by_beams=True))
         elif level == VARIANTS_LEVEL:
-            entrants = [entrants[0]._replace(variant=1 + it) for it in range(LEVELS[level].candidates)]
+            entrants = [
+                entrants[0]._replace(variant=1 + it) for it in range(LEVELS[level].candidates)
+            ]
         return [holder, *list(dict.fromkeys(entrants))[: LEVELS[level].candidates]]
 
     def _configure(self, candidate: Candidate, tables: Tables, budget: Budget) -> Configure:
@@ -160,7 +177,9 @@ class Contest:
         random = np.random.default_rng(0)
         search = Search(problem, budget, random, tables, Cpu(), Incumbent(), repeatable=True)
         most = MEMORY_SHARE * self.memory * WORK_A_BYTE
-        ball = GoalBall(problem, search).filled(BALL_SHARE * min(LEVELS[len(self.rankings)].work, most))
+        ball = GoalBall(problem, search).filled(
+            BALL_SHARE * min(LEVELS[len(self.rankings)].work, most)
+        )
         if not candidate.phases:
             return patterns.for_any_state(search, min(LEVELS[candidate.level].work, most), ball)
         guide = FittedGuide(self._networks(candidate, tables, budget))
@@ -180,13 +199,16 @@ class Contest:
         return networks
 
     def _train(self, name: str, phase: Phase, candidate: Candidate, budget: Budget) -> Arrays:
-        if name not in self._trainings:
-            level, share = LEVELS[candidate.level], len(candidate.phases)
-            room = MEMORY_SHARE * self.memory / share
-            layout = Layout(phase, tuples.choose(phase, room, candidate.variant, budget))
-            self._trainings[name] = Training(layout, level.work / share, candidate.by_beams, budget)
-        weights = (training := self._trainings[name]).finish(budget)
-        del self._trainings[name]
+        level, share = LEVELS[candidate.level], len(candidate.phases)
+        with self._turn(budget):
+            if name not in self._trainings:
+                room = MEMORY_SHARE * self.memory / share
+                layout = Layout(phase, tuples.choose(phase, room, candidate.variant, budget))
+                self._trainings[name] = Training(
+                    layout, level.work / share, candidate.by_beams, budget
+                )
+            weights = self._trainings[name].finish(budget)
+            training = self._trainings.pop(name)
         tables = zip(training.layout.patterns, weights, strict=True)
         return [it for pattern, table in tables for it in (pattern.homes, table)]
 

@@ -18,7 +18,7 @@ from cayleyd.search.reduce import reduce
 from cayleyd.tables.fitted.network import Network, guide
 
 LEAST_PATIENCE = 16
-BALL_SAMPLE, BALL_SHARE = 512, 0.3
+BALL_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +45,15 @@ class FittedGuide:
         """Its length over the least that a random state can take."""
         return self.length / sum(it.layout.phase.depth for it in self.networks)
 
-    def config(self, start: State, ball: Layers, budget: Budget, turn: int = 0) -> BeamConfig:
-        """For a state in refined labels. Each turn takes another symmetric copy of it, and odd ones
-        take its inverse."""
+    def config(
+        self, start: State, ball: Layers, budget: Budget, copy: int = 0, inverse: bool = False
+    ) -> BeamConfig:
+        """For a state in refined labels, by way of a symmetric copy of it, or of its inverse."""
         lattice, puzzle = self._lattice, self._lattice.puzzle
-        inverted = turn % 2 and puzzle.undirected and lattice.goal.max() + 1 == puzzle.cells
+        inverted = inverse and puzzle.undirected and lattice.goal.max() + 1 == puzzle.cells
         places = matching(start, lattice.goal)
         places = places.argsort() if inverted else places
-        symmetry = lattice.symmetries[turn % len(lattice.symmetries)]
+        symmetry = lattice.symmetries[copy % len(lattice.symmetries)]
         led = guide(self.networks)
         led.finish_in(ball, lattice.goal, self._ball_score(ball.depth, budget))
         (row,) = led.rows(symmetry.cells.argsort()[places[symmetry.cells]][None])
@@ -69,16 +70,15 @@ class FittedGuide:
             return reduce(puzzle, path) if len(self.networks) > 1 else path
 
         steps = max(0, round(self.length) - ball.depth)
-        return BeamConfig(led, row, spell, self._patience, self._state_work, reach=ball.depth, steps=steps)
+        return BeamConfig(
+            led, row, spell, self._patience, self._state_work, reach=ball.depth, steps=steps
+        )
 
     def _ball_score(self, depth: int, budget: Budget) -> int:
         """What the best states at a ball's edge score within. A look into it costs a cache miss,
         and a state that is passed over is caught a step later."""
         if depth not in self._ball_scores:
-            last = self.networks[-1]
-            led = guide([last])
-            rows = led.rows(last.layout.phase.walks.ends(BALL_SAMPLE, depth + 1, 0))
-            self._ball_scores[depth] = int(np.quantile(led.least_scores(rows, budget), BALL_SHARE, method="lower")) % 2**16
+            self._ball_scores[depth] = self.networks[-1].score_at(depth, BALL_SHARE, budget)
         return self._ball_scores[depth]
 
     @property

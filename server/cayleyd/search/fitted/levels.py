@@ -1,4 +1,4 @@
-"""The levels of fitting. Each trains its candidates afresh, and tries them against the best so far."""
+"""The levels of fitting. Each trains candidates afresh, and tries them against the best so far."""
 
 from typing import NamedTuple
 

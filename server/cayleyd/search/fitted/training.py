@@ -31,14 +31,15 @@ Lesson: TypeAlias = Callable[[Weights, int], object]
 
 SAMPLE_WORK, VIEW_WORK = 40e-9, 2.5e-9
 ROUNDS_A_COPY = 16
-"""Momentum takes a round for each copy to build up, and this many times that keeps it a small part."""
+"""Momentum takes a round for each copy to build up, which must be a small part of all."""
 USUAL_VIEWS = 90
 """For which the rates are given."""
 
-WALK_BLOCKS, WALK_RATE = 1024, 0.004
-NEAREST, FARTHEST = 0.2, 0.85
-"""Of the phase's depth, the steps of a walk that are learnt from. Nearer states are easy, and
-farther ones look random."""
+WALK_BLOCKS, WALK_RATE = 1024, 0.007
+NEAREST, FARTHEST = 0.15, 0.85
+"""Of the phase's depth, the steps of a walk that are learnt from. Farther states look random."""
+LAST_NEAREST, BALL_STEPS = 0.35, 7
+"""The last phase leaves out more, up to about the edge of a goal ball."""
 WALK_SHARE = 0.25
 """Of the work, if the rest goes into beams."""
 
@@ -93,8 +94,13 @@ class Training:
     def _play(self, round: _Round, copies: Weights, budget: Budget) -> None:
         """Nothing changes until all that can run out of time is done."""
         cooled = round.by_beams and not round.number
-        weights, left = COOLING * self._weights if cooled else self._weights, 1 - round.number / round.of
-        lesson = self._beams(weights, min(1, 2 * left), budget) if round.by_beams else self._walks(left)
+        weights, left = (
+            COOLING * self._weights if cooled else self._weights,
+            1 - round.number / round.of,
+        )
+        lesson = (
+            self._beams(weights, min(1, 2 * left), budget) if round.by_beams else self._walks(left)
+        )
 
         def learn(copy: int) -> None:
             budget.check()
@@ -114,16 +120,23 @@ class Training:
         parallel_map(merge, parts, budget)
 
     def _walks(self, pace: float) -> Lesson:
-        first, walks = int(NEAREST * self._phase.depth), self._phase.walks
-        last = min(first + BLOCK_STATES - 1, math.ceil(FARTHEST * self._phase.depth))
+        depth, walks = self._phase.depth, self._phase.walks
+        first = int(
+            NEAREST * depth if self._phase.target.moves else min(BALL_STEPS, LAST_NEAREST * depth)
+        )
+        last = min(first + BLOCK_STATES - 1, math.ceil(FARTHEST * depth))
         rate = WALK_RATE * math.sqrt(self._scale) * pace
-        return lambda weights, seed: self._fitting.rise(weights, walks, first, last, WALK_BLOCKS, rate, seed)
+        return lambda weights, seed: self._fitting.rise(
+            weights, walks, first, last, WALK_BLOCKS, rate, seed
+        )
 
     def _beams(self, weights: Weights, pace: float, budget: Budget) -> Lesson:
         tables, nat = quantised(weights, self.layout)
         self._network = (self._network or Network(self.layout, budget)).fill(tables, budget)
         alone = budget.share(math.inf, threads=1)
-        return partial(self._follow, guide([self._network]), nat, BEAM_RATE * self._scale * pace, alone)
+        return partial(
+            self._follow, guide([self._network]), nat, BEAM_RATE * self._scale * pace, alone
+        )
 
     def _follow(
         self, led: PhaseGuide, nat: float, rate: float, budget: Budget, weights: Weights, seed: int

@@ -21,6 +21,7 @@ from cayleyd.tables.patterns.design import MOST_SCORE
 from cayleyd.tables.patterns.table import entry_bytes, neighbours
 
 BYTES = np.arange(256, dtype=np.uint8)
+SAMPLE = 512
 STATE_WORK, CELL_WORK, VIEW_WORK = 60e-9, 0.5e-9, 2.2e-9
 LEVEL_WORK = 25e-9
 """For each level of the chain of the group in which a phase ends."""
@@ -80,7 +81,7 @@ class Layout:
 
 
 class Network:
-    """With each weight as a byte, and a column for each move, so that one read scores all children."""
+    """With a byte for each weight and a column for each move, so one read scores all children."""
 
     def __init__(self, layout: Layout, budget: Budget) -> None:
         self.layout, columns = layout, len(layout.phase.actions)
@@ -89,17 +90,24 @@ class Network:
         ]
         self._neighbours = [neighbours(orbits, layout.phase.steps) for orbits in layout.orbits]
         self.views = Views(columns)
-        for table, *view in layout.views:
-            self.views.add_view(self._entries[table], *view)  # type: ignore[arg-type]
+        for table, tokens, radices, digits, lanes in layout.views:
+            self.views.add_view(self._entries[table], tokens, radices, digits, lanes)
 
     def fill(self, weights: Sequence[NDArray[np.uint8]], budget: Budget) -> "Network":
         for entries, table, halves in zip(self._entries, weights, self._neighbours, strict=True):
             look_ahead(entries, table, BYTES, *halves, budget)
         return self
 
+    def score_at(self, depth: int, share: float, budget: Budget) -> int:
+        """What that share of the states so many moves from the target score within."""
+        led = guide([self])
+        rows = led.rows(self.layout.phase.walks.ends(SAMPLE, depth + 1, 0))
+        return int(np.quantile(led.least_scores(rows, budget), share, method="lower")) % 2**16
 
 
-def quantised(weights: NDArray[np.float32], layout: Layout) -> tuple[list[NDArray[np.uint8]], float]:
+def quantised(
+    weights: NDArray[np.float32], layout: Layout
+) -> tuple[list[NDArray[np.uint8]], float]:
     """Each table's weights as bytes, and the score that is then worth one nat."""
     tables = [it - it.min() for it in np.split(weights, layout.firsts[1:])]
     spans = [max(1e-3, float(it.max())) for it in tables]
@@ -107,8 +115,8 @@ def quantised(weights: NDArray[np.float32], layout: Layout) -> tuple[list[NDArra
     return [(it * nat).astype(np.uint8) for it in tables], nat
 
 
-def guide(networks: Sequence[Network], copies: int = 1) -> PhaseGuide:
+def guide(networks: Sequence[Network]) -> PhaseGuide:
     """Through their phases in turn. Its actions are the lattice's moves."""
     phases = [(it.views, it.layout.phase) for it in networks]
     steps = phases[0][1].lattice.generators.argsort().astype(np.uint16)
-    return PhaseGuide(steps, [(views, it.actions, it.barred, it.cosets) for views, it in phases], copies)
+    return PhaseGuide(steps, [(views, it.actions, it.barred, it.cosets) for views, it in phases])

@@ -48,7 +48,7 @@ class Phase:
 
     def lanes(self, symmetry: Symmetry) -> list[int]:
         """For each of its moves, the one that the symmetry takes there."""
-        return self.actions.searchsorted(symmetry.moves.argsort()[self.actions]).tolist()
+        return list(map(int, self.actions.searchsorted(symmetry.moves.argsort()[self.actions])))
 
     def orbit(self, cell: int) -> Indices:
         return self._orbits[int(self.source.orbits[cell])]

@@ -23,8 +23,8 @@ Gains: TypeAlias = NDArray[np.float64]
 
 LEAST_VIEWS, VIEWS_A_TOKEN = 56, 1.6
 """Trade what a guide knows against the states that a beam gets through."""
-POWERS, NOISE, MORE_VIEWS = (0.3, 1.0), 0.5, (0.8, 1.6)
-"""How a variant differs: its gains are flattened and scattered, and it has other numbers of views."""
+POWERS, NOISE, MORE_VIEWS = (0.4, 1.3), 0.5, (0.8, 1.6)
+"""A variant's gains are raised to a power and scattered, and it has more views or fewer."""
 MOST_ENTRIES, MOST_BYTES = 350_000, 128 << 20
 """Of one table, and of all. Larger ones are slow to fit, and each look-up goes to main memory."""
 SAMPLES = 16_000
@@ -32,7 +32,7 @@ DEPTH = 0.4
 """Of the phase's depth, the length of the walks that are measured."""
 SINGLE = 0.02
 """What two tokens say each alone counts this much toward their being seen together."""
-REPEAT = 0.4
+REPEAT = 0.5
 """What is left of a pair's gain each time that a set has it."""
 TABLE_COST = 12
 """In views, what a table costs besides: room in the caches, and walks to fit it."""
@@ -45,17 +45,23 @@ SEEDS = 12
 def choose(phase: Phase, room: float, variant: int, budget: Budget) -> list[Pattern]:
     """Tables of about `room` bytes together."""
     tokens = np.unique(phase.pieces[phase.pieces >= 0])
-    images = np.stack([tokens.searchsorted(phase.pieces[it.cells[tokens]]) for it in phase.symmetries])
+    images = np.stack(
+        [tokens.searchsorted(phase.pieces[it.cells[tokens]]) for it in phase.symmetries]
+    )
     classes = _pair_classes(images)
     gains = _gains(phase, tokens, classes, budget)
     radices = np.array([len(phase.orbit(token)) for token in tokens.tolist()])
     views = max(LEAST_VIEWS, VIEWS_A_TOKEN * len(tokens))
     if variant:
         random = np.random.default_rng(variant)
-        gains = (gains ** random.uniform(*POWERS) * random.lognormal(0, NOISE, gains.size)[classes]).round(6)
+        gains = (
+            gains ** random.uniform(*POWERS) * random.lognormal(0, NOISE, gains.size)[classes]
+        ).round(6)
         views *= random.uniform(*MORE_VIEWS)
     tables = max(1, 2 * views / len(phase.symmetries))
-    entries = min(MOST_ENTRIES, int(min(room, MOST_BYTES) / tables / entry_bytes(len(phase.actions))))
+    entries = min(
+        MOST_ENTRIES, int(min(room, MOST_BYTES) / tables / entry_bytes(len(phase.actions)))
+    )
     chosen: list[Pattern] = []
     seen: set[frozenset[int]] = set()
     while len(unseen := np.setdiff1d(range(len(tokens)), list(chain(*seen)))) or len(seen) < views:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import twophase
 from cayley import Client
@@ -15,7 +16,7 @@ from harness import cold_client, gigabytes, peak_memory, print_table
 def measure(client: Client, asked: argparse.Namespace) -> Iterator[list[object]]:
     folder, name = Path(asked.puzzle), Path(asked.puzzle).name
     puzzle = str(folder / "puzzle_info.json") if folder.is_dir() else asked.puzzle
-    states: Sequence[Sequence[str]]
+    states: Sequence[Any]
     if (folder / "test.csv").exists():
         states = [row.state for row in read_problems(folder / "test.csv").rows[-asked.rows :]]
     else:

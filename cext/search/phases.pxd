@@ -30,6 +30,7 @@ cdef class Cosets:
 
 cdef class PhaseGuide(Guide):
     cdef int cells
+    cdef uint64_t copies
     cdef Instructions instructions
     cdef vector[uint8_t] moves  # TABLE bytes each
     cdef vector[void*] views, targets  # for each phase

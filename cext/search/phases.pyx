@@ -16,9 +16,6 @@ from cayleyd.native.shuffle cimport look_up, transpose
 
 import numpy as np
 
-cdef enum:
-    COPIES = 4
-
 MOST_CELLS, MOST_MOVES = TABLE - 8, NO_MOVE
 
 
@@ -92,8 +89,8 @@ cdef class Cosets:
 
 @cython.final
 cdef class PhaseGuide(Guide):
-    def __init__(self, steps, phases):
-        self.cells, self.instructions = steps.shape[1], best_instructions()
+    def __init__(self, steps, phases, int copies):
+        self.cells, self.copies, self.instructions = steps.shape[1], copies, best_instructions()
         self.moves, self.kept = padded(steps, TABLE).tobytes(), list(phases)
         self.stride, self.span, self.block = row_bytes(self.cells), 1, BLOCK
         self.branching, self.identity = len(steps), self.stride
@@ -186,7 +183,7 @@ cdef class PhaseGuide(Guide):
         cdef uint64_t coset = (<Cosets>self.targets[phase]).hash(child)
         if phase == last:
             return coset
-        return mix(coset + phase * COPIES + hash_words(<uint64_t*>child, (self.cells + 7) // 8) % COPIES)
+        return mix(coset + phase * self.copies + hash_words(<uint64_t*>child, (self.cells + 7) // 8) % self.copies)
 
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
         cdef int cell

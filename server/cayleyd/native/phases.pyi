@@ -36,10 +36,11 @@ class PhaseGuide(Guide):
     """Action `m` takes the token in cell `c` to `steps[m, c]`.
 
     A phase has its tables, the action of each of their lanes, the lanes that are barred after each
-    action up to `MOST_MOVES`, which stands for none, and the group in which it ends.
+    action up to `MOST_MOVES`, which stands for none, and the group in which it ends. Before the
+    last phase, the beam keeps up to `copies` states of a coset.
     """
 
-    def __init__(self, steps: Permutation, phases: Sequence[Phase]) -> None: ...
+    def __init__(self, steps: Permutation, phases: Sequence[Phase], copies: int) -> None: ...
     def finish_in(self, ball: Layers, goal: State, ball_score: int) -> None:
         """Also arrives in the ball, where it looks for the states that score up to `ball_score`."""
     def least_scores(self, rows: NDArray[np.uint8], budget: Budget) -> NDArray[np.uint32]:

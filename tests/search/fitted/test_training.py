@@ -65,6 +65,7 @@ def test_training_owes_nothing_to_threads_or_interruptions(by_beams):
         (built_in("cube_3:htm"), np.arange(54) // 9, ["[UDRL].?|.2", "[UD].?|.2"]),
         (built_in("globe_1/4"), np.arange(16) // 2, []),
         (with_moves(built_in("cube_2:qtm"), ["U", "R", "F"]), None, []),  # with no inverses
+        (with_moves(built_in("cube_2:qtm"), ["U U'", "U", "U", "R", "U U U U U", "F"]), None, []),
     ],
 )
 def test_every_turn_of_a_guide_solves_the_state(puzzle, goal, subgroups):
@@ -73,7 +74,7 @@ def test_every_turn_of_a_guide_solves_the_state(puzzle, goal, subgroups):
     problem, lengths = Problem(puzzle, start, lattice.goal), []
     ball = balls.around_goal(problem, budget())
     for turn in range(4):
-        config = guide.config(start, ball, budget(), 3 * turn, inverse=turn % 2 == 1)
+        config = guide.config(start, ball, budget(), 0.05 * turn, 3 * turn, inverse=turn % 2 == 1)
         beam = Beam(config.guide, config.start, 8000, 0, budget())
         beam.advance(2**62, 100, config.patience, budget())
         path = config.spell(beam)

@@ -54,8 +54,8 @@ class Guides:
             if (guide := self._best(search, problem)) is None:
                 return next(plain, None)
             layers = ball.filled(patterns.ball_work(search))
-            copy = int(search.random.integers(2**31))
-            return guide.config(problem.start, layers, search.budget, copy, bool(turn % 2))
+            work, copy = search.work.slice.left, int(search.random.integers(2**31))
+            return guide.config(problem.start, layers, search.budget, work, copy, bool(turn % 2))
 
         turns = itertools.count()
         yield from iter(lambda: made(next(turns)), None)

@@ -183,7 +183,9 @@ class Contest:
         if not candidate.phases:
             return patterns.for_any_state(search, min(LEVELS[candidate.level].work, most), ball)
         guide = FittedGuide(self._networks(candidate, tables, budget))
-        return partial(guide.config, ball=ball, budget=budget)
+        level = LEVELS[len(self.rankings)]
+        a_run = TRIAL_SHARE * level.work / level.runs
+        return partial(guide.config, ball=ball, budget=budget, work=a_run)
 
     def _networks(self, candidate: Candidate, tables: Tables, budget: Budget) -> list[Network]:
         networks = []

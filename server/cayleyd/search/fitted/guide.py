@@ -19,6 +19,8 @@ from cayleyd.tables.fitted.network import Network, guide
 
 LEAST_PATIENCE = 16
 BALL_SHARE = 0.3
+STATES_A_COPY = 1000
+"""Of the width. More copies of a coset give a phase more ends, and fill its false minima sooner."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +45,27 @@ class FittedGuide:
     @property
     def excess(self) -> float:
         """Its length over the least that a random state can take."""
-        return self.length / sum(it.layout.phase.depth for it in self.networks)
+        return self.length / self._depth
 
     def config(
-        self, start: State, ball: Layers, budget: Budget, copy: int = 0, inverse: bool = False
+        self,
+        start: State,
+        ball: Layers,
+        budget: Budget,
+        work: float = 0,
+        copy: int = 0,
+        inverse: bool = False,
     ) -> BeamConfig:
-        """For a state in refined labels, by way of a symmetric copy of it, or of its inverse."""
+        """For a state in refined labels, by way of a symmetric copy of it, or of its inverse.
+
+        `work` is about what the run will take.
+        """
         lattice, puzzle = self._lattice, self._lattice.puzzle
         inverted = inverse and puzzle.undirected and lattice.goal.max() + 1 == puzzle.cells
         places = matching(start, lattice.goal)
         places = places.argsort() if inverted else places
         symmetry = lattice.symmetries[copy % len(lattice.symmetries)]
-        led = guide(self.networks)
+        led = guide(self.networks, 1 + int(work / self._state_work / self._depth / STATES_A_COPY))
         led.finish_in(ball, lattice.goal, self._ball_score(ball.depth, budget))
         (row,) = led.rows(symmetry.cells.argsort()[places[symmetry.cells]][None])
 
@@ -64,7 +75,8 @@ class FittedGuide:
             reached = lattice.goal[beam.row()[: puzzle.cells].argsort()]
             number = ball.number(ball.moves.pack(reached[None])[0])
             assert number is not None
-            rest = lattice.moves.searchsorted(ball.trace(number))
+            firsts = puzzle.moves_like(puzzle.generators[ball.trace(number)])
+            rest = lattice.moves.searchsorted(firsts)
             path = lattice.moves[symmetry.moves[np.concatenate([beam.actions(), rest])]]
             path = puzzle.inverses[path[::-1]] if inverted else path
             return reduce(puzzle, path) if len(self.networks) > 1 else path
@@ -86,6 +98,10 @@ class FittedGuide:
         return self.networks[0].layout.phase.lattice
 
     @cached_property
+    def _depth(self) -> float:
+        return sum(it.layout.phase.depth for it in self.networks)
+
+    @cached_property
     def _patience(self) -> int:
         return max(LEAST_PATIENCE, *(int(it.layout.phase.depth / 2) for it in self.networks))
 
@@ -93,4 +109,4 @@ class FittedGuide:
     def _state_work(self) -> float:
         layouts = [it.layout for it in self.networks]
         work = sum(it.state_work * it.phase.depth for it in layouts)
-        return work / sum(it.phase.depth for it in layouts)
+        return work / self._depth

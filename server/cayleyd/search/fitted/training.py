@@ -32,6 +32,8 @@ Lesson: TypeAlias = Callable[[Weights, int], object]
 SAMPLE_WORK, VIEW_WORK = 40e-9, 2.5e-9
 ROUNDS_A_COPY = 16
 """Momentum takes a round for each copy to build up, which must be a small part of all."""
+MERGED = 1 << 17
+"""The weights that one thread averages at a time."""
 USUAL_VIEWS = 90
 """For which the rates are given."""
 
@@ -91,16 +93,14 @@ class Training:
     def _most_copies(self) -> int:
         return max((it.copies for it in self._waiting), default=0)
 
-    def _play(self, round: _Round, copies: Weights, budget: Budget) -> None:
+    def _play(self, current: _Round, copies: Weights, budget: Budget) -> None:
         """Nothing changes until all that can run out of time is done."""
-        cooled = round.by_beams and not round.number
-        weights, left = (
-            COOLING * self._weights if cooled else self._weights,
-            1 - round.number / round.of,
-        )
-        lesson = (
-            self._beams(weights, min(1, 2 * left), budget) if round.by_beams else self._walks(left)
-        )
+        weights, left = self._weights, 1 - current.number / current.of
+        if current.by_beams:
+            weights = weights if current.number else COOLING * weights
+            lesson = self._beams(weights, min(1, 2 * left), budget)
+        else:
+            lesson = self._walks(left)
 
         def learn(copy: int) -> None:
             budget.check()
@@ -108,22 +108,21 @@ class Training:
             lesson(copies[copy], (len(self._waiting) << 40) + (copy << 32))
             copies[copy] -= weights
 
-        parallel_map(learn, range(round.copies), budget)
-        momentum = 1 - 1 / round.copies if round.number else 0
+        parallel_map(learn, range(current.copies), budget)
+        momentum = 1 - 1 / current.copies if current.number else 0
 
         def merge(part: slice) -> None:
             self._velocity[part] *= momentum
-            self._velocity[part] += copies[: round.copies, part].mean(axis=0)
+            self._velocity[part] += copies[: current.copies, part].mean(axis=0)
             np.add(weights[part], self._velocity[part], out=self._weights[part])
 
-        parts = [slice(at, at + (1 << 17)) for at in range(0, len(weights), 1 << 17)]
+        parts = [slice(at, at + MERGED) for at in range(0, len(weights), MERGED)]
         parallel_map(merge, parts, budget)
 
     def _walks(self, pace: float) -> Lesson:
         depth, walks = self._phase.depth, self._phase.walks
-        first = int(
-            NEAREST * depth if self._phase.target.moves else min(BALL_STEPS, LAST_NEAREST * depth)
-        )
+        nearest = NEAREST * depth
+        first = int(nearest if self._phase.target.moves else min(BALL_STEPS, LAST_NEAREST * depth))
         last = min(first + BLOCK_STATES - 1, math.ceil(FARTHEST * depth))
         rate = WALK_RATE * math.sqrt(self._scale) * pace
         return lambda weights, seed: self._fitting.rise(
@@ -134,9 +133,8 @@ class Training:
         tables, nat = quantised(weights, self.layout)
         self._network = (self._network or Network(self.layout, budget)).fill(tables, budget)
         alone = budget.share(math.inf, threads=1)
-        return partial(
-            self._follow, guide([self._network]), nat, BEAM_RATE * self._scale * pace, alone
-        )
+        rate = BEAM_RATE * self._scale * pace
+        return partial(self._follow, guide([self._network]), nat, rate, alone)
 
     def _follow(
         self, led: PhaseGuide, nat: float, rate: float, budget: Budget, weights: Weights, seed: int

@@ -115,8 +115,9 @@ def quantised(
     return [(it * nat).astype(np.uint8) for it in tables], nat
 
 
-def guide(networks: Sequence[Network]) -> PhaseGuide:
+def guide(networks: Sequence[Network], copies: int = 1) -> PhaseGuide:
     """Through their phases in turn. Its actions are the lattice's moves."""
     phases = [(it.views, it.layout.phase) for it in networks]
     steps = phases[0][1].lattice.generators.argsort().astype(np.uint16)
-    return PhaseGuide(steps, [(views, it.actions, it.barred, it.cosets) for views, it in phases])
+    parts = [(views, it.actions, it.barred, it.cosets) for views, it in phases]
+    return PhaseGuide(steps, parts, copies)

@@ -54,14 +54,12 @@ def choose(phase: Phase, room: float, variant: int, budget: Budget) -> list[Patt
     views = max(LEAST_VIEWS, VIEWS_A_TOKEN * len(tokens))
     if variant:
         random = np.random.default_rng(variant)
-        gains = (
-            gains ** random.uniform(*POWERS) * random.lognormal(0, NOISE, gains.size)[classes]
-        ).round(6)
+        power, scatter = random.uniform(*POWERS), random.lognormal(0, NOISE, gains.size)
+        gains = (gains**power * scatter[classes]).round(6)
         views *= random.uniform(*MORE_VIEWS)
     tables = max(1, 2 * views / len(phase.symmetries))
-    entries = min(
-        MOST_ENTRIES, int(min(room, MOST_BYTES) / tables / entry_bytes(len(phase.actions)))
-    )
+    a_table = min(room, MOST_BYTES) / tables
+    entries = min(MOST_ENTRIES, int(a_table / entry_bytes(len(phase.actions))))
     chosen: list[Pattern] = []
     seen: set[frozenset[int]] = set()
     while len(unseen := np.setdiff1d(range(len(tokens)), list(chain(*seen)))) or len(seen) < views:

@@ -122,12 +122,14 @@ class Solving:
     def _improve(
         self, context: Context, grant: Grant, left: Callable[[], float], first_only: bool
     ) -> Iterator[Event]:
-        """The task with the best odds goes last, and so gets all that the others leave."""
+        """Tables are prepared first. The task with the best odds goes last, and so gets all that
+        the others leave."""
         assert self._runs is not None and self.gains is not None
         runs = [it for it in self._runs if it.task.role not in (Role.ONCE, Role.FIRST)]
         odds = {run: self.gains.odds(run.task) for run in runs}
         whole = waiting = sum(odds.values())
-        for run in (runs := sorted(runs, key=odds.__getitem__)):
+        runs.sort(key=lambda run: (run.task.role is not Role.PREPARE, odds[run]))
+        for run in runs:
             size, waiting = left() * odds[run] / waiting, max(1e-9, waiting - odds[run])
             if not self.open or (first_only and self.incumbent.path is not None):
                 return

@@ -51,7 +51,7 @@ shader_hashes = cd shaders && sha256sum *.comp *.glsl *.spv | LC_ALL=C sort -k2
 shaders:
 	rm -f shaders/*.spv
 	cd shaders && for source in *.comp; do \
-	glslc -O -Werror --target-env=vulkan1.0 "$$source" -o "$${source%.comp}.spv" || exit 1; done
+	glslc -O -Werror --target-env=vulkan1.2 "$$source" -o "$${source%.comp}.spv" || exit 1; done
 	$(shader_hashes) > MANIFEST
 
 check-shaders:

@@ -48,7 +48,7 @@ def by_patterns(search: Search) -> Led:
     catalogue = patterns.catalogue(problem, search.tables, search.budget)
     held = catalogue.get(catalogue.within(3), search.tables, search.budget)
     config = pattern_guide.config(search, problem, held, GoalBall(problem, search).filled(0))
-    return Led(config, len(held.scoring.views), held.nbytes)
+    return Led(config, len(held.views), held.nbytes)
 
 
 def by_fitting(search: Search) -> Led:

@@ -1,88 +1,61 @@
-// What the beam's shaders share. Every buffer has a share for each of several runs, which step in
-// the same dispatches, with `span` threads each. A step takes these passes:
-//   beam_score.comp   scores every child, and counts the children of each score
-//   beam_cutoff.comp  finds the score that the wanted number stay within
-//   beam_choose.comp  counts those and, after offsets.comp, lists them
-//   beam_claim.comp   has each bid for a slot among the states seen lately
-//   beam_build.comp   counts the winners and, after offsets.comp, makes them the next layer
-//   beam_close.comp   brings the run's counters up to date
-// Children come in quads, four moves of one parent. Child `4 * quads * parent + move` is its name.
+// What the beam's shaders share. Several runs step in the same dispatches, one for each value of
+// the workgroup's y. A step takes these passes:
+//   beam_forget.comp  now and then empties the table of the states seen lately
+//   beam_score.comp   scores every child
+//   beam_cutoff.comp  finds, from a sample, the rank that the wanted number stay within
+//   beam_claim.comp   has those children bid for slots in that table, and marks the winners
+//   beam_tally.comp   counts the winners before each tile
+//   beam_build.comp   makes them the next layer
+//   beam_plan.comp    brings the counters up to date, and sizes the next step's dispatches
+// A quad is one move of four neighbouring parents. A child's name is its place among the quads'
+// scores, and a tile is `tile_size` names.
 
 layout(push_constant) uniform Constants {
-  RANGE, cells, width, words, moves, quads, bins, slot_count,
-  layer_room, chosen_room, seen_room, trail_steps,  // of each run
-  span,
-  pass, first_view, end_view, view_size, entry_words, entry_count, distinct;
+  RANGE, page_bits, moves, tile_size, tile_parents,
+  part,  // of the `parts` dispatches into which a long pass is cut
+  phase, first_view, end_view, first_move, zero_entry, fresh_scores;  // of beam_score.comp
 };
 
-// As RUN in compute/vulkan/beam_batch.py has it.
+const uint DEPTHS = 8;  // that are told apart, from the goal ball's edge inward
+
+// As RUN in compute/vulkan/beam/control.py has it.
 struct Run {
   uint steps;  // still to take. The run sits out while there are none
-  uint width, room, seed, ball_score, until, cost_limit, patience;
+  uint width, room, seed, ball_score, copies, until, cost_limit, patience;
   uint cost, count, expanded, best_score, best_cost;
-  uint arrival;  // the lowest number in the ball that a state has had
-  uint node;     // the place in its layer of the state whose trail is followed
-  uint forget, remembered, bids;
-  uint cutoff, below, ties, taken, least;
-  float surplus;  // children taken for each that proves to be new
+  uint cutoff, wanted, least, fresh;
+  uint slots, remembered, age;  // of the table of states seen, which is emptied at the age of 0
+  uint start, even, odd, scores, winners, tallies, totals, seen, ball, ball_slots;
+  uint trail, trail_pages;  // each step's names follow the last's
+  uint arrivals[DEPTHS];    // the first child that is so far inside the ball
+  float surplus;            // children taken for each that proves to be new
 };
 
-// For each move the one that undoes it, then each label's first token, then the views.
-layout(binding = 1) readonly buffer Guide { uint guide[]; };
-layout(binding = 2) readonly buffer Entries { uint entries[]; };
-layout(binding = 3) buffer Runs { Run runs[]; };
-// The keys of the layers of even and of odd cost, and the move that led to each of the last.
-layout(binding = 4) buffer Even { uint even[]; };
-layout(binding = 5) buffer Odd { uint odd[]; };
-layout(binding = 6) buffer LastMoves { uint last_moves[]; };
-layout(binding = 7) buffer Scores { uvec2 scores[]; };  // a quad's, at 16 bits each
-layout(binding = 8) buffer Histogram { uint histogram[]; };
-layout(binding = 9) buffer Totals { uvec2 totals[]; };
-layout(binding = 10) buffer Chosen { uvec2 chosen[]; };  // a child, and the slot that it bid for
-layout(binding = 11) buffer Seen { uint seen[]; };       // a fingerprint and a bid for each slot
-layout(binding = 12) buffer Trail { uint trail[]; };     // for some steps, each state's name as a child
-layout(binding = 13) readonly buffer Stored { uint stored[]; };  // the goal ball
-layout(binding = 14) readonly buffer Slots { uint slots[]; };
+struct Grid { uint x, y, z; };
+const uint FORGET = 0, SCORE = 1, CUTOFF = 2, TILES = 3, TALLY = 4, GRIDS = 5;
+
+layout(binding = 0) buffer Control {
+  Grid grids[GRIDS];
+  uint members, parts;
+  Run runs[];
+};
+layout(binding = 0) readonly buffer Pages { uvec2 pages[]; };  // they follow the runs
 
 #include "hash.glsl"
-#include "keys.glsl"
-#include "moves.glsl"
+#include "pages.glsl"
 
-const uint BARRED = 0xFFFF;  // the score of a child that is no candidate
+#define RUN runs[gl_WorkGroupID.y]
+#define WORKGROUP (part * gl_NumWorkGroups.x + gl_WorkGroupID.x)
 
-// Both are the same for a whole workgroup.
-#define MEMBER ((first_thread + gl_WorkGroupID.x * GROUP) / span)
-#define GROUP_START ((first_thread + gl_WorkGroupID.x * GROUP) % span)
-#define INDEX (GROUP_START + LANE)
-#define RUN runs[MEMBER]
-#define GROUP_TOTAL totals[MEMBER * (span / GROUP + 1) + GROUP_START / GROUP]
+const uint FORGOTTEN = 16 * GROUP;  // slots that one workgroup empties
 
-uint layer_word(uint cost, uint at) {
-  if (cost % 2 == 0) return even[at];
-  return odd[at];
+uint quads_of(uint parents) { return divided_up(parents, 4) * moves; }
+uint tiles_of(uint parents) { return divided_up(4 * quads_of(parents), tile_size); }
+
+// Scores, with their ties broken at random. A child that is no candidate scores and ranks NONE.
+uvec4 ranks(uint quad) {
+  uvec4 scores = QUAD(RUN.scores, quad);
+  uint luck = scramble(quad + scramble(RUN.seed + RUN.cost));
+  uvec4 ties = luck * uvec4(1, 0x9E3779B1u, 0x85EBCA6Bu, 0xC2B2AE35u) >> 19;
+  return mix(scores << 13 | ties, scores, equal(scores, uvec4(NONE)));
 }
-
-// Where a key of this run begins in either layer.
-uint key_at(uint state) { return (MEMBER * layer_room + state) * words; }
-
-uint label(uint cost, uint key, uint cell) {
-  uint at = key + (cell * width >> 5), shift = cell * width & 31;
-  uint bits = layer_word(cost, at) >> shift;
-  if (shift + width > 32) bits |= layer_word(cost, at + 1) << (32 - shift);
-  return bits & ((1u << width) - 1);
-}
-
-uint child_word(uint cost, uint parent_key, uint move, uint word) {
-  uint bits = 0;
-  for (uint cell = first_cell(word), end = end_cell(word); cell < end; ++cell)
-    bits |= placed(label(cost, parent_key, image(move, cell)), cell, word);
-  return bits;
-}
-
-uvec4 quad_scores(uint quad) {
-  uvec2 both = scores[MEMBER * layer_room * quads + quad];
-  return uvec4(both.x & 0xFFFF, both.x >> 16, both.y & 0xFFFF, both.y >> 16);
-}
-
-// Where the names of the layer of that cost begin.
-uint trail_at(uint member, uint cost) { return (member * trail_steps + (cost - 1) % trail_steps) * layer_room; }

@@ -1,18 +1,18 @@
-// One thread follows a run's node back through one buffer of the trail, from the cost `span`.
-// `pass` is the run's number.
+// One thread follows a child's name back through some steps of the trail, the last one first.
 #version 450
+#include "extensions.glsl"
 #include "dispatch.glsl"
-#include "beam.glsl"
 
-layout(binding = 15) writeonly buffer Path { uint path[]; };
+layout(push_constant) uniform Constants { RANGE, page_bits, moves, steps, trail_pages, last; };
+layout(binding = 0) readonly buffer Pages { uvec2 pages[]; };
+layout(binding = 1) writeonly buffer Names { uint names[]; };
+
+#include "pages.glsl"
 
 void main() {
   if (THREAD >= end_thread) return;
-  uint node = runs[pass].node, cost = span;
-  do {
-    uint child = trail[trail_at(pass, cost) + node];
-    path[--cost] = child % (4 * quads);
-    node = child / (4 * quads);
-  } while (cost % trail_steps != 0);
-  runs[pass].node = node;
+  for (uint step = steps, child = last; step-- > 0;) {
+    uint parent = child / (4 * moves) * 4 + child % 4;
+    names[step] = child = UINT(step * trail_pages, parent);
+  }
 }

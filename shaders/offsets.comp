@@ -1,22 +1,14 @@
-// A workgroup turns one row of `count` totals into the sums before each, and puts their whole sum
-// after them. Rows lie `count + 1` apart.
+// Turns each count into the sum of those before it in its workgroup, and notes the workgroup's sum.
 #version 450
 #include "dispatch.glsl"
 #include "scan.glsl"
 
-layout(push_constant) uniform Constants { RANGE, count; };
-layout(binding = 0) buffer Totals { uvec2 totals[]; };
+layout(push_constant) uniform Constants { RANGE; };
+layout(binding = 0) buffer Counts { uint counts[]; };
+layout(binding = 1) writeonly buffer Sums { uint sums[]; };
 
 void main() {
-  uint row = THREAD / GROUP * (count + 1), share = (count + GROUP - 1) / GROUP;
-  uint first = row + min(count, LANE * share), end = row + min(count, (LANE + 1) * share);
-  uvec2 own = uvec2(0);
-  for (uint i = first; i < end; ++i) own += totals[i];
-  uvec2 sum = sum_before(own);
-  for (uint i = first; i < end; ++i) {
-    uvec2 total = totals[i];
-    totals[i] = sum;
-    sum += total;
-  }
-  if (LANE == GROUP - 1) totals[row + count] = sum;
+  uint own = THREAD < end_thread ? counts[THREAD] : 0, before = sum_before(own);
+  if (THREAD < end_thread) counts[THREAD] = before;
+  if (LANE == GROUP - 1) sums[THREAD / GROUP] = before + own;
 }

@@ -1,15 +1,17 @@
 // Sums within a workgroup. All its threads must call `sum_before`, and only once.
 
-shared uvec2 terms[GROUP], octets[GROUP / 8];
+const uint BAND = 16;
+
+shared uint terms[GROUP], bands[GROUP / BAND];
 
 // The sum of the terms of the lower lanes.
-uvec2 sum_before(uvec2 term) {
+uint sum_before(uint term) {
   terms[LANE] = term;
   barrier();
-  uvec2 sum = uvec2(0);
-  for (uint lane = LANE & ~7u; lane < LANE; ++lane) sum += terms[lane];
-  if (LANE % 8 == 7) octets[LANE / 8] = sum + term;
+  uint sum = 0;
+  for (uint lane = LANE / BAND * BAND; lane < LANE; ++lane) sum += terms[lane];
+  if (LANE % BAND == BAND - 1) bands[LANE / BAND] = sum + term;
   barrier();
-  for (uint octet = 0; octet < LANE / 8; ++octet) sum += octets[octet];
+  for (uint band = 0; band < LANE / BAND; ++band) sum += bands[band];
   return sum;
 }

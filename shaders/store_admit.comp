@@ -5,9 +5,10 @@
 
 layout(binding = 4) readonly buffer Winners { uint winners[]; };
 layout(binding = 5) writeonly buffer Rows { uint rows[]; };
+layout(binding = 6) readonly buffer WinnerCount { uint winner_count; };
 
 void main() {
-  if (THREAD >= end_thread) return;
+  if (THREAD >= min(end_thread, winner_count)) return;
   uint key = winners[THREAD], number = count + THREAD;
   for (uint word = 0; word < words; ++word) stored[number * words + word] = sought(key, word);
   slots[marks[key]] = number;

@@ -5,10 +5,9 @@
 
 layout(push_constant) uniform Constants { RANGE; };
 layout(binding = 0) readonly buffer Marks { uint marks[]; };
-layout(binding = 1) writeonly buffer Totals { uvec2 totals[]; };
+layout(binding = 1) writeonly buffer Counts { uint counts[]; };
 
 void main() {
-  uvec2 own = uvec2(THREAD < end_thread && marks[THREAD] != NONE, 0);
-  uvec2 before = sum_before(own);
-  if (LANE == GROUP - 1) totals[THREAD / GROUP] = before + own;
+  uint own = uint(THREAD < end_thread && marks[THREAD] != NONE), before = sum_before(own);
+  if (LANE == GROUP - 1) counts[THREAD / GROUP] = before + own;
 }

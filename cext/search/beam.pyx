@@ -37,6 +37,13 @@ cdef enum:
 
 
 cdef class Guide:
+    def play(self, const uint8_t[::1] start, const int32_t[::1] actions):
+        cdef uint8_t[:, ::1] rows = np.stack([start, start])
+        cdef int64_t i
+        for i in range(actions.shape[0]):
+            self.apply(&rows[i % 2, 0], actions[i], &rows[1 - i % 2, 0])
+        return np.asarray(rows[actions.shape[0] % 2])
+
     cdef int64_t score(
         self, const uint8_t* rows, int count, int cost, uint32_t cutoff, Child* children,
         uint8_t* scratch,

@@ -106,18 +106,18 @@ cdef class PhaseGuide(Guide):
     def finish_in(self, Layers ball not None, goal, uint32_t ball_score):
         self.ball, self.goal, self.ball_score = ball, goal, ball_score
 
-    def least_scores(self, const uint8_t[:, ::1] rows, Budget budget not None):
+    def scores(self, const uint8_t[:, ::1] rows, Budget budget not None):
         cdef Buffer scratch = Buffer(budget.memory, self.scratch)
         cdef vector[Child] children = vector[Child](BLOCK * self.branching)
-        cdef uint32_t[::1] least = np.full(rows.shape[0], UINT32_MAX, np.uint32)
+        cdef uint32_t[:, ::1] scores = np.full((rows.shape[0], self.branching), UINT32_MAX, np.uint32)
         cdef int64_t first, i
         for first in range(0, rows.shape[0], BLOCK):
             for i in range(self.score(
                 &rows[first, 0], min(<int64_t>BLOCK, rows.shape[0] - first), 1, UINT32_MAX,
                 children.data(), <uint8_t*>scratch.data,
             )):
-                least[first + children[i].parent] = min(least[first + children[i].parent], children[i].score)
-        return np.asarray(least)
+                scores[first + children[i].parent, children[i].action] = children[i].score
+        return np.asarray(scores)
 
     def rows(self, places):
         cdef uint8_t[:, ::1] rows = padded(places, self.stride)

@@ -61,7 +61,7 @@ def test_tables_are_uploaded_once_and_shown(engine):
 
 
 def test_cold_residents_make_room(vulkan, budget, monkeypatch):
-    compute = vulkan(batched_width=0)
+    compute = vulkan()
     monkeypatch.setattr(compute.device.memory, "limit", 6 << 20)
     for cells in 12, 13, 14, 16, 12:
         config, _ = config_for(scrambled(named(f"topspin_{cells}/4"), 1), 4, budget)
@@ -161,7 +161,7 @@ def test_auto_on_a_named_device_runs_the_resident_beam(engine):
 
 def test_the_automatic_choice_follows_the_measured_costs(budget):
     gpu = Cpu()
-    automatic = Automatic(Costs(), lambda: gpu)
+    automatic = Automatic(Costs(), lambda: [gpu])
 
     def on_gpu(size):
         """On a GPU that takes half a second to start, and is then ten times as fast."""
@@ -169,8 +169,8 @@ def test_the_automatic_choice_follows_the_measured_costs(budget):
         record(size, 0.5 + size * 1e-7 if compute is gpu else size * 1e-6)
         return compute is gpu
 
-    sizes = 1000, 1000, 10**5, 10**5, 10**7, 10**7, 10**9, 10**5, 1000
-    assert [on_gpu(size) for size in sizes] == [0, 0, 1, 0, 1, 1, 1, 0, 0]
+    sizes = 1000, 1000, 10**5, 10**5, 10**5, 10**7, 10**7, 10**9, 10**5, 1000
+    assert [on_gpu(size) for size in sizes] == [0, 0, 1, 1, 0, 1, 1, 1, 0, 0]
 
 
 def test_the_automatic_choice_passes_over_a_software_driver(budget, monkeypatch):
@@ -210,7 +210,7 @@ def test_the_doctor_notices_a_shader_that_does_nothing(engine, monkeypatch, shad
     device = engine._devices.vulkan(0).device
     run = device.run
     monkeypatch.setattr(
-        device, "run", lambda jobs, budget: run((j for j in jobs if j.shader != shader), budget)
+        device, "run", lambda jobs, *rest: run((j for j in jobs if j.shader != shader), *rest)
     )
     (failed,) = (check for check in engine.doctor(engine.budget(60)) if not check.passed)
     assert failed.subject.endswith(subject)

@@ -24,7 +24,7 @@ def matrix(compute, space, metric, states, budget):
 
 
 def test_the_validation_layer_is_listening(vulkan, budget, complaints):
-    from cayleyd.compute.vulkan.device import Job
+    from cayleyd.compute.vulkan.commands import Job
 
     device = vulkan().device
     buffer = device.buffer(64)
@@ -95,7 +95,7 @@ def test_a_closed_device_refuses_work(budget):
     buffer = device.upload(np.arange(4), budget)
     device.close()
     with pytest.raises(DeviceError, match="closed"):
-        device.download(buffer, np.empty(4, np.int64))
+        device.download(buffer, np.empty(4, np.int64), budget)
 
 
 ASK_FOR_VULKAN = """

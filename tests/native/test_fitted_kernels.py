@@ -64,7 +64,7 @@ def test_a_childs_score_is_the_sum_of_its_weights(name, source):
     phase = phase_of(lattice_of(name), source)
     network, weights = random_network(phase)
     led, states = guide([network]), phase.scrambles.ends(150, 0, 1)
-    found = led.least_scores(led.rows(states), budget())
+    found = led.scores(led.rows(states), budget()).min(axis=1)
     for at in (0, 17, 127, 149):
         scores = [plain_score(network.layout, weights, step[states[at]]) for step in phase.steps]
         assert found[at] == min(scores)

@@ -3,6 +3,6 @@
 from cayleyd.compute.beams import Beam
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.devices import Devices
-from cayleyd.compute.interface import Compute
+from cayleyd.compute.interface import Card, Compute
 
-__all__ = ["Beam", "Compute", "Cpu", "Devices"]
+__all__ = ["Beam", "Card", "Compute", "Cpu", "Devices"]

@@ -1,7 +1,7 @@
-"""The device `auto`: the CPU, except for work that a GPU has been measured to do for less."""
+"""The device `auto`: the CPU, with the cards beside it, and in its place where they cost less."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,25 +11,30 @@ from cayleyd.arrays import Word
 from cayleyd.compute.beams import Beam, TableLayout, Widths
 from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
-from cayleyd.compute.interface import Assignment, Compute
+from cayleyd.compute.interface import Assignment, Card, Compute
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 
 TIME_TO_TRY = 2.0
 """With fewer seconds left, a request does not pay for uploads that may not pay back."""
+LEAST_SPAN = 0.2
+"""Seconds. A card that works for less beside the cores is more likely to hold them up."""
 USUAL_STEPS = 64
 
 
 class Automatic(Cpu):
-    """One request's choices. `gpu` gives an open hardware device, if one can be had at once."""
+    """One request's choices. `cards` gives those that are open, best first, and never waits."""
 
-    def __init__(self, costs: Costs, gpu: Callable[[], Compute | None]) -> None:
-        self._costs, self._gpu = costs, gpu
+    def __init__(self, costs: Costs, cards: Callable[[], Sequence[Card]]) -> None:
+        self._costs, self._cards = costs, cards
+
+    def cards(self, seconds: float) -> Sequence[Card]:
+        return self._cards() if seconds >= LEAST_SPAN else ()
 
     def assign(self, kind: Hashable, size: int, budget: Budget) -> Assignment:
         kind = kind, budget.threads
         favoured = self._costs.favour_gpu(kind, size, budget.remaining >= TIME_TO_TRY)
-        gpu = self._gpu() if favoured else None
+        gpu = next(iter(self._cards()), None) if favoured else None
 
         def record(units: int, seconds: float) -> None:
             self._costs.record(kind, gpu is not None, size, seconds / max(1, units))
@@ -45,16 +50,17 @@ class Automatic(Cpu):
         seed: int,
         budget: Budget,
     ) -> Beam:
-        assignment = self.assign(layout.scoring.identity, USUAL_STEPS * widths.first, budget)
-        with suppress(OutOfMemory, PastLimit):
-            return _TimedBeam(
-                assignment.compute.beam(layout, start, widths, seed, budget), assignment
-            )
+        """Only a width that the user named is weighed. A card runs wider beams of its own."""
+        if widths.exact:
+            assignment = self.assign(layout.scoring.problem, USUAL_STEPS * widths.first, budget)
+            with suppress(OutOfMemory, PastLimit):
+                beam = assignment.compute.beam(layout, start, widths, seed, budget)
+                return _TimedBeam(beam, assignment)
         return super().beam(layout, start, widths, seed, budget)
 
     def recover(self) -> tuple[Compute, str]:
         """The next request may try the GPU again."""
-        self._gpu, self.name = lambda: None, Cpu.name
+        self._cards, self.name = tuple, Cpu.name
         return self, "the work goes on by CPU"
 
 

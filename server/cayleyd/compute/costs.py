@@ -20,9 +20,12 @@ class Costs:
         self._lock = threading.Lock()
 
     def record(self, kind: Hashable, on_gpu: bool, size: int, rate: float) -> None:
+        """A GPU's first time for a kind is left out, since it went into compiling shaders."""
         with self._lock:
+            warm = (kind, on_gpu) in self._rates or not on_gpu
             rates = self._rates.pop((kind, on_gpu), {})
-            rates[_scale(size)] = (rates.get(_scale(size), rate) + rate) / 2
+            if warm:
+                rates[_scale(size)] = (rates.get(_scale(size), rate) + rate) / 2
             self._rates[kind, on_gpu] = rates
             if len(self._rates) > MOST_KINDS:
                 del self._rates[next(iter(self._rates))]

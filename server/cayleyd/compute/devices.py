@@ -1,5 +1,6 @@
 """The choice of a device, and the lifetime of those that are open."""
 
+import itertools
 import logging
 import re
 import threading
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from cayleyd.compute.automatic import Automatic
 from cayleyd.compute.costs import Costs
 from cayleyd.compute.cpu import Cpu
-from cayleyd.compute.interface import Compute
+from cayleyd.compute.interface import Card, Compute
 from cayleyd.descriptions import Description
 from cayleyd.errors import BadInput, DeviceError
 
@@ -36,7 +37,7 @@ class Devices:
     def choose(self, name: str) -> Compute:
         name = name.strip().lower()
         if name == "auto":
-            return Automatic(self._costs, self._gpu)
+            return Automatic(self._costs, self._cards)
         if name == "cpu":
             return Cpu()
         if not (match := re.fullmatch(r"vulkan(?::(\d{1,3}))?", name)):
@@ -75,23 +76,25 @@ class Devices:
             while self._open:
                 self._open.popitem()[1].device.close()
 
-    def _gpu(self) -> Compute | None:
-        """The best device, if it is hardware. No request waits while it is looked for or opened."""
-        best = self._open.get(0)
-        if best is not None and not best.device.lost:
-            return None if best.device.adapter.software else best
+    def _cards(self) -> list[Card]:
+        """Those of hardware. No request waits while they are looked for or opened."""
+        opened = [one for _, one in sorted(self._open.copy().items())]
         if self._lock.acquire(blocking=False):
-            if self._opener is None or (best is not None and not self._opener.is_alive()):
+            lost = any(one.device.lost for one in opened)
+            if self._opener is None or (lost and not self._opener.is_alive()):
                 self._opener = threading.Thread(target=self._look, name="devices")
                 self._opener.start()
             self._lock.release()
-        return None
+        return [one for one in opened if not (one.device.lost or one.device.adapter.software)]
 
     def _look(self) -> None:
-        try:
-            self.vulkan(0, software=False)
-        except DeviceError as absence:
-            log.info("the device auto keeps to the CPU: %s", absence)
+        for number in itertools.count():
+            try:
+                self.vulkan(number, software=False)
+            except DeviceError as absence:
+                if not number:
+                    log.info("the device auto keeps to the CPU: %s", absence)
+                return
 
 
 def load_vulkan() -> ModuleType:

@@ -1,7 +1,7 @@
 """What every device can do. All give the same output, but for the ties that a beam breaks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias, get_args
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.beams import Beam, TableLayout, Widths
+from cayleyd.compute.beams import Beam, Stride, TableLayout, Widths
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
@@ -168,6 +168,10 @@ class Compute(ABC):
         """Where work of that kind, and of that many units, is to be done."""
         return Assignment(self, lambda units, seconds: None)
 
+    def cards(self, seconds: float) -> "Sequence[Card]":
+        """Those that can work beside the cores for so long."""
+        return ()
+
     def recover(self) -> "tuple[Compute, str]":
         """After `DeviceLost`: the device to go on with, and a few words that say so."""
         return self, "the work goes on"
@@ -226,3 +230,18 @@ class Compute(ABC):
         self, metric: Metric, queries: State, batch: Batch, count: int, budget: Budget
     ) -> Nearest:
         """The `count` closest states, or all of them if the batch has no more."""
+
+
+class Card(Compute):
+    """A device that is not the CPU."""
+
+    label: str
+    """Tells it from the machine's others."""
+
+    @abstractmethod
+    def rate(self, layout: TableLayout, budget: Budget) -> float:
+        """The states a second that its beams have lately expanded, all together."""
+
+    @abstractmethod
+    def advance(self, strides: Sequence[Stride], budget: Budget) -> None:
+        """Advances its beams in shared dispatches. One that lacks memory is left behind."""

@@ -38,7 +38,7 @@ def _beam(problem: Problem, options: beam.BeamOptions) -> list[Task]:
     guides = fitted.Guides(own := family_of(problem.puzzle).guide)
     steps = partial(beam.with_options, guide=own, general=guides.configs, options=options)
     return [
-        Task("beam", steps),
+        Task("beam", steps, on_cards=not options.width),
         *([] if options.tokens or options.width else guides.tasks(problem)),
     ]
 

@@ -66,7 +66,8 @@ def improvers(problem: Problem) -> Iterator[Task]:
         yield from posed.tasks(improvers(posed.problem))
     guides = fitted.Guides(family.guide)
     if _beams(problem):
-        yield Task("beam", partial(beam.improve, guide=family.guide, general=guides.configs))
+        widen = partial(beam.improve, guide=family.guide, general=guides.configs)
+        yield Task("beam", widen, on_cards=True)
         yield from guides.tasks(problem)
     if _beams(problem) or posed:
         yield Task("polish", partial(shorten.polish, guide=family.guide), odds=POLISH_ODDS)

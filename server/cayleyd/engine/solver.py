@@ -56,7 +56,8 @@ class Solver:
         return Scheduler(self.context, budget, self.work, side_by_side)
 
     def result(self, incumbent: Incumbent, seconds: float, work: float) -> Result:
-        return incumbent.result(self.method.name, self.context.compute.name, seconds, work)
+        device = self.context.carded or self.context.compute.name
+        return incumbent.result(self.method.name, device, seconds, work)
 
     def _tasks(self, problem: Problem, incumbent: Incumbent) -> list[Task]:
         tasks = [Task("start", self._at_start, Role.ONCE)]

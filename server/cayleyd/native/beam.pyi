@@ -9,6 +9,8 @@ class Guide:
 
     @property
     def stride(self) -> int: ...
+    def play(self, start: NDArray[np.uint8], actions: Word) -> NDArray[np.uint8]:
+        """The row that they lead to."""
 
 class Beam:
     """One run of a beam from the row `start`. `seed` breaks ties."""

@@ -43,6 +43,6 @@ class PhaseGuide(Guide):
     def __init__(self, steps: Permutation, phases: Sequence[Phase], copies: int) -> None: ...
     def finish_in(self, ball: Layers, goal: State, ball_score: int) -> None:
         """Also arrives in the ball, where it looks for the states that score up to `ball_score`."""
-    def least_scores(self, rows: NDArray[np.uint8], budget: Budget) -> NDArray[np.uint32]:
-        """That of each row's best child."""
+    def scores(self, rows: NDArray[np.uint8], budget: Budget) -> NDArray[np.uint32]:
+        """For each row and move. A move that is barred has the highest there is."""
     def rows(self, places: Permutation | Indices | NDArray[np.uint8]) -> NDArray[np.uint8]: ...

@@ -17,6 +17,8 @@ LEAST_LEAD = 0.12
 """A task that finds nothing keeps this much of its odds, since more work may change that."""
 MEMORY = 0.4
 """The weight of all earlier epochs against the last."""
+CARD = "card"
+"""The finder of whatever a card finds."""
 
 
 @dataclass(eq=False)
@@ -40,6 +42,15 @@ class Gains:
             return task.odds
         lead = self.leads.get(task.name, 0.0) / max(self.leads.values()) if self.leads else 1.0
         return task.odds * max(LEAST_LEAD, lead)
+
+    @property
+    def card_lead(self) -> float:
+        """How the cards have done against the best task, from `LEAST_LEAD` to 1."""
+        return (
+            max(LEAST_LEAD, self.leads.get(CARD, 0.0) / max(self.leads.values()))
+            if self.leads
+            else 1.0
+        )
 
     def note(self, before: int, after: int, finder: str) -> None:
         """Counts one problem's slice, by its path's lengths."""

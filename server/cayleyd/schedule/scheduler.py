@@ -12,15 +12,16 @@ import math
 import queue
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeAlias
+from itertools import filterfalse
 
 from cayleyd.errors import DeviceError, OutOfTime
-from cayleyd.events import DeviceChange, Event, Progress, Solution
+from cayleyd.events import DeviceChange, Progress, Solution
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.schedule.cards import Cards
 from cayleyd.schedule.gains import Gains
 from cayleyd.schedule.slices import SHORTEST_SLICE, Epoch, Slices
-from cayleyd.schedule.solving import Context, Solving
+from cayleyd.schedule.solving import Context, News, Solving
 
 GROWTH = 5
 """From one epoch to the next. More wastes less on rounds that the next outdoes, and loses more of
@@ -34,9 +35,6 @@ LONGEST = 1e7
 IDLE = 0.02
 """If a last epoch uses less than this part of itself, the tasks have no use for the rest."""
 
-News: TypeAlias = tuple[Solving, Event | None]
-"""An event of a problem, or None at the end of its slice."""
-
 
 class Scheduler:
     def __init__(
@@ -49,6 +47,7 @@ class Scheduler:
         self._gains: dict[tuple[Puzzle, bytes], Gains] = {}
         self._problems: Sequence[Solving] = ()
         self._slices: Slices | None = None
+        self._cards = Cards(context, self._budget)
         self._open = 0
 
     @property
@@ -119,10 +118,12 @@ class Scheduler:
             shares.sort(key=lambda pair: pair[1], reverse=not crowded)
         timed = self._work is None
         slices = self._slices = Slices(shares, epoch, self._cores, self._lanes, timed)
-        if slices.lanes == 1:
+        cards = self._cards.lanes(shares, epoch) if timed and not epoch.first_only else []
+        if slices.lanes == 1 and not cards:
             yield from self._serve(slices)
         else:
-            yield from self._serve_side_by_side(slices)
+            cores = [self._serve(slices) for _ in range(slices.lanes)]
+            yield from self._side_by_side(cores + cards, quiet=slices.lanes > 1)
         for problem, before in zip(problems, lengths, strict=True):
             assert problem.gains is not None
             problem.gains.note(before, problem.incumbent.length, problem.finder)
@@ -166,14 +167,14 @@ class Scheduler:
                 self._open -= self._work is None and not problem.open
             yield problem, None
 
-    def _serve_side_by_side(self, slices: Slices) -> Iterator[News]:
-        """Passes on only paths, changes of device, and the ends of slices."""
+    def _side_by_side(self, served: list[Iterator[News]], quiet: bool) -> Iterator[News]:
+        """If `quiet`, it passes on only paths, changes of device, and the ends of slices."""
         news: queue.SimpleQueue[News | None] = queue.SimpleQueue()
 
-        def serve() -> None:
+        def serve(lane: Iterator[News]) -> None:
             try:
-                for item in self._serve(slices):
-                    if isinstance(item[1], Solution | DeviceChange | None):
+                for item in lane:
+                    if not quiet or isinstance(item[1], Solution | DeviceChange | None):
                         news.put(item)
             except BaseException:
                 self._budget.cancel()
@@ -181,16 +182,22 @@ class Scheduler:
             finally:
                 news.put(None)
 
-        with ThreadPoolExecutor(slices.lanes, "lane") as threads:
-            lanes = [threads.submit(serve) for _ in range(slices.lanes)]
+        with ThreadPoolExecutor(len(served), "lane") as threads:
+            lanes = [threads.submit(serve, lane) for lane in served]
             try:
                 for _ in lanes:
-                    yield from iter(news.get, None)
+                    yield from filterfalse(self._overtaken, iter(news.get, None))
             except GeneratorExit:
                 self._budget.cancel()
                 raise
         for lane in lanes:
             lane.result()
+
+    def _overtaken(self, item: News) -> bool:
+        """If a card and a core both find a path, the shorter may be told first."""
+        problem, event = item
+        stale = isinstance(event, Solution) and event.path is not problem.incumbent.path
+        return stale and bool(self._context.carded)
 
 
 def _claims(problems: list[Solving]) -> list[float]:

@@ -1,9 +1,10 @@
 """One problem under the scheduler: its incumbent, and its tasks where they paused."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -24,6 +25,8 @@ LEAST_SLICE = 0.008
 """A task that would get less gets nothing, if it is an improver without the best odds."""
 MOST_LOSSES = 2
 """A device that is lost more often in one problem is not tried again."""
+_ABSORBING = [threading.Lock() for _ in range(256)]
+"""Shared among problems, of which a batch may have a million."""
 
 
 @dataclass
@@ -35,6 +38,8 @@ class Context:
     compute: Compute
     seed: int
     repeatable: bool
+    carded: str = ""
+    """The name of the device, once a card has worked beside the cores."""
 
 
 class Grant(NamedTuple):
@@ -51,7 +56,7 @@ class Grant(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Run:
+class Run:
     task: Task
     number: int
     work: Work = field(default_factory=Work)
@@ -74,7 +79,9 @@ class Solving:
     budget: Budget | None = None
     gains: Gains | None = None
     crowd: Callable[[], int] = lambda: 1
-    _runs: list[_Run] | None = None
+    _runs: list[Run] | None = None
+    copies: dict[str, list[Run]] = field(default_factory=dict)
+    """For each card, its copies of the tasks."""
     _losses: int = 0
 
     @property
@@ -91,13 +98,24 @@ class Solving:
 
     def close(self) -> None:
         """Frees what its paused tasks hold."""
-        self._runs = []
+        self._runs, self.copies = [], {}
+
+    @property
+    def for_cards(self) -> list[Run]:
+        return [run for run in self._runs or () if run.task.on_cards] if self.open else []
+
+    def absorb(self, event: Event, finder: str) -> bool:
+        """Says whether it is news. A card's lane may call it while a core's does."""
+        with _ABSORBING[self.index % len(_ABSORBING)]:
+            if (news := self.incumbent.absorb(event, self.problem)) and isinstance(event, Solution):
+                self.finder = finder
+            return news
 
     def advance(self, context: Context, grant: Grant, first_only: bool) -> Iterator[Event]:
         """Runs its tasks one after another. With `first_only`, it stops at the first path."""
         if self._runs is None:
             tasks = context.tasks(self.problem, self.incumbent)
-            self._runs = [_Run(task, number) for number, task in enumerate(tasks)]
+            self._runs = [Run(task, number) for number, task in enumerate(tasks)]
         began, work_before = monotonic(), self.work
 
         def left() -> float:
@@ -126,6 +144,8 @@ class Solving:
         the others leave."""
         assert self._runs is not None and self.gains is not None
         runs = [it for it in self._runs if it.task.role not in (Role.ONCE, Role.FIRST)]
+        if context.compute.required and any(self.copies.values()):  # the named card has them
+            runs = [it for it in runs if not it.task.on_cards]
         odds = {run: self.gains.odds(run.task) for run in runs}
         whole = waiting = sum(odds.values())
         runs.sort(key=lambda run: (run.task.role is not Role.PREPARE, odds[run]))
@@ -140,7 +160,7 @@ class Solving:
                 yield from self._resume(run, context, part, first_only)
 
     def _resume(
-        self, run: _Run, context: Context, grant: Grant, until_path: bool
+        self, run: Run, context: Context, grant: Grant, until_path: bool
     ) -> Iterator[Event]:
         assert self._runs is not None and self.gains is not None
         work, spent = run.work, run.work.spent
@@ -151,11 +171,9 @@ class Solving:
             for event in self._events(run, context):
                 if isinstance(event, Pause):
                     return
-                if self.incumbent.absorb(event, self.problem):
-                    found = isinstance(event, Solution)
-                    self.finder = run.task.name if found else self.finder
+                if self.absorb(event, run.task.name):
                     yield event
-                    if not self.open or (found and until_path):
+                    if not self.open or (isinstance(event, Solution) and until_path):
                         return
         except OutOfTime:
             raise
@@ -170,7 +188,7 @@ class Solving:
         if all(it.task.role is Role.PREPARE for it in self._runs):
             self.close()
 
-    def _events(self, run: _Run, context: Context) -> Steps:
+    def _events(self, run: Run, context: Context) -> Steps:
         """A task whose device is lost begins again."""
         while True:
             run.steps = run.steps or iter(run.task.steps(self._search(run, context)))
@@ -188,7 +206,7 @@ class Solving:
                 other.steps = None
             yield DeviceChange(context.compute.name, f"{reason}, and {remedy}")
 
-    def _search(self, run: _Run, context: Context) -> Search:
+    def _search(self, run: Run, context: Context) -> Search:
         assert self.budget is not None
         return Search(
             self.problem,
@@ -200,3 +218,7 @@ class Solving:
             run.work,
             context.repeatable,
         )
+
+
+News: TypeAlias = tuple[Solving, Event | None]
+"""An event of a problem, or None at the end of its slice."""

@@ -1,13 +1,14 @@
 """A task is a search that can pause: a generator of events, and of pauses between them."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from cayleyd.compute import Compute
+from cayleyd.compute import Card, Compute
+from cayleyd.compute.beams import Stride
 from cayleyd.errors import OutOfTime
 from cayleyd.events import Event
 from cayleyd.native.budget import Budget
@@ -25,6 +26,15 @@ class Pause:
 
 
 PAUSE = Pause()
+
+
+@dataclass(frozen=True)
+class Waiting(Pause):
+    """A task yields this to have a card take its strides along with those of other tasks."""
+
+    strides: Sequence[Stride]
+
+
 Steps: TypeAlias = Iterator[Event | Pause]
 
 
@@ -44,6 +54,8 @@ class Search:
     """Whether a seed must give one path, whatever the threads, the clock and the warm tables."""
     metric: Metric | None = None
     """What paths will cost, where they are to be written in other moves."""
+    card: Card | None = None
+    """That of the lane which runs it. Only then may it wait."""
 
 
 class Role(Enum):
@@ -67,6 +79,8 @@ class Task:
     role: Role = Role.IMPROVE
     odds: float = 1.0
     """Its claim on the problem's work, before anything is measured."""
+    on_cards: bool = False
+    """Whether each card runs a copy of it beside the cores, for as long as that gains."""
 
 
 def pausing(search: Search, events: Iterable[Event]) -> Steps:

@@ -89,6 +89,10 @@ class Work:
     def close(self) -> None:
         self._pace = self.rate / self._cores
 
+    def expect(self, pace: float) -> None:
+        """Units a second of one core, or of a whole card, where the task knows better."""
+        self._pace = pace
+
     def restart_clock(self) -> None:
         """Leaves the time so far, such as that of building a table, out of the measured pace."""
         self._measured_from = monotonic(), self.spent

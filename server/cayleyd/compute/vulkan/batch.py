@@ -12,7 +12,6 @@ from cayleyd.arrays import Indices, Keys
 from cayleyd.compute.interface import Batch, Space
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.store import FIRST_ROOM, DeviceStore, Part, gather
-from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 
 
@@ -21,16 +20,16 @@ class DeviceBatch:
     space: Space
     parts: list[Part]
     device: Device
-    memory: Memory
+    budget: Budget
 
     def __len__(self) -> int:
         return sum(part.size for part in self.parts)
 
     @cached_property
     def keys(self) -> Keys:
-        keys, first = self.space.blank(len(self), self.memory), 0
+        keys, first = self.space.blank(len(self), self.budget.memory), 0
         for part in self.parts:
-            self.device.download(part.buffer, keys[first : first + part.size])
+            self.device.download(part.buffer, keys[first : first + part.size], self.budget)
             first += part.size
         return keys
 
@@ -55,7 +54,9 @@ class DeviceBatch:
         for first, part in self.numbered():
             for offset, listed in store.holds(part, budget):
                 rows.append(
-                    device.read(listed.buffer, listed.size).astype(np.int64) + first + offset
+                    device.read(listed.buffer, listed.size, budget).astype(np.int64)
+                    + first
+                    + offset
                 )
         return np.concatenate(rows)
 
@@ -99,7 +100,7 @@ class DeviceStateSet:
         number = self._store.number(self._device.upload(key, budget), budget)
         if number is None:
             return None
-        return bisect_right(self._firsts, number) - 1, self._store.row(number)
+        return bisect_right(self._firsts, number) - 1, self._store.row(number, budget)
 
 
 class Layout(NamedTuple):

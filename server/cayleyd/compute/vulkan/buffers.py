@@ -1,19 +1,21 @@
 """Device memory. A buffer that is dropped goes back to a pool, and serves the next request."""
 
-import threading
 from collections import deque
 from dataclasses import dataclass
+from enum import Enum
+from time import monotonic
 
 import numpy as np
 import vulkan as vk
 from numpy.typing import NDArray
 
-from cayleyd.compute.vulkan.driver import Adapter, Handle
+from cayleyd.compute.vulkan.adapters import Adapter
+from cayleyd.compute.vulkan.driver import Handle
 from cayleyd.memory import Lease
 
-IDLE_BYTES = 64 << 20
-"""What the pool keeps of unused buffers, outside the memory budget, to save allocating again."""
-IDLE_BUFFERS = 128
+IDLE_SECONDS = 5.0
+"""How long an unused buffer is kept to save allocating again. Other programs may want the room."""
+IDLE_BUFFERS = 1024
 """Drivers need allow no more than 4,096 allocations in all."""
 SMALLEST = 1 << 12
 
@@ -24,7 +26,37 @@ _USAGE = (
     vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
     | vk.VK_BUFFER_USAGE_TRANSFER_SRC_BIT
     | vk.VK_BUFFER_USAGE_TRANSFER_DST_BIT
+    | vk.VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT
+    | vk.lib.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
 )
+
+
+class Place(Enum):
+    """Where a buffer lies: the properties that its memory must have, and should."""
+
+    DEVICE = 0, _LOCAL
+    HOST = _MAPPABLE, _CACHED
+    BOTH = _MAPPABLE, _LOCAL | _CACHED
+
+    def memory_type(self, adapter: Adapter, allowed: int) -> int:
+        """Vulkan promises every buffer a mappable type, and lists the faster of equals first."""
+        needed, wanted = self.value
+
+        def faults(number: int) -> tuple[int, bool, int]:
+            flags, heap = adapter.memory_types[number]
+            elsewhere = bool(wanted & _LOCAL) and heap != adapter.heap
+            return (wanted & ~flags).bit_count(), elsewhere, (flags & ~needed & ~wanted).bit_count()
+
+        types = enumerate(adapter.memory_types)
+        return min(
+            (i for i, it in types if allowed >> i & 1 and not needed & ~it.flags), key=faults
+        )
+
+
+def shares_memory(adapter: Adapter) -> bool:
+    """Whether the host can read all the device's own memory at full speed, so none is staged."""
+    whole = (flags for flags, heap in adapter.memory_types if heap == adapter.heap)
+    return not adapter.discrete and any(not (_LOCAL | _MAPPABLE | _CACHED) & ~it for it in whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +64,8 @@ class Allocation:
     buffer: Handle
     memory: Handle
     capacity: int
+    place: Place
+    address: int
     mapped: NDArray[np.uint8] | None
 
 
@@ -39,13 +73,13 @@ class DeviceBuffer:
     """An allocation on loan from the pool. It holds junk until it is written."""
 
     def __init__(
-        self, allocation: Allocation, size: int, lease: Lease | None, pool: "Pool"
+        self, allocation: Allocation, size: int, lease: Lease | None, returned: deque[Allocation]
     ) -> None:
         self.allocation, self.size = allocation, size
-        self._lease, self._pool = lease, pool
+        self._lease, self._returned = lease, returned
 
     def __del__(self) -> None:
-        self._pool.take_back(self.allocation)
+        self._returned.append(self.allocation)
 
 
 def capacity_for(size: int) -> int:
@@ -55,89 +89,78 @@ def capacity_for(size: int) -> int:
 
 
 class Pool:
-    """Callers hold `lock`, except to give a buffer back."""
+    """The caller holds the device's lock."""
 
-    def __init__(self, device: Handle, adapter: Adapter, lock: threading.Lock) -> None:
-        self._device, self._types, self._lock = device, adapter.memory_types, lock
+    def __init__(self, device: Handle, adapter: Adapter) -> None:
+        self._device, self._adapter = device, adapter
         self._all: set[Allocation] = set()
         self._returned: deque[Allocation] = deque()
-        self._idle: list[Allocation] = []  # coldest first
+        self._idle: dict[Allocation, float] = {}  # since when, coldest first
         self.nbytes = 0
 
-    def lend(self, size: int, mapped: bool, lease: Lease | None = None) -> DeviceBuffer:
-        self._shelve()
-        capacity = capacity_for(size)
-        for allocation in reversed(self._idle):
-            if allocation.capacity == capacity and (allocation.mapped is not None) == mapped:
-                self._idle.remove(allocation)
-                break
-        else:
-            allocation = self._allocate(capacity, mapped)
-        return DeviceBuffer(allocation, size, lease, self)
+    def lend(self, size: int, place: Place, most: int, lease: Lease | None = None) -> DeviceBuffer:
+        """Idle buffers are freed as far as is needed to stay within `most` bytes in all."""
+        self.trim()
+        kind = capacity_for(size), place
+        allocation = next(
+            (it for it in reversed(self._idle) if (it.capacity, it.place) == kind), None
+        )
+        if allocation is not None:
+            del self._idle[allocation]
+        while allocation is None and self._idle and self.nbytes + kind[0] > most:
+            self._free(next(iter(self._idle)))
+        return DeviceBuffer(allocation or self._allocate(*kind), size, lease, self._returned)
 
-    def take_back(self, allocation: Allocation) -> None:
-        """Never waits, since the collector may call it on the thread that holds the lock."""
-        self._returned.append(allocation)
-        if self._lock.acquire(blocking=False):
-            try:
-                self._shelve()
-            finally:
-                self._lock.release()
+    @property
+    def idle_bytes(self) -> int:
+        self.trim()
+        return sum(it.capacity for it in self._idle)
 
-    def drain(self) -> None:
-        """Gives the driver back what is idle."""
-        self._shelve()
+    def trim(self, seconds: float = IDLE_SECONDS) -> None:
+        """Gives the driver back what has been idle for so long."""
+        now = monotonic()
+        while self._returned:
+            self._idle[self._returned.popleft()] = now
         while self._idle:
-            self._free(self._idle.pop())
+            coldest, since = next(iter(self._idle.items()))
+            if now - since < seconds and len(self._idle) <= IDLE_BUFFERS:
+                return
+            self._free(coldest)
 
     def close(self) -> None:
-        self._idle.clear()
         for allocation in list(self._all):
             self._free(allocation)
 
-    def _shelve(self) -> None:
-        while self._returned:
-            if (allocation := self._returned.popleft()) in self._all:  # unless the pool has closed
-                self._idle.append(allocation)
-        excess = sum(allocation.capacity for allocation in self._idle) - IDLE_BYTES
-        while excess > 0 or len(self._idle) > IDLE_BUFFERS:
-            excess -= self._idle[0].capacity
-            self._free(self._idle.pop(0))
-
-    def _allocate(self, capacity: int, mapped: bool) -> Allocation:
-        description = vk.VkBufferCreateInfo(size=capacity, usage=_USAGE)
-        buffer, memory = vk.vkCreateBuffer(self._device, description, None), vk.ffi.NULL
+    def _allocate(self, capacity: int, place: Place) -> Allocation:
+        device, description = self._device, vk.VkBufferCreateInfo(size=capacity, usage=_USAGE)
+        buffer, memory = vk.vkCreateBuffer(device, description, None), vk.ffi.NULL
         try:
-            needs = vk.vkGetBufferMemoryRequirements(self._device, buffer)
-            request = vk.VkMemoryAllocateInfo(
-                allocationSize=needs.size,
-                memoryTypeIndex=self._memory_type(needs.memoryTypeBits, mapped),
+            needs = vk.vkGetBufferMemoryRequirements(device, buffer)
+            addressed = vk.VkMemoryAllocateFlagsInfo(
+                flags=vk.lib.VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT
             )
-            memory = vk.vkAllocateMemory(self._device, request, None)
-            vk.vkBindBufferMemory(self._device, buffer, memory, 0)
-            view = vk.vkMapMemory(self._device, memory, 0, capacity, 0) if mapped else None
+            request = vk.VkMemoryAllocateInfo(
+                pNext=addressed,
+                allocationSize=needs.size,
+                memoryTypeIndex=place.memory_type(self._adapter, needs.memoryTypeBits),
+            )
+            memory = vk.vkAllocateMemory(device, request, None)
+            vk.vkBindBufferMemory(device, buffer, memory, 0)
+            view = None if place is Place.DEVICE else vk.vkMapMemory(device, memory, 0, capacity, 0)
         except vk.VkError:
-            vk.vkDestroyBuffer(self._device, buffer, None)
-            vk.vkFreeMemory(self._device, memory, None)
+            vk.vkDestroyBuffer(device, buffer, None)
+            vk.vkFreeMemory(device, memory, None)
             raise
+        which = vk.VkBufferDeviceAddressInfo(buffer=buffer)
+        address = vk.lib.vkGetBufferDeviceAddress(device, vk.ffi.addressof(which))
         window = None if view is None else np.frombuffer(view, np.uint8)
-        self._all.add(allocation := Allocation(buffer, memory, capacity, window))
+        self._all.add(allocation := Allocation(buffer, memory, capacity, place, address, window))
         self.nbytes += capacity
         return allocation
-
-    def _memory_type(self, allowed: int, mapped: bool) -> int:
-        """Vulkan promises every buffer a mappable type, and lists the faster of equals first."""
-        needed, wanted = (_MAPPABLE, _CACHED) if mapped else (0, _LOCAL)
-        types = [i for i, has in enumerate(self._types) if allowed >> i & 1 and not needed & ~has]
-        return max(types, key=lambda i: self._types[i] & wanted)
 
     def _free(self, allocation: Allocation) -> None:
         vk.vkDestroyBuffer(self._device, allocation.buffer, None)
         vk.vkFreeMemory(self._device, allocation.memory, None)
         self._all.remove(allocation)
+        self._idle.pop(allocation, None)
         self.nbytes -= allocation.capacity
-
-
-def shares_memory(adapter: Adapter) -> bool:
-    """Whether the host can read the device's own memory at full speed, so that none is staged."""
-    return any(not (_LOCAL | _MAPPABLE | _CACHED) & ~flags for flags in adapter.memory_types)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.compute.vulkan.batch import Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
-from cayleyd.compute.vulkan.device import NONE, Device, Job, fill
+from cayleyd.compute.vulkan.commands import NONE, Job, fill
+from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.store import Part, Stretch
 from cayleyd.native.budget import Budget
 
@@ -114,7 +115,7 @@ class Tracer:
         threads = cycles * span * -(-reach // (span * laps))
         job = Job("homing", (*plan.buffers, moves), (*plan.shape, laps), threads, 2 * laps)
         device.run([fill(moves, reach), job], self.budget)
-        return device.read(moves, cycles)
+        return device.read(moves, cycles, self.budget)
 
     def _variety(self, plan: "_Plan") -> NDArray[np.uint32]:
         device, words = self.device, self.layout.words
@@ -123,7 +124,7 @@ class Tracer:
         trips = 2 * words + plan.cycles.bit_length()
         job = Job("variety", buffers, (*plan.shape, words), plan.states, trips)
         device.run([fill(slots, NONE), fill(counts, 0), job], self.budget)
-        return device.read(counts, plan.cycles)
+        return device.read(counts, plan.cycles, self.budget)
 
 
 class _Plan(NamedTuple):

@@ -9,7 +9,8 @@ from cayleyd.compute.interface import Placements
 from cayleyd.compute.vulkan import expansion
 from cayleyd.compute.vulkan.batch import DeviceBatch, Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
-from cayleyd.compute.vulkan.device import NONE, Device, Job, fill
+from cayleyd.compute.vulkan.commands import NONE, Job, fill
+from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.store import DeviceStore
 from cayleyd.native.budget import Budget
 
@@ -52,6 +53,6 @@ def measure(device: Device, found: NDArray[np.uint8], graph: Placements, budget:
         depths = range(first, min(first + LAYERS_AT_ONCE, FAR - 1))
         jobs = [Job("spread", buffers, (lows, moves, d), threads, 4 + moves) for d in depths]
         device.run(jobs, budget)
-        if device.read(deepest, 1)[0] < depths.stop:
+        if device.read(deepest, 1, budget)[0] < depths.stop:
             break
-    device.download(distances, found)
+    device.download(distances, found, budget)

@@ -9,7 +9,7 @@ from cayleyd.arrays import State
 from cayleyd.compute.interface import Codes, Distances, Metric
 from cayleyd.compute.vulkan.batch import DeviceBatch, Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
-from cayleyd.compute.vulkan.device import Job
+from cayleyd.compute.vulkan.commands import Job
 from cayleyd.errors import PastLimit
 from cayleyd.native.budget import Budget
 
@@ -57,7 +57,7 @@ class Survey:
             found = self._device.buffer(4 * stripe.size)
             aimed = self._aim(queries[stripe.columns])
             self._device.run(self._measure(aimed, None, stripe, found, False), self._budget)
-            self._device.download(found, distances[stripe.columns])
+            self._device.download(found, distances[stripe.columns], self._budget)
         return distances
 
     def matrix(self, queries: State) -> Distances:
@@ -69,7 +69,7 @@ class Survey:
                 self._device.run(
                     self._measure(aimed, len(tile), stripe, found, False), self._budget
                 )
-                self._device.download(found, tile)
+                self._device.download(found, tile, self._budget)
                 distances[rows, stripe.columns] = tile
         return distances
 
@@ -113,7 +113,7 @@ class Survey:
             entries, spare, size, run = spare, entries, merged, kept
         self._device.run(jobs, self._budget)
         codes = np.empty((rows, size), np.uint64)
-        self._device.download(entries, codes)
+        self._device.download(entries, codes, self._budget)
         return codes + np.uint64(stripe.columns.start)
 
     def _measure(

@@ -1,15 +1,16 @@
 """A Vulkan device behind the interface of all devices."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
-from cayleyd.compute.beams import Beam, TableLayout, Widths
+from cayleyd.compute.beams import Beam, Stride, TableLayout, Widths
 from cayleyd.compute.cpu import Cpu
 from cayleyd.compute.interface import (
     Batch,
+    Card,
     Compute,
     Distances,
     Metric,
@@ -21,7 +22,7 @@ from cayleyd.compute.interface import (
 )
 from cayleyd.compute.vulkan import expansion, layers
 from cayleyd.compute.vulkan.batch import DeviceBatch, DeviceStateSet, Layout, own
-from cayleyd.compute.vulkan.beam import ResidentBeam
+from cayleyd.compute.vulkan.beam import ResidentBeam, advance_together, resident_guide
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.expansion import Tracer
@@ -34,19 +35,28 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
 
-class Vulkan(Compute):
+class Vulkan(Card):
     """Bound to one opening of a device. `reopen` gives its successor, should it be lost."""
 
     name = "vulkan"
     required = True
 
     def __init__(self, device: Device, reopen: Callable[[], Compute] | None = None) -> None:
-        self.device, self._reopen = device, reopen
+        self.device, self.label, self._reopen = device, device.name, reopen
 
     @property
     def builder(self) -> Compute:
         """A software driver takes about 25 times as long as the CPU that it runs on."""
         return Cpu() if self.device.adapter.software else self
+
+    def cards(self, seconds: float) -> Sequence[Card]:
+        return [self]
+
+    def rate(self, layout: TableLayout, budget: Budget) -> float:
+        return resident_guide(self.device, layout.scoring, budget).value.rate
+
+    def advance(self, strides: Sequence[Stride], budget: Budget) -> None:
+        advance_together(strides, budget)
 
     def recover(self) -> tuple[Compute, str]:
         if self._reopen is None:
@@ -93,7 +103,7 @@ class Vulkan(Compute):
         step = max(1, self.device.limits.binding_bytes // Layout.of(space).key_bytes)
         pieces = (keys[first : first + step] for first in range(0, len(keys), step))
         parts = [Part(self.device.upload(piece, budget), len(piece)) for piece in pieces]
-        return DeviceBatch(space, parts, self.device, budget.memory)
+        return DeviceBatch(space, parts, self.device, budget)
 
     def children(self, batch: Batch, budget: Budget) -> Batch:
         space, device = batch.space, self.device
@@ -102,13 +112,13 @@ class Vulkan(Compute):
         for buffer, size in own(batch).parts:
             parents = Stretch(buffer, 0, size)
             parts += expansion.children(device, layout, table, space.puzzle.moves, parents, budget)
-        return DeviceBatch(space, parts, device, budget.memory)
+        return DeviceBatch(space, parts, device, budget)
 
     def cycles(
         self, space: Space, origin: State, words: Word, counts: Indices, budget: Budget
     ) -> Batch:
         parts = self._tracer(space, origin, budget).states(words, counts)
-        return DeviceBatch(space, parts, self.device, budget.memory)
+        return DeviceBatch(space, parts, self.device, budget)
 
     def matrix(self, metric: Metric, queries: State, batch: Batch, budget: Budget) -> Distances:
         return Survey(metric, own(batch), budget).matrix(queries)

@@ -1,82 +1,70 @@
-"""The one queue. A submission is finished when its block ends, so no buffer is ever in flight."""
+"""The one queue, which has one submission in flight at a time."""
 
-import struct
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
+from time import monotonic
 
 import vulkan as vk
 
-from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.driver import Handle
+from cayleyd.compute.vulkan.recording import Recording
+from cayleyd.errors import DeviceLost
+from cayleyd.native.budget import Budget
 
-_FOR_EVER = 2**64 - 1
-_WORKING = vk.VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | vk.VK_PIPELINE_STAGE_TRANSFER_BIT
-_WRITES = vk.VK_ACCESS_SHADER_WRITE_BIT | vk.VK_ACCESS_TRANSFER_WRITE_BIT
-_READS = vk.VK_ACCESS_SHADER_READ_BIT | vk.VK_ACCESS_TRANSFER_READ_BIT
+POLL = 0.02
+"""Seconds between a wait's looks at its budget."""
+GRACE = 0.1
+"""A submission that is younger is waited for even so, which frees its buffers at once."""
+STUCK = 30.0
+"""After so long, the device counts as lost."""
 
 
 class Queue:
-    """The caller holds the device's lock. Each command sees all that earlier ones wrote."""
+    """Whoever has the device's turn may submit. A wait that is given up leaves the submission in
+    flight, with all that it uses, and the next one begins by waiting for it."""
 
     def __init__(self, device: Handle, family: int, cleanup: ExitStack) -> None:
-        self._device = device
-        self._queue = vk.vkGetDeviceQueue(device, family, 0)
-        pool_info = vk.VkCommandPoolCreateInfo(queueFamilyIndex=family)
-        self._pool = vk.vkCreateCommandPool(device, pool_info, None)
-        cleanup.callback(vk.vkDestroyCommandPool, device, self._pool, None)
-        request = vk.VkCommandBufferAllocateInfo(commandPool=self._pool, commandBufferCount=1)
-        self._commands = vk.vkAllocateCommandBuffers(device, request)[0]
+        self._device, self._queue = device, vk.vkGetDeviceQueue(device, family, 0)
         fence_info = vk.VkFenceCreateInfo()
         self._fence = vk.vkCreateFence(device, fence_info, None)
         cleanup.callback(vk.vkDestroyFence, device, self._fence, None)
+        self._flight: object = None
+        self._since, self._lock = 0.0, threading.Lock()
+        self.submissions = 0
 
-        self._begin = vk.VkCommandBufferBeginInfo(
-            flags=vk.VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT
-        )
-        self._submit = vk.VkSubmitInfo(pCommandBuffers=[self._commands])
-        self._barrier = vk.VkMemoryBarrier(
-            srcAccessMask=_WRITES, dstAccessMask=_READS | _WRITES | vk.VK_ACCESS_HOST_READ_BIT
-        )
+    def submit(self, recordings: Sequence[Recording], used: object = None) -> None:
+        """`used` holds the buffers that they know only by address."""
+        handles = vk.ffi.new("VkCommandBuffer[]", [it.handle for it in recordings])
+        fields = {
+            "sType": vk.VK_STRUCTURE_TYPE_SUBMIT_INFO,
+            "commandBufferCount": len(handles),
+            "pCommandBuffers": handles,
+        }
+        with self._lock:
+            vk.lib.vkResetFences(self._device, 1, [self._fence])
+            vk.vkQueueSubmit(self._queue, 1, vk.ffi.new("VkSubmitInfo*", fields), self._fence)
+            self._flight, self._since = (recordings, used), monotonic()
+            self.submissions += 1
 
-    @contextmanager
-    def submission(self) -> Iterator[None]:
-        vk.vkResetCommandPool(self._device, self._pool, 0)
-        vk.vkBeginCommandBuffer(self._commands, self._begin)
-        yield
-        vk.vkEndCommandBuffer(self._commands)
-        vk.vkResetFences(self._device, 1, [self._fence])
-        vk.vkQueueSubmit(self._queue, 1, self._submit, self._fence)
-        vk.vkWaitForFences(self._device, 1, [self._fence], vk.VK_TRUE, _FOR_EVER)
+    def wait(self, budget: Budget) -> None:
+        while not self.settle(POLL):
+            if (waited := monotonic() - self._since) > STUCK:
+                raise DeviceLost(f"the Vulkan device has not answered for {STUCK:g} s")
+            if waited > GRACE:
+                budget.check()
 
-    def copy(
-        self, source: DeviceBuffer, start: int, target: DeviceBuffer, offset: int, size: int
-    ) -> None:
-        region = vk.VkBufferCopy(start, offset, size)
-        vk.vkCmdCopyBuffer(
-            self._commands, source.allocation.buffer, target.allocation.buffer, 1, region
-        )
-        self._publish()
-
-    def dispatch(
-        self,
-        pipeline: Handle,
-        layout: Handle,
-        descriptors: Handle,
-        constants: Sequence[int],
-        groups: int,
-    ) -> None:
-        commands, point = self._commands, vk.VK_PIPELINE_BIND_POINT_COMPUTE
-        packed = vk.ffi.from_buffer(struct.pack(f"={len(constants)}I", *constants))
-        vk.vkCmdBindPipeline(commands, point, pipeline)
-        vk.vkCmdBindDescriptorSets(commands, point, layout, 0, 1, [descriptors], 0, None)
-        vk.vkCmdPushConstants(
-            commands, layout, vk.VK_SHADER_STAGE_COMPUTE_BIT, 0, len(packed), packed
-        )
-        vk.vkCmdDispatch(commands, groups, 1, 1)
-        self._publish()
-
-    def _publish(self) -> None:
-        readers = _WORKING | vk.VK_PIPELINE_STAGE_HOST_BIT
-        vk.vkCmdPipelineBarrier(
-            self._commands, _WORKING, readers, 0, 1, self._barrier, 0, None, 0, None
-        )
+    def settle(self, seconds: float) -> bool:
+        """Whether nothing is in flight, after waiting so long at most. Any thread may ask."""
+        with self._lock:
+            if self._flight is None:
+                return True
+            try:
+                vk.vkWaitForFences(self._device, 1, [self._fence], True, int(seconds * 1e9))
+            except vk.VkTimeout:
+                return False
+            except vk.VkErrorDeviceLost:
+                self._flight = None
+                raise
+            self._flight = None
+            return True

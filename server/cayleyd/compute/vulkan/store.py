@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cayleyd.compute.vulkan.adapters import GROUP
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
-from cayleyd.compute.vulkan.device import NONE, Device, Job, fill
-from cayleyd.compute.vulkan.pipelines import GROUP
+from cayleyd.compute.vulkan.commands import NONE, Job, fill
+from cayleyd.compute.vulkan.device import Device
 from cayleyd.errors import OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 
@@ -14,8 +15,8 @@ GROWTH = 4
 """Each segment has this many times the room of the last. A look-up tries every segment."""
 MOST_WORDS = 1024
 """The uints of a key. Comparing longer ones could take more trips than a thread may."""
-MOST_OFFERED = 1 << 24
-"""Keys at once, few enough for the one workgroup that sums their tallies."""
+MOST_OFFERED = GROUP**3
+"""Keys at once: as many as compact.comp can list."""
 
 
 class Part(NamedTuple):
@@ -77,29 +78,31 @@ class DeviceStore:
                 Job("store_claim", buffers, constants, offered.size, 4 * words + 8),
                 Job("store_won", buffers, constants, offered.size, 4),
             ]
-            winners = _list_marks(device, jobs, marks, budget)
-            listed = *buffers, winners.buffer, segment.rows
-            device.run([Job("store_admit", listed, constants, winners.size, words + 4)], budget)
-            segment.count += winners.size
+            winners, count, listing = _listing(device, marks)
+            listed = *buffers, winners, segment.rows, count
+            admit = Job("store_admit", listed, constants, offered.size, words + 4)
+            device.run([*jobs, *listing, admit], budget)
+            segment.count += int(device.read(count, 1, budget)[0])
 
     def holds(self, part: Part, budget: Budget) -> Iterator[tuple[int, Part]]:
         """Lists of the places of the keys that it holds, each counted from the given one."""
         for offered in self._stretches(part) if self.segments else ():
             marks = self._device.buffer(4 * offered.size)
-            jobs = self._find(offered, self.segments, marks)
-            if (listed := _list_marks(self._device, jobs, marks, budget)).size:
-                yield offered.first, listed
+            places, count, listing = _listing(self._device, marks)
+            self._device.run([*self._find(offered, self.segments, marks), *listing], budget)
+            if size := int(self._device.read(count, 1, budget)[0]):
+                yield offered.first, Part(places, size)
 
     def number(self, key: DeviceBuffer, budget: Budget) -> int | None:
         mark = self._device.buffer(4)
         self._device.run(self._find(Stretch(key, 0, 1), self.segments, mark), budget)
-        (number,) = self._device.read(mark, 1).tolist()
+        (number,) = self._device.read(mark, 1, budget).tolist()
         return None if number == NONE else int(number)
 
-    def row(self, number: int) -> int:
+    def row(self, number: int, budget: Budget) -> int:
         """That of the batch in which the key first came."""
         (segment,) = (one for one in self.segments if one.first <= number < one.first + one.count)
-        return int(self._device.read(segment.rows, 1, number - segment.first)[0])
+        return int(self._device.read(segment.rows, 1, budget, number - segment.first)[0])
 
     def since(self, number: int) -> list[Stretch]:
         """The keys from that number on."""
@@ -142,17 +145,16 @@ def gather(
     return Part(taken, listed.size)
 
 
-def offsets(totals: DeviceBuffer, groups: int, rows: int = 1) -> Job:
-    return Job("offsets", (totals,), (groups,), GROUP * rows, 2 * -(-groups // GROUP))
-
-
-def _list_marks(device: Device, jobs: list[Job], marks: DeviceBuffer, budget: Budget) -> Part:
-    """The places that the jobs mark, in rising order. Only their count crosses to the host."""
+def _listing(device: Device, marks: DeviceBuffer) -> tuple[DeviceBuffer, DeviceBuffer, list[Job]]:
+    """The places of the marks in rising order, their count, and the jobs that make those two."""
     size = marks.size // 4
     groups = -(-size // GROUP)
-    totals = device.buffer(8 * (groups + 1))
-    device.run([*jobs, Job("tally", (marks, totals), (), size, 8), offsets(totals, groups)], budget)
-    count = int(device.read(totals, 1, 2 * groups)[0])
-    listed = device.buffer(4 * count)
-    device.run([Job("compact", (marks, totals, listed), (), size if count else 0, 8)], budget)
-    return Part(listed, count)
+    fine, coarse = device.buffer(4 * groups), device.buffer(4 * -(-groups // GROUP))
+    places, count = device.buffer(4 * size), device.buffer(4, mapped=True)
+    jobs = [
+        Job("tally", (marks, fine), (), size, 16),
+        Job("offsets", (fine, coarse), (), groups, 16),
+        Job("offsets", (coarse, count), (), coarse.size // 4, 16),
+        Job("compact", (marks, fine, coarse, places), (), size, 16),
+    ]
+    return places, count, jobs

@@ -33,6 +33,8 @@ class BeamConfig:
     """About how many a run takes, if that is known before the first."""
     thorough: bool = False
     """Whether the guide offers every move, so that a run that never fills its width is final."""
+    paired: bool = True
+    """Whether runs vary so much that, on the CPU, two of half the width do as well as one."""
     layout: TableLayout | None = None
     """The guide as any device can follow it. Without it, the run is on the CPU."""
 

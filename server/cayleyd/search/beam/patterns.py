@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cayleyd.arrays import State, Word
+from cayleyd.arrays import Indices, State, Word
 from cayleyd.compute.beams import MOST_CELLS, Beam, TableLayout
 from cayleyd.events import Progress
 from cayleyd.native.budget import Budget
@@ -86,7 +87,11 @@ def config(search: Search, problem: Problem, held: PatternTables, ball: Layers) 
     ball_score = _ball_score(held, ball, search.budget)
     guide = PatternGuide(held.scorer, tokens.undoing, ball, ball_score)
     portable = given.wildcards <= 1 and problem.puzzle.cells <= MOST_CELLS
-    layout = TableLayout(guide, held.scoring, ball, ball_score) if portable else None
+
+    def places(row: NDArray[np.uint8]) -> tuple[Indices, int]:
+        return guide.state(row).argsort(kind="stable")[tokens.numbers], 0
+
+    layout = TableLayout(guide, held.scoring, places, ball, ball_score)
     if given.wildcards > 1:
         shown = np.zeros(problem.labels, np.uint16)
         shown[problem.goal] = given.goal
@@ -95,11 +100,7 @@ def config(search: Search, problem: Problem, held: PatternTables, ball: Layers) 
     def spell(beam: Beam) -> Word | None:
         if beam.remaining < 0:
             return None
-        if beam.remaining == 0:
-            return tokens.moves[beam.actions()]
-        number = ball.number(ball.moves.pack(guide.state(beam.row())[None])[0])
-        assert number is not None
-        return np.concatenate([tokens.moves[beam.actions()], ball.trace(number)])
+        return np.concatenate([tokens.moves[beam.actions()], layout.finish(beam)])
 
     patience = max(LEAST_PATIENCE, 2 * held.deepest)
     reach = 0 if given.wildcards > 1 else ball.depth
@@ -108,10 +109,11 @@ def config(search: Search, problem: Problem, held: PatternTables, ball: Layers) 
         guide.row(problem.start),
         spell,
         patience,
-        STATE_WORK + CHILD_WORK * len(tokens.moves) + VIEW_WORK * len(held.scoring.views),
+        STATE_WORK + CHILD_WORK * len(tokens.moves) + VIEW_WORK * len(held.views),
         reach=reach,
         thorough=True,
-        layout=layout,
+        paired=False,
+        layout=layout if portable else None,
     )
 
 

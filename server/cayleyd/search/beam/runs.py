@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import cast
 
-from cayleyd.compute.beams import Beam, Widths
+from cayleyd.compute.beams import Beam, Stride, Widths
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound, Event, Progress, Solution
 from cayleyd.native import beam as native
 from cayleyd.schedule.pool import parallel_map
-from cayleyd.schedule.task import PAUSE, Search, Steps
+from cayleyd.schedule.task import PAUSE, Search, Steps, Waiting
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.beam.config import BeamConfig
 
@@ -28,6 +28,8 @@ NARROWER = 0.02
 """What a run leaves of a slice is used only for a run that is at least this part as wide."""
 STRIDE = 0.05
 """The work between looks at the allowance."""
+CARD_STRIDE = 0.4
+"""And on a card, where each look costs the host about 0.1 ms."""
 PAIRED_WORK = 0.1
 """A smaller slice has only one run at a time."""
 STEP_WORK = 5e-6
@@ -66,6 +68,8 @@ def widening(search: Search, configs: Iterator[BeamConfig]) -> Steps:
         chosen, plan = list(islice(configs, 1)), None
         if not chosen:
             return
+        if search.card and not _expect_card(search, chosen[0]):
+            return
         work.restart_clock()
         if last := _foreseen(search, chosen[0]) or last:
             affordable, reached = _affordable(search, last), max(reached, last.width)
@@ -89,6 +93,14 @@ def widening(search: Search, configs: Iterator[BeamConfig]) -> Steps:
         del chosen  # or a paused task would keep its tables from being evicted
 
 
+def _expect_card(search: Search, config: BeamConfig) -> bool:
+    """Sets the work's pace to the card's, and says whether that can follow the guide."""
+    assert search.card is not None
+    if config.layout is not None:
+        search.work.expect(search.card.rate(config.layout, search.budget) * config.state_work)
+    return config.layout is not None
+
+
 def _foreseen(search: Search, config: BeamConfig) -> Effort | None:
     """That of a run which takes the slice, where no narrower one is needed to measure it."""
     if not config.steps or search.incumbent.path is None:
@@ -103,16 +115,18 @@ def _affordable(search: Search, last: Effort) -> float:
 
 
 def _in_pairs(search: Search, config: BeamConfig) -> bool:
-    """A family's guide varies so much from run to run that two of half the width do as well as one.
-    Each then fills the other's idle threads."""
-    many = search.repeatable or search.budget.width > 1
-    return many and search.work.slice.left >= PAIRED_WORK and config.layout is None
+    """Each then fills the other's idle threads."""
+    on_card = config.layout is not None and search.compute.required
+    many = (search.repeatable or search.budget.width > 1) and not on_card
+    return many and search.work.slice.left >= PAIRED_WORK and config.paired
 
 
 def run(
     search: Search, config: BeamConfig, width: int, exact: bool = False
 ) -> Generator[Event, None, Effort]:
-    return _run_together(search, [config], width, None, exact)
+    """Alone, even on a card."""
+    steps = _run_together(replace(search, card=None), [config], width, None, exact)
+    return cast(Generator[Event, None, Effort], steps)
 
 
 class _Run:
@@ -122,12 +136,19 @@ class _Run:
         self._limit = ENDLESS if known is None else len(known) - 1 - config.reach
         self._narrowest, self._widest = max(1, widths.first / 8), widths.most
         self.allowed, self._full = 0, False
+        self._before, self._until = (0, 0), 0
 
-    def advance(self, work: float) -> float:
-        """Returns what it took."""
-        beam, a_state = self.beam, self.config.state_work
-        cost, expanded = beam.cost, beam.expanded
-        beam.advance(max(1, int(work / a_state)), self._limit, self.config.patience, self._budget)
+    def stride(self, work: float) -> Stride:
+        """That of the next `advance`, which a card may take beforehand."""
+        beam = self.beam
+        self._before = beam.cost, beam.expanded
+        self._until = beam.expanded + max(1, int(work / self.config.state_work))
+        return Stride(beam, self._until - beam.expanded, self._limit, self.config.patience)
+
+    def advance(self) -> float:
+        """Returns the work that it took."""
+        beam, a_state, (cost, expanded) = self.beam, self.config.state_work, self._before
+        beam.advance(self._until - beam.expanded, self._limit, self.config.patience, self._budget)
         self.allowed += beam.width * (beam.cost - cost)
         self._full = beam.expanded - expanded > beam.width / 2
         return (beam.expanded - expanded) * a_state + max(1, beam.cost - cost) * STEP_WORK
@@ -143,18 +164,26 @@ class _Run:
 
 def _run_together(
     search: Search, configs: list[BeamConfig], width: int, plan: Plan | None, exact: bool = False
-) -> Generator[Event, None, Effort]:
+) -> Generator[Event | Waiting, None, Effort]:
     """They share the width."""
     yield Bound(configs[0].bound)
     first, most = (
         max(1, int(it) // len(configs)) for it in (width, plan.widest if plan else width)
     )
-    runs = [_Run(search, config, Widths(first, most, exact)) for config in configs]
+    runs = [
+        _Run(search, config, Widths(first, most, exact, plan.steps if plan else 0))
+        for config in configs
+    ]
     stride, spent = STRIDE, 0.0
     if plan:
         stride = min(plan.allowance.size / 16, max(STRIDE, plan.allowance.size / 64))
+    if search.card:
+        stride = min(search.work.slice.left / 4, max(CARD_STRIDE, search.work.slice.left / 64))
     while going := [it for it in runs if not it.beam.over]:
-        units = sum(parallel_map(partial(_Run.advance, work=stride), going, search.budget))
+        strides = [it.stride(stride) for it in going]
+        if search.card:
+            yield Waiting(strides)
+        units = sum(parallel_map(_Run.advance, going, search.budget))
         search.work.spend(units)
         spent += units
         if plan:

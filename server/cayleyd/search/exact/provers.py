@@ -118,7 +118,7 @@ class Iterations:
         self._refuted: list[tuple[int, int]] = []
         """Each length that has no path, and the states that it took to show that."""
         self.tokens = held.design.size
-        self._a_state = STATE_WORK + VIEW_WORK * len(held.scoring.views)
+        self._a_state = STATE_WORK + VIEW_WORK * len(held.views)
 
     @property
     def next_bound(self) -> int:

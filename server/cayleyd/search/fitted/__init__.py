@@ -153,8 +153,7 @@ def _decide(winners: Winners, level: int, search: Search) -> Iterator[Progress]:
 
 def _posed(search: Search) -> Problem | None:
     """The refined problem, if a fitted guide can serve it."""
-    serves = _within_limits(search.problem) and not search.compute.required
-    return refined(search.problem) if serves else None
+    return refined(search.problem) if _within_limits(search.problem) else None
 
 
 def _within_limits(problem: Problem) -> bool:

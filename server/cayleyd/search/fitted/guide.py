@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cayleyd.arrays import State, Word
-from cayleyd.compute.beams import Beam
+from cayleyd.arrays import Indices, State, Word
+from cayleyd.compute.beams import Beam, Scoring, TableLayout
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
 from cayleyd.puzzles.group import matching
+from cayleyd.puzzles.pieces import companions
 from cayleyd.puzzles.subgroups import Lattice
 from cayleyd.search.beam.config import BeamConfig
 from cayleyd.search.reduce import reduce
@@ -65,17 +67,16 @@ class FittedGuide:
         places = matching(start, lattice.goal)
         places = places.argsort() if inverted else places
         symmetry = lattice.symmetries[copy % len(lattice.symmetries)]
-        led = guide(self.networks, 1 + int(work / self._state_work / self._depth / STATES_A_COPY))
-        led.finish_in(ball, lattice.goal, self._ball_score(ball.depth, budget))
+        copies = 1 + int(work / self._state_work / self._depth / STATES_A_COPY)
+        led, ball_score = guide(self.networks, copies), self._ball_score(ball.depth, budget)
+        led.finish_in(ball, lattice.goal, ball_score)
         (row,) = led.rows(symmetry.cells.argsort()[places[symmetry.cells]][None])
+        layout = TableLayout(led, self._scoring, self._places, ball, ball_score, copies)
 
         def spell(beam: Beam) -> Word | None:
             if beam.remaining < 0:
                 return None
-            reached = lattice.goal[beam.row()[: puzzle.cells].argsort()]
-            number = ball.number(ball.moves.pack(reached[None])[0])
-            assert number is not None
-            firsts = puzzle.moves_like(puzzle.generators[ball.trace(number)])
+            firsts = puzzle.moves_like(puzzle.generators[layout.finish(beam)])
             rest = lattice.moves.searchsorted(firsts)
             path = lattice.moves[symmetry.moves[np.concatenate([beam.actions(), rest])]]
             path = puzzle.inverses[path[::-1]] if inverted else path
@@ -83,8 +84,30 @@ class FittedGuide:
 
         steps = max(0, round(self.length) - ball.depth)
         return BeamConfig(
-            led, row, spell, self._patience, self._state_work, reach=ball.depth, steps=steps
+            led,
+            row,
+            spell,
+            self._patience,
+            self._state_work,
+            reach=ball.depth,
+            steps=steps,
+            layout=layout,
         )
+
+    @cached_property
+    def _scoring(self) -> Scoring:
+        lattice, puzzle = self._lattice, self._lattice.puzzle
+        return Scoring(
+            self.description,
+            (puzzle.digest, lattice.goal.tobytes()),
+            lattice.goal,
+            lattice.generators.argsort().astype(np.uint16),
+            companions(puzzle),
+            [it.scoring() for it in self.networks],
+        )
+
+    def _places(self, row: NDArray[np.uint8]) -> tuple[Indices, int]:
+        return row[: len(self._lattice.goal)].astype(np.int64), int(row[-2])
 
     def _ball_score(self, depth: int, budget: Budget) -> int:
         """What the best states at a ball's edge score within. A look into it costs a cache miss,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices
+from cayleyd.compute import beams
 from cayleyd.native.budget import Budget
 from cayleyd.native.patterns import look_ahead
 from cayleyd.native.phases import PhaseGuide
@@ -98,11 +99,28 @@ class Network:
             look_ahead(entries, table, BYTES, *halves, budget)
         return self
 
+    def scoring(self) -> beams.PhaseScoring:
+        """In all of the lattice's moves."""
+        phase = self.layout.phase
+        moves, lanes = len(phase.lattice.moves), np.arange(len(phase.actions), dtype=np.uint64)
+        barred, spread = np.ones((moves + 1, moves), np.bool_), np.zeros(moves, np.int64)
+        barred[:, phase.actions] = (
+            np.array([*phase.barred[:moves], 0], np.uint64)[:, None] >> lanes & 1
+        )
+        spread[phase.actions] = lanes
+        views = [
+            beams.View(self._entries[table], tokens, radices, digits, np.take(own, spread).tolist())
+            for table, tokens, radices, digits, own in self.layout.views
+        ]
+        return beams.PhaseScoring(
+            views, barred, phase.target.labels, phase.target.chain.transversals()
+        )
+
     def score_at(self, depth: int, share: float, budget: Budget) -> int:
         """What that share of the states so many moves from the target score within."""
         led = guide([self])
         rows = led.rows(self.layout.phase.walks.ends(SAMPLE, depth + 1, 0))
-        return int(np.quantile(led.least_scores(rows, budget), share, method="lower")) % 2**16
+        return int(np.quantile(led.scores(rows, budget).min(1), share, method="lower")) % 2**16
 
 
 def quantised(

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.compute import Compute
-from cayleyd.compute.beams import Scoring, View
+from cayleyd.compute.beams import PhaseScoring, Scoring, View
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
 from cayleyd.native.scorer import Scorer
+from cayleyd.puzzles.pieces import companions
 from cayleyd.tables.disk import Disk
 from cayleyd.tables.patterns import table
 from cayleyd.tables.patterns.choice import Pattern
@@ -28,7 +29,7 @@ MOST_SCORE = 65_535
 class PatternTables:
     design: "Design"
     scorer: Scorer
-    scoring: Scoring
+    views: list[View]
     values: NDArray[np.uint8]
     """What an entry holds for each distance. It never falls as the distance rises."""
     deepest: int
@@ -41,9 +42,24 @@ class PatternTables:
     @property
     def description(self) -> Description:
         design = self.design
-        sets = sum(len(pattern.images) for pattern in design.patterns)
-        facts = f"{len(design.patterns)} for {sets} sets of {design.size} tokens"
+        facts = f"{len(design.patterns)} for {len(self.views)} sets of {design.size} tokens"
         return Description(f"pattern tables of {{}}: {facts}", design.tokens.puzzle.name)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        tokens = self.design.tokens
+        problem = tokens.puzzle.digest, tokens.goal.tobytes()
+        barred = np.append(tokens.undoing, -1)[:, None] == np.arange(len(tokens.moves))
+        return Scoring(
+            self.description,
+            problem,
+            tokens.goal,
+            tokens.generators.argsort().astype(np.uint16),
+            companions(tokens.puzzle),
+            [PhaseScoring(self.views, barred, tokens.goal)],
+            ordered=len(tokens.first_numbers) < len(tokens.goal),
+            identity=(problem, self.design.size),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,12 +87,11 @@ class Design:
         views: list[View] = []
         for pattern in self.patterns:
             entries = table.entries(tokens, pattern.homes, measured.pop(0), values, budget)
-            views += self._views(pattern, entries)
-        for view in views:
-            scorer.add_view(*view)
-        name, goal = tokens.puzzle.name, (tokens.puzzle.digest, tokens.goal.tobytes())
-        parts = tokens.generators, tokens.undoing, tokens.places, tokens.first_numbers
-        return PatternTables(self, scorer, Scoring(name, goal, *parts, views), values, deepest)
+            for numbers, radices, digits, lanes in self._views(pattern):
+                scorer.add_view(entries, numbers, radices, digits, lanes)
+                homes = tokens.numbers.argsort()[numbers].tolist()
+                views.append(View(entries, homes, radices, digits[:, tokens.places], lanes))
+        return PatternTables(self, scorer, views, values, deepest)
 
     def _values(self, deepest: int) -> NDArray[np.uint8]:
         """A power of the distance, scaled to fill a byte."""
@@ -86,7 +101,10 @@ class Design:
         values = np.maximum(distances, top * (distances / max(deepest, 1)) ** power)
         return np.minimum(values.round(), FAR).astype(np.uint8)
 
-    def _views(self, pattern: Pattern, entries: NDArray[np.uint8]) -> Iterator[View]:
+    def _views(
+        self, pattern: Pattern
+    ) -> Iterator[tuple[list[int], list[int], NDArray[np.uint8], list[int]]]:
+        """The arguments of `Scorer.add_view` that follow the entries."""
         tokens, homes = self.tokens, pattern.homes
         radices = table.radices(tokens, homes)
         for symmetry in pattern.images:
@@ -94,7 +112,7 @@ class Design:
             for row, orbit in zip(digits, map(tokens.orbit, homes.tolist()), strict=True):
                 row[tokens.places[symmetry.cells[orbit]]] = np.arange(len(orbit))
             numbers, lanes = tokens.image(homes, symmetry), symmetry.moves.argsort()
-            yield View(entries, numbers.tolist(), radices, digits, lanes.tolist())
+            yield (numbers.tolist(), radices, digits, lanes.tolist())
 
 
 def _power(coverage: float, deepest: int) -> float:

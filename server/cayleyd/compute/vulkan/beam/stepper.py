@@ -1,0 +1,175 @@
+"""Takes the steps of some runs of one guide, in dispatches that they share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.compute.beams import Scoring
+from cayleyd.compute.vulkan.beam.control import ARRAYS, HEADER, RUN, Grid
+from cayleyd.compute.vulkan.beam.tables import Tables, upload
+from cayleyd.compute.vulkan.commands import Dispatch, Shader
+from cayleyd.compute.vulkan.device import Device
+from cayleyd.compute.vulkan.pacing import SPEED_UP, SUBMISSION_SECONDS
+from cayleyd.compute.vulkan.pages import page_bits
+from cayleyd.compute.vulkan.recording import SETS, Recording
+from cayleyd.compute.vulkan.residents import Resident
+from cayleyd.native.budget import Budget
+
+CONTROL_BYTES = 1 << 19
+SPARE_STEPPERS = 4
+
+
+class Member(NamedTuple):
+    """A run's counters, and its memory."""
+
+    run: NDArray[np.void]
+    start: NDArray[np.uint8]
+    """The row of the first state, padded to whole addresses."""
+    arrays: Sequence[Sequence[int]]
+    """The pages of each of `ARRAYS`, and then of the trail of the steps that it is to take."""
+
+    @property
+    def nbytes(self) -> int:
+        return RUN.itemsize + len(self.start) + 8 * (2 + sum(map(len, self.arrays)))
+
+
+class Stepper:
+    """It serves one thread at a time. Its dispatches are recorded once, and sized on the device."""
+
+    def __init__(self, device: Device, tables: Tables) -> None:
+        self._device, self._tables = device, tables
+        self._control = device.buffer(min(CONTROL_BYTES, device.limits.binding_bytes))
+        self._opening = device.record([self._plan()])
+        self._step = self._recorded([it for stage in self._stages(1) for it in stage])
+        self._cut: dict[int, list[list[Recording]]] = {}
+
+    @property
+    def room(self) -> int:
+        """For members."""
+        return self._control.size - HEADER.itemsize
+
+    def step(self, members: Sequence[Member], parts: int, used: object, budget: Budget) -> float:
+        """Brings their counters up to date, and returns the seconds that the device took.
+
+        With several `parts` it takes one step, and each part of each long pass is a submission.
+        """
+        device, runs = self._device, np.stack([it.run for it in members])
+        device.write(self._control, self._message(runs, members, parts), 0, budget)
+        if parts == 1:
+            recordings = [self._opening, *self._step * int(runs["steps"].max())]
+            seconds = device.submit(recordings, budget, used)
+        else:
+            if parts not in self._cut:
+                self._cut[parts] = list(map(self._recorded, self._stages(parts)))
+            seconds = sum(
+                device.submit(it, budget, used) for it in [[self._opening], *self._cut[parts]]
+            )
+        device.download(self._control, runs, budget, HEADER.itemsize)
+        for member, run in zip(members, runs, strict=True):
+            member.run[...] = run
+        return seconds
+
+    def _message(
+        self, runs: NDArray[np.void], members: Sequence[Member], parts: int
+    ) -> NDArray[np.uint8]:
+        header = np.array((0, len(members), parts), HEADER)
+        first = -(-(header.nbytes + runs.nbytes) // 8)
+        pages: list[int] = []
+        firsts: list[int] = []
+        for member in members:
+            pages += member.start.view(np.uint64).tolist()
+            row = self._control.allocation.address + 8 * (first + len(pages)) - len(member.start)
+            for array in [row], *member.arrays:
+                firsts.append(first + len(pages))
+                pages += array
+        names = "start", *ARRAYS, "trail"
+        for number, name in enumerate(names):
+            runs[name] = firsts[number :: len(names)]
+        counters = (header.tobytes() + runs.tobytes()).ljust(8 * first, b"\0")
+        return np.frombuffer(counters + np.array(pages, np.uint64).tobytes(), np.uint8)
+
+    def _recorded(self, dispatches: list[Dispatch]) -> list[Recording]:
+        firsts = range(0, len(dispatches), SETS)
+        return [self._device.record(dispatches[at : at + SETS], repeated=True) for at in firsts]
+
+    def _stages(self, parts: int) -> Iterator[list[Dispatch]]:
+        """One step."""
+        tables, control, every = self._tables, (self._control,), range(parts)
+        claiming, building = (*control, tables.steps, *tables.hashing), (*control, tables.steps)
+
+        def dispatch(name: str, grid: Grid, part: int) -> Dispatch:
+            return Dispatch(Shader(name), control, self._constants(part), grid=grid)
+
+        for part in every:
+            yield [dispatch("beam_forget", Grid.FORGET, part)] + [
+                Dispatch(shader, control + buffers, self._constants(part) + own, grid=Grid.SCORE)
+                for shader, buffers, own in tables.passes
+            ]
+        yield [dispatch("beam_cutoff", Grid.CUTOFF, 0)]
+        for part in every:
+            shader = Shader("beam_claim", tables.shape)
+            yield [Dispatch(shader, claiming, self._constants(part), grid=Grid.TILES)]
+        yield [dispatch("beam_tally", Grid.TALLY, part) for part in every]
+        for part in every:
+            shader = Shader("beam_build", tables.shape)
+            yield [Dispatch(shader, building, self._constants(part), grid=Grid.TILES)]
+        yield [self._plan()]
+
+    def _plan(self) -> Dispatch:
+        return Dispatch(Shader("beam_plan"), (self._control,), self._constants(0), 1)
+
+    def _constants(self, part: int) -> tuple[int, ...]:
+        tables = self._tables
+        return (
+            0,
+            0,
+            page_bits(self._device),
+            tables.moves,
+            tables.tile_size,
+            tables.tile_parents,
+            part,
+        )
+
+
+class ResidentGuide:
+    """A guide's tables, its idle steppers, and the pace that they have shown."""
+
+    def __init__(self, device: Device, tables: Tables) -> None:
+        self._device, self.tables = device, tables
+        self._idle = [Stepper(device, tables)]
+        self.rate = device.limits.first_work / tables.trips / SUBMISSION_SECONDS
+        """States a second."""
+
+    @property
+    def fitting(self) -> int:
+        """The states of one submission."""
+        most = self._device.limits.work // self.tables.trips
+        return max(1, min(most, int(self.rate * SUBMISSION_SECONDS)))
+
+    def note(self, states: float, seconds: float) -> None:
+        """A few states are slow for want of others, and so count only if they were fast."""
+        rate = states / seconds
+        if rate > self.rate or seconds > SUBMISSION_SECONDS / 2:
+            self.rate = max(self.rate / SPEED_UP, rate)
+
+    @contextmanager
+    def stepper(self) -> Iterator[Stepper]:
+        """One that fails may still be running, and is not used again."""
+        try:
+            stepper = self._idle.pop()
+        except IndexError:
+            stepper = Stepper(self._device, self.tables)
+        yield stepper
+        if len(self._idle) < SPARE_STEPPERS:
+            self._idle.append(stepper)
+
+
+def resident_guide(device: Device, scoring: Scoring, budget: Budget) -> Resident[ResidentGuide]:
+    def made() -> Resident[ResidentGuide]:
+        guide = ResidentGuide(device, upload(device, scoring, budget))
+        return Resident(guide, scoring.description, guide.tables.nbytes)
+
+    return device.residents.get(("guide", scoring.identity), made, budget)

@@ -1,0 +1,148 @@
+"""A guide as it lies on a device: its tables, its views and its phases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cayleyd.compute.beams import Scoring, View
+from cayleyd.compute.vulkan.adapters import GROUP
+from cayleyd.compute.vulkan.beam.tokens import RowTokens, zobrist
+from cayleyd.compute.vulkan.buffers import DeviceBuffer
+from cayleyd.compute.vulkan.commands import NONE, Shader
+from cayleyd.compute.vulkan.device import Device
+from cayleyd.compute.vulkan.pages import item_bits
+from cayleyd.errors import PastLimit
+from cayleyd.native.budget import Budget
+
+MOST_LANES = 64
+PLACES_BYTES = 12 << 10
+"""Of shared memory, for the tokens of the parents that a workgroup scores."""
+LARGEST_TILE, MOVES_A_QUAD = 4096, 6
+"""A thread of beam_claim.comp takes a quad for every so many moves, so that about one is chosen."""
+
+
+class Pass(NamedTuple):
+    """One dispatch of beam_score.comp."""
+
+    shader: Shader
+    buffers: tuple[DeviceBuffer, ...]
+    constants: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    tokens: RowTokens
+    moves: int
+    shape: tuple[int, ...]
+    """The specialisation constants of beam_rows.glsl."""
+    tile_size: int
+    tile_parents: int
+    trips: int
+    """To score a state, and to keep one."""
+    steps: DeviceBuffer
+    hashing: tuple[DeviceBuffer, ...]
+    passes: list[Pass]
+
+    @property
+    def nbytes(self) -> int:
+        buffers = {*self.hashing, *(buffer for it in self.passes for buffer in it.buffers)}
+        return sum(it.size for it in buffers)
+
+
+def upload(device: Device, scoring: Scoring, budget: Budget) -> Tables:
+    tokens, (moves, cells) = RowTokens(scoring), scoring.steps.shape
+    count, phases = len(tokens.homes), scoring.phases
+    lanes = min(MOST_LANES, max(4, 1 << item_bits(moves)))
+    parents = min(4 * GROUP // lanes, 1 << (PLACES_BYTES // count).bit_length() - 1)
+    tile_size = min(LARGEST_TILE, 4 * GROUP * max(1, moves // MOVES_A_QUAD))
+    hashing = count + sum(len(elements) + count for it in phases[:-1] for _, elements in it.chain)
+    if len(phases) > 1:
+        tile_size = 4 * GROUP
+        if hashing > 0xFFFF // 5:
+            raise PastLimit("the phases' subgroups are too large for the Vulkan device")
+
+    def uploaded(*arrays: NDArray[Any]) -> tuple[DeviceBuffer, ...]:
+        return tuple(device.upload(it, budget) for it in arrays)
+
+    shape = moves, count, cells, len(phases), item_bits(tokens.row_bytes)
+    barred = np.pad(np.stack([it.barred for it in phases]), ((0, 0), (0, 0), (0, -moves % 32)))
+    steps, *common = uploaded(
+        scoring.steps.T.astype(np.uint8), np.packbits(barred, 2, "little"), tokens.likes()
+    )
+    passes: list[Pass] = []
+    for number, phase in enumerate(phases):
+        size, entry_bytes = (
+            max(len(it.tokens) for it in phase.views),
+            phase.views[0].entries.shape[1],
+        )
+        shader = Shader("beam_score", (*shape, parents, lanes, size, entry_bytes, scoring.ordered))
+        step = max(1, device.limits.trips // (size + 2))
+        for entries, views, bases in _lay_out(device, phase.views, budget):
+            records, digits = zip(*(tokens.translated(it, size) for it in views), strict=True)
+            own = uploaded(
+                np.column_stack([bases, records]).astype(np.uint32),
+                np.stack(digits),
+                np.array([it.lanes for it in views], np.uint32),
+            )
+            buffers, zero = (steps, *common, *own, entries), entries.size // entry_bytes - 1
+            for first in range(0, len(views), step):
+                ranged, fresh = (number, first, min(first + step, len(views))), not passes
+                passes += [
+                    Pass(shader, buffers, (*ranged, move, zero, fresh))
+                    for move in range(0, moves, lanes)
+                ]
+    trips = hashing + max(len(it.views) for it in phases) * (lanes + 8)
+    return Tables(
+        tokens,
+        moves,
+        shape,
+        tile_size,
+        parents,
+        trips,
+        steps,
+        uploaded(*_hashing(scoring, tokens)),
+        passes,
+    )
+
+
+def _lay_out(
+    device: Device, views: Sequence[View], budget: Budget
+) -> Iterator[tuple[DeviceBuffer, list[View], list[int]]]:
+    """Puts the tables end to end, and cuts them into bindings that end in an entry of zeros. With
+    each come the views that read it, and where their tables begin from its start."""
+    tables = {id(view.entries): view.entries for view in views}
+    bounds = np.cumsum([0, *map(len, tables.values())]).tolist()
+    entry_bytes = views[0].entries.shape[1]
+    room = device.limits.binding_bytes // entry_bytes - 1
+    for first in range(0, bounds[-1], room):
+        count = min(room, bounds[-1] - first)
+        buffer, bases = device.buffer((count + 1) * entry_bytes), {}
+        device.write(buffer, np.zeros(entry_bytes, np.uint8), count * entry_bytes, budget)
+        for (name, entries), start in zip(tables.items(), bounds, strict=False):
+            if len(rows := entries[max(0, first - start) : max(0, first + count - start)]):
+                device.write(buffer, rows, max(0, start - first) * entry_bytes, budget)
+                bases[name] = (start - first) & NONE
+        readers = [it for it in views if id(it.entries) in bases]
+        yield buffer, readers, [bases[id(it.entries)] for it in readers]
+
+
+def _hashing(scoring: Scoring, tokens: RowTokens) -> Iterator[NDArray[Any]]:
+    """The buffers of beam_hash.glsl."""
+    labellings = [*(it.labels for it in scoring.phases[:-1]), scoring.goal]
+    yield np.stack([tokens.keys(labels) for labels in labellings])
+    targets, levels, cells = [], [(0, 0)], np.arange(tokens.cells)
+    transversals = np.empty((0, 1 + tokens.cells), np.uint8)
+    for phase, labels in zip(scoring.phases, labellings, strict=True):
+        least, first = cells, len(levels)
+        for base, elements in phase.chain:
+            least = least[elements[least[elements[:, base]].argmin()]]
+            levels.append((len(transversals), len(transversals) + len(elements)))
+            transversals = np.vstack(
+                [transversals, np.c_[elements[:, base], elements].astype(np.uint8)]
+            )
+        high, low = divmod(int(np.bitwise_xor.reduce(zobrist()[labels, least])), 2**32)
+        targets.append((low, high, first, len(levels)))
+    yield from (np.array(targets, np.uint32), np.array(levels, np.uint32), transversals)

@@ -79,3 +79,17 @@ def compute(request, monkeypatch):
         "cramped": {"binding_bytes": 1 << 15, "groups": 3, "work": 1 << 16, "trips": 300},
     }
     return request.getfixturevalue("vulkan")(**limits[request.param])
+
+
+def fail(monkeypatch, call, error, when):
+    """Makes the calls of a Vulkan function fail whose numbers, from 0, are in `when`."""
+    import vulkan as vk
+
+    real, calls = getattr(vk, call), iter(range(10**9))
+
+    def failing(*arguments):
+        if next(calls) in when:
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(vk, call, failing)

@@ -362,9 +362,12 @@ def status() -> Call[Status, Status]:
     return Call("Status", [daemon_pb2.StatusRequest()], decoding.status, _last(Status))
 
 
-def doctor() -> Call[Check, list[Check]]:
-    """Checks the daemon's Vulkan driver, and every shader on every device against the CPU."""
-    return Call("Doctor", [daemon_pb2.DoctorRequest()], decoding.checks, list)
+def doctor(*, benchmark: bool = False) -> Call[Check, list[Check]]:
+    """Checks the daemon's Vulkan driver, and every shader on every device against the CPU.
+
+    With `benchmark`, it also times each device's beam.
+    """
+    return Call("Doctor", [daemon_pb2.DoctorRequest(benchmark=benchmark)], decoding.checks, list)
 
 
 def stop(*, if_idle: bool = False) -> Call[bool, bool]:

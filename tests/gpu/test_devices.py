@@ -16,22 +16,11 @@ from cayleyd.errors import BadInput, DeviceError, PastLimit
 from cayleyd.events import DeviceChange, Solution
 from cayleyd.families.recognise import named
 from configs import config_for, finish, started
+from devices import fail
 from helpers import events, scrambled, solve
 
 PROBLEM = scrambled(named("topspin_12/4"), 3)
 NARROW = {"width": 100, "tokens": 4}
-
-
-def fail(monkeypatch, call, error, when):
-    """Makes the calls of a Vulkan function fail whose numbers, from 0, are in `when`."""
-    real, calls = getattr(vk, call), iter(range(10**9))
-
-    def failing(*arguments):
-        if next(calls) in when:
-            raise error
-        return real(*arguments)
-
-    monkeypatch.setattr(vk, call, failing)
 
 
 def lose(monkeypatch, when):

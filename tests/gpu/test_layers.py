@@ -126,3 +126,21 @@ def test_the_closest_around_each_chunk(vulkan, budget, size, count):
         for c in (vulkan(binding_bytes=1 << 15), Cpu())
     )
     assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("name", METRICS)
+@pytest.mark.parametrize(
+    ("cells", "queries", "size", "count"),
+    [(2, 32, 9, 1), (3, 33, 128, 2), (20, 257, 2100, 1), (21, 256, 129, 32), (96, 40, 700, 5)],
+)
+def test_the_closest_of_many_short_queries(vulkan, budget, name, cells, queries, size, count):
+    space = Space(named(f"pancake_{cells}"), cells)
+    states = np.random.default_rng(size).random((queries + size, cells)).argsort().astype(np.uint16)
+    keys, compute = space.moves.pack(states[queries:]), vulkan()
+    for ring in False, True:
+        task = Metric(name, ring, permutations=True), states[:queries]
+        ours, theirs = (
+            c.nearest(*task, c.upload(space, keys, budget), count, budget) for c in (compute, Cpu())
+        )
+        assert np.array_equal(ours, theirs)
+    assert "closest_short" in compute.device.shaders_run

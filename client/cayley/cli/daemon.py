@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 from typing import Any
 
+import click
 from click import option
 
 from cayley.cli import parsing as p
@@ -81,8 +82,12 @@ def _say_tables(now: Status) -> None:
         say(f"{size(table.size):>14}  {table.description}")
 
 
-@p.command(p.json, p.server)
-def doctor(json: bool, server: str | None) -> ExitStatus:
+@p.command(
+    click.option("--benchmark", is_flag=True, help="Also time each device beside the CPU."),
+    p.json,
+    p.server,
+)
+def doctor(benchmark: bool, json: bool, server: str | None) -> ExitStatus:
     """Check the daemon's Vulkan driver and shaders.
 
     For each failure it says what to install or change.
@@ -90,7 +95,7 @@ def doctor(json: bool, server: str | None) -> ExitStatus:
     Example: cayley doctor
     """
     with p.connect(server) as client:
-        checks = client.doctor()
+        checks = client.doctor(benchmark=benchmark)
     if json:
         say_json({"event": "result", "checks": [check._asdict() for check in checks]})
     else:

@@ -210,12 +210,17 @@ Global___Table: _TypeAlias = Table  # noqa: Y015
 class DoctorRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    BENCHMARK_FIELD_NUMBER: _builtins.int
+    benchmark: _builtins.bool
+    """Also times each device's beam at several widths, beside the CPU's. False: only checks."""
     def __init__(
         self,
+        *,
+        benchmark: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["benchmark", b"benchmark"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

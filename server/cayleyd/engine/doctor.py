@@ -10,6 +10,7 @@ import numpy as np
 from cayleyd.compute import Compute, Cpu, Devices
 from cayleyd.compute.beams import Widths
 from cayleyd.compute.interface import METRICS, Metric, Space
+from cayleyd.engine import speed
 from cayleyd.errors import DeviceError, NoSuchDevice, OutOfMemory
 from cayleyd.families.recognise import named
 from cayleyd.memory import Memory
@@ -41,7 +42,8 @@ class Check:
     """What was found and, for a failure, how to mend it."""
 
 
-def examine(devices: Devices, budget: Budget) -> Iterator[Check]:
+def examine(devices: Devices, budget: Budget, timed_on: Tables | None = None) -> Iterator[Check]:
+    """With tables, it also times each device's beam."""
     for number in itertools.count():
         name = f"vulkan:{number}"
         try:
@@ -54,8 +56,27 @@ def examine(devices: Devices, budget: Budget) -> Iterator[Check]:
         adapter = compute.device.adapter
         note = f"; {SOFTWARE}" if adapter.software else ""
         yield Check(name, True, f"{adapter.name}, {adapter.kind}{note}")
+        if not number:
+            yield from (
+                Check(card, it.by_choice, it.reason) for card, it in compute.device.passed_over
+            )
         for subject, probe in _Probes(budget).all().items():
             yield _compare(f"{name} {subject}", probe, compute)
+        if timed_on is not None:
+            yield from _timed(name, adapter.name, compute, timed_on, budget)
+
+
+def _timed(
+    name: str, card: str, compute: Compute, tables: Tables, budget: Budget
+) -> Iterator[Check]:
+    config = speed.topspin(tables, budget)
+    both = (speed.rates(it, config, budget) for it in (compute, Cpu()))
+    for width, *rates in zip(speed.WIDTHS, *both, strict=True):
+        ours, theirs = (f"{it / 1e6:,.1f} million" if it else "not timed" for it in rates)
+        detail = f"{ours} on {card}, and {theirs} on {budget.threads} threads of the CPU"
+        yield Check(
+            f"{name} width {width:,}", True, f"children a second of {speed.PUZZLE}: {detail}"
+        )
 
 
 def _compare(subject: str, probe: Callable[[Compute], list[Any]], compute: Compute) -> Check:
@@ -102,10 +123,10 @@ class _Probes:
         budget, queries = self._budget, self._states[:70]
         batch = compute.upload(self._space, self._keys, budget)
         metrics = [*(Metric(name) for name in METRICS), Metric("breakpoints", True, True)]
-        few, many = (compute.nearest(metrics[0], queries, batch, k, budget) for k in (5, 50))
+        sizes = (3, 5), (70, 5), (70, 50)
+        near = (compute.nearest(metrics[0], queries[:n], batch, k, budget) for n, k in sizes)
         return [
-            *few,
-            *many,
+            *itertools.chain(*near),
             *(compute.matrix(metric, queries, batch, budget) for metric in metrics),
         ]
 

@@ -241,5 +241,5 @@ class Engine:
         memory, devices = self._memory, tuple(self._devices.describe())
         return Status(self._threads, memory.held, memory.limit, tables, devices, residents)
 
-    def doctor(self, budget: Budget) -> Iterator[Check]:
-        return examine(self._devices, budget)
+    def doctor(self, budget: Budget, benchmark: bool = False) -> Iterator[Check]:
+        return examine(self._devices, budget, self._tables if benchmark else None)

@@ -36,7 +36,8 @@ class ShortenOptions(Options, frozen=True):
 
 def _beam(problem: Problem, options: beam.BeamOptions) -> list[Task]:
     guides = fitted.Guides(own := family_of(problem.puzzle).guide)
-    steps = partial(beam.with_options, guide=own, general=guides.configs, options=options)
+    general = guides.for_one_run if options.width else guides.configs
+    steps = partial(beam.with_options, guide=own, general=general, options=options)
     return [
         Task("beam", steps, on_cards=not options.width),
         *([] if options.tokens or options.width else guides.tasks(problem)),

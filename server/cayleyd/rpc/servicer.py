@@ -252,9 +252,9 @@ class Servicer:
         )
 
     def Doctor(self, call: Call) -> Iterator[daemon_pb2.DoctorResponse]:
-        call.request(daemon_pb2.DoctorRequest)
+        request = call.request(daemon_pb2.DoctorRequest)
         with self._transient(call, pb.Settings(), SETUP_SECONDS) as budget:
-            for it in self._engine.doctor(budget):
+            for it in self._engine.doctor(budget, request.benchmark):
                 yield daemon_pb2.DoctorResponse(
                     subject=it.subject, passed=it.passed, detail=it.detail
                 )

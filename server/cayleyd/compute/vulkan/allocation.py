@@ -2,37 +2,64 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from cayleyd.compute.vulkan.adapters import Adapter
-from cayleyd.compute.vulkan.driver import NO_DRIVER
 from cayleyd.errors import DeviceError
 
-_CUDA, _AMD = "CUDA_VISIBLE_DEVICES", 0x1002
+NO_DRIVER = (
+    "Vulkan has no device to use: install your GPU's driver"
+    " (on Debian, mesa-vulkan-drivers), or use the cpu device"
+)
+NVIDIA_NODE = Path("/dev/nvidiactl")
+HEADLESS = (
+    "has a card that Vulkan does not see: install the EGL loaders (on Debian, libegl1 and"
+    " libglvnd0) and the driver's Vulkan part, or set VK_DRIVER_FILES to its nvidia_icd.json;"
+    " a container also needs NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics"
+)
+
+_NVIDIA, _AMD = 0x10DE, 0x1002
+_CUDA = "CUDA_VISIBLE_DEVICES"
 _SLURM = "SLURM_STEP_GPUS", "SLURM_JOB_GPUS"
+
+
+class Refusal(NamedTuple):
+    reason: str
+    by_choice: bool
+    """Whether nothing is amiss: the card is someone else's, or another will do."""
 
 
 def usable(found: Sequence[Adapter]) -> list[Adapter]:
     """Those that are ours and can run the shaders, best first."""
-    if not (able := [it for it in found if not refusal(it, found)]):
-        refusals = "".join(f"{it.name} {refusal(it, found)}. " for it in found)
-        raise DeviceError(refusals + NO_DRIVER)
+    if not (able := [it for it in found if not _refusal(it, found)]):
+        reasons = "".join(f"; {name} {it.reason}" for name, it in passed_over(found))
+        raise DeviceError(NO_DRIVER + reasons)
     return sorted(able, key=lambda it: it.rank)
 
 
-def refusal(adapter: Adapter, found: Sequence[Adapter]) -> str:
-    """Why it is not to be used, or nothing."""
+def passed_over(found: Sequence[Adapter]) -> list[tuple[str, Refusal]]:
+    """The machine's other cards, by name."""
+    others = [(it.name, refusal) for it in found if (refusal := _refusal(it, found))]
+    if NVIDIA_NODE.exists() and all(it.vendor != _NVIDIA for it in found):
+        others.append(("NVIDIA", Refusal(HEADLESS, False)))
+    return others
+
+
+def _refusal(adapter: Adapter, found: Sequence[Adapter]) -> Refusal | None:
     if adapter.lacks:
-        return f"lacks {adapter.lacks}"
+        another = any(not (it.lacks or it.software) for it in found)
+        return Refusal(f"lacks {adapter.lacks}: update its driver", another)
     if adapter.software:
-        return ""
+        return None
     cards = sorted((it for it in found if it.vendor == adapter.vendor), key=lambda it: it.bus)
     variables = _variables(adapter)
     if not variables and "SLURM_JOB_ID" in os.environ:
-        return f"was not allocated to this SLURM job: ask for a GPU, or set {_CUDA}"
+        return Refusal(f"was not allocated to this SLURM job: ask for a GPU, or set {_CUDA}", True)
     for variable in variables:
         if adapter not in (cards := list(_listed(os.environ[variable], cards))):
-            return f"is left out by {variable}"
-    return ""
+            return Refusal(f"is left out by {variable}", True)
+    return None
 
 
 def _variables(adapter: Adapter) -> list[str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cayleyd.compute.fairness import FairQueue
 from cayleyd.compute.vulkan.adapters import adapters
-from cayleyd.compute.vulkan.allocation import usable
+from cayleyd.compute.vulkan.allocation import passed_over, usable
 from cayleyd.compute.vulkan.buffers import DeviceBuffer, Place, Pool, capacity_for
 from cayleyd.compute.vulkan.commands import Command, Copy, Job, Shader
 from cayleyd.compute.vulkan.driver import open_instance, translated_errors
@@ -40,8 +40,10 @@ class Device:
         """The bytes that have crossed to or from the host, and the dispatches so far."""
         self._lock, self._fair, self._closed = threading.Lock(), FairQueue(), threading.Event()
         with translated_errors(), ExitStack() as cleanup:
-            self.listed = adapters(open_instance(cleanup, validate))
-            if number >= len(found := usable(self.listed)):
+            instance = open_instance(cleanup, validate)
+            listed = adapters(instance) if instance else []
+            self.passed_over = passed_over(listed)
+            if number >= len(found := usable(listed)):
                 names = ", ".join(f"vulkan:{i} ({one.name})" for i, one in enumerate(found))
                 raise NoSuchDevice(f"there is no device {self.name}: choose from {names}")
             self.adapter = adapter = found[number]

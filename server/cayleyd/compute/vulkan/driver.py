@@ -13,10 +13,6 @@ Handle: TypeAlias = Any
 """An object of the binding, which has no types."""
 
 VERSION = vk.VK_MAKE_VERSION(1, 2, 0)
-NO_DRIVER = (
-    "Vulkan has no device that computes: install your GPU's driver"
-    " (on Debian, mesa-vulkan-drivers), or use the cpu device"
-)
 _PORTABILITY = "VK_KHR_portability_enumeration"
 """Without it, loaders hide MoltenVK."""
 
@@ -36,7 +32,8 @@ def translated_errors() -> Iterator[None]:
 
 
 def open_instance(cleanup: ExitStack, validate: bool) -> Handle:
-    """With `validate`, Khronos's layer checks every call, and its complaints are logged."""
+    """None if there is no driver. With `validate`, Khronos's layer checks every call, and its
+    complaints are logged."""
     application = vk.VkApplicationInfo(pApplicationName="cayleyd", apiVersion=VERSION)
     synchronisation = vk.VkValidationFeaturesEXT(
         enabledValidationFeatureCount=1,
@@ -55,7 +52,7 @@ def open_instance(cleanup: ExitStack, validate: bool) -> Handle:
     try:
         instance = vk.vkCreateInstance(info, None)
     except vk.VkErrorIncompatibleDriver:
-        raise DeviceError(NO_DRIVER) from None
+        return None
     cleanup.callback(vk.vkDestroyInstance, instance, None)
     if validate:
         _log_complaints(instance, cleanup)

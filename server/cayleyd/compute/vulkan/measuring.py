@@ -7,6 +7,7 @@ import numpy as np
 
 from cayleyd.arrays import State
 from cayleyd.compute.interface import Codes, Distances, Metric
+from cayleyd.compute.vulkan.adapters import GROUP
 from cayleyd.compute.vulkan.batch import DeviceBatch, Layout
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.commands import Job
@@ -18,6 +19,9 @@ TILE_BYTES = 1 << 24
 LONGEST_CHUNK, MOST_KEPT = 256, 32
 """For up to that many closest, a thread sifts a chunk of keys. Longer chunks leave less to merge,
 but fewer threads."""
+
+SHORT_CELLS, SHORT_LABELS, SHORT_CHUNK, MANY_QUERIES = 96, 126, 2048, 32
+"""Within these, closest_short.comp serves."""
 
 _NEIGHBOURS = 3  # as metrics.glsl numbers it
 
@@ -76,27 +80,50 @@ class Survey:
     def nearest(self, queries: State, count: int) -> Codes:
         """Only each stripe's closest cross to the host."""
         codes = np.empty((len(queries), min(count, len(self._batch))), np.uint64)
-        chunk, kept = self._sifting(count)
-        for rows, aimed in self._bands(queries, _entries(len(self._batch), chunk, kept)):
+        fits = self._layout.cells <= SHORT_CELLS and self._batch.space.labels <= SHORT_LABELS
+        short = fits and self._trips_a_cell == 1 and len(queries) >= MANY_QUERIES
+        short = short and self._sifting(count, short)[0] > 1
+        width = _entries(len(self._batch), *self._sifting(count, short))
+        for rows, aimed in self._bands(queries, width, plain=short):
             heads = [
-                self._closest(aimed, rows.stop - rows.start, stripe, count)
+                self._closest(aimed, rows.stop - rows.start, stripe, count, short)
                 for stripe in self._stripes(self._entries)
             ]
             codes[rows] = np.sort(np.hstack(heads))[:, :count]
         return codes
 
-    def _sifting(self, count: int) -> tuple[int, int]:
+    def _sifting(self, count: int, short: bool) -> tuple[int, int]:
         """How many keys one thread measures, and how many of them it keeps."""
-        a_key = self._layout.cells * (self._trips_a_cell + 1) + count
-        chunk = min(LONGEST_CHUNK, self._device.limits.trips // a_key)
+        cells = self._layout.cells
+        a_key = count + (cells // 4 + 2 if short else cells * (self._trips_a_cell + 1))
+        chunk = min(SHORT_CHUNK if short else LONGEST_CHUNK, self._device.limits.trips // a_key)
         return (chunk, count) if count <= min(MOST_KEPT, chunk // 2) else (1, 1)
 
-    def _closest(self, aimed: DeviceBuffer, rows: int, stripe: Stripe, count: int) -> Codes:
-        chunk, run = self._sifting(count)
+    def _closest(
+        self, aimed: DeviceBuffer, rows: int, stripe: Stripe, count: int, short: bool
+    ) -> Codes:
+        chunk, run = self._sifting(count, short)
         size = _entries(stripe.size, chunk, run)
         entries, spare = (self._device.buffer(8 * rows * size) for _ in "ab")
         if chunk == 1:
             jobs = list(self._measure(aimed, rows, stripe, entries, True))
+        elif short:
+            (cells, *packing), (metric, pairs) = self._layout, self._constants
+            sizes = *packing, pairs, stripe.first_key, stripe.size, rows, chunk, run, size
+            buffers, threads = (
+                (aimed, stripe.buffer, entries),
+                (rows + -rows % GROUP) * -(-stripe.size // chunk),
+            )
+            jobs = [
+                Job(
+                    "closest_short",
+                    buffers,
+                    sizes,
+                    threads,
+                    chunk * cells // 4 + 1,
+                    (cells, metric),
+                )
+            ]
         else:
             shape = *self._layout, *self._constants, stripe.first_key, stripe.size
             buffers, threads = (aimed, stripe.buffer, entries), rows * -(-stripe.size // chunk)
@@ -133,19 +160,21 @@ class Survey:
             threads = (rows or 1) * stripe.size
             yield Job("distances", buffers, constants, threads, step * self._trips_a_cell)
 
-    def _aim(self, queries: State) -> DeviceBuffer:
-        if self._inverted:
+    def _aim(self, queries: State, plain: bool = False) -> DeviceBuffer:
+        if self._inverted and not plain:
             queries = queries.argsort(kind="stable").astype(np.uint16)
         return self._device.upload(self._batch.space.moves.pack(queries), self._budget)
 
-    def _bands(self, queries: State, width: int) -> Iterator[tuple[slice, DeviceBuffer]]:
+    def _bands(
+        self, queries: State, width: int, plain: bool = False
+    ) -> Iterator[tuple[slice, DeviceBuffer]]:
         """Runs of queries that fill a tile, at `width` entries each."""
         if not len(self._batch):
             return
         step = max(1, min(self._queries, self._entries // width))
         for first in range(0, len(queries), step):
             rows = slice(first, min(first + step, len(queries)))
-            yield rows, self._aim(queries[rows])
+            yield rows, self._aim(queries[rows], plain)
 
     def _stripes(self, most: int) -> Iterator[Stripe]:
         column = 0

@@ -103,11 +103,13 @@ def _require_portable(search: Search, by_family: bool) -> None:
 
 def with_options(search: Search, guide: Configs, general: Configs, options: BeamOptions) -> Steps:
     configs = None if options.tokens else _own(search, guide)
-    if search.compute.required:
+    if search.compute.required and not search.card:
         _require_portable(search, by_family=configs is not None)
+    if configs is None and not options.tokens:
+        configs = _own(search, general)
     if configs is None and (options.tokens or options.width):
         configs = itertools.cycle(filter(None, [_pattern_config(search, options.tokens)]))
-    configs = configs or general(search)
+    configs = configs or iter(())
     if (first := next(configs, None)) is None:
         raise Exhausted("no guide of the beam serves this problem")
     if not options.width:

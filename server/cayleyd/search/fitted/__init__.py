@@ -60,6 +60,18 @@ class Guides:
         turns = itertools.count()
         yield from iter(lambda: made(next(turns)), None)
 
+    def for_one_run(self, search: Search) -> Iterator[BeamConfig]:
+        """By the best guide at hand, or else the first. Nothing unless that is a fitted one."""
+        if (problem := _posed(search)) is None:
+            return
+        winners, guide = Winners(problem, search.tables, search.budget), None
+        winners.contest.recall(search.tables, search.budget)
+        with _unless_hopeless():
+            guide = winners.get(0 if search.repeatable else winners.latest, search.budget).guide
+            search.work.spend(search.repeatable * LEVELS[0].cost / search.work.sharers)
+        if guide is not None:
+            yield guide.config(problem.start, GoalBall(problem, search).filled(0), search.budget)
+
     def unless_outdone(self, steps: Callable[[Search], Steps]) -> Callable[[Search], Steps]:
         """Ends another improver once a fitted guide's paths are too short for it to rival."""
 

@@ -1,0 +1,66 @@
+"""How fast a device's beam is, beside the CPU's."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from cayleyd.compute import Compute, Cpu
+from cayleyd.compute.beams import Widths
+from cayleyd.families.recognise import named
+from cayleyd.native.budget import Budget
+from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.incumbent import Incumbent
+from cayleyd.schedule.task import Search
+from cayleyd.search.beam import patterns as pattern_guide
+from cayleyd.search.beam.config import BeamConfig
+from cayleyd.search.exact.goal_ball import GoalBall
+from cayleyd.tables import patterns
+from cayleyd.tables.cache import Tables
+
+PUZZLE, TOKENS = "topspin_20/4", 5
+WIDTHS = 1 << 14, 1 << 17, 1 << 20, 1 << 23
+STEPS, SECONDS = 16, 0.5
+"""Full layers are timed until either is reached."""
+LONGEST_STEP = 1.0
+"""Seconds. A width that would take longer is left out."""
+ENDLESS = 10**6
+
+
+def topspin(tables: Tables, budget: Budget) -> BeamConfig:
+    puzzle, random = named(PUZZLE), np.random.default_rng(0)
+    goal = np.arange(puzzle.cells, dtype=np.uint16)
+    problem = Problem(puzzle, random.permutation(goal), goal)
+    catalogue = patterns.catalogue(problem, tables, budget)
+    held = catalogue.get(catalogue.designs[:TOKENS][-1], tables, budget)
+    search = Search(problem, budget, random, tables, Cpu(), Incumbent(), repeatable=True)
+    return pattern_guide.config(search, problem, held, GoalBall(problem, search).filled(0))
+
+
+def rates(compute: Compute, config: BeamConfig, budget: Budget) -> Iterator[float | None]:
+    """Children a second at each of `WIDTHS`, or None where that is too wide for the device."""
+    assert config.layout is not None
+    rate: float | None = float("inf")
+    moves = len(config.layout.scoring.steps)
+    for width in WIDTHS:
+        rate = (
+            _rate(compute, config, width, budget) if rate and width / rate < LONGEST_STEP else None
+        )
+        yield rate and rate * moves
+
+
+def _rate(compute: Compute, config: BeamConfig, width: int, budget: Budget) -> float | None:
+    """In states a second."""
+    assert config.layout is not None
+    beam = compute.beam(
+        config.layout, config.start, Widths(width, width, steps=4 * STEPS), 0, budget
+    )
+    if beam.width < width:
+        return None
+    while beam.expanded < 2 * width and not beam.over:
+        beam.advance(width, ENDLESS, ENDLESS, budget)
+    began, first, seconds, states = time.perf_counter(), beam.expanded, 0.0, width
+    while beam.expanded - first < STEPS * width and seconds < SECONDS and not beam.over:
+        beam.advance(states, ENDLESS, ENDLESS, budget)
+        seconds, states = time.perf_counter() - began, 4 * states
+    return (beam.expanded - first) / seconds if seconds else None

@@ -15,7 +15,7 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test sanitize
+.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test sanitize pack
 
 check: check-stubs check-protos check-shaders lint test
 
@@ -84,3 +84,9 @@ sanitize:
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
 	$(PYTHON) -S -m pytest --capture=sys $(SANITIZED_TESTS)
+
+# For a machine with no network, whose Python is of that version. docs/gpu.md has the steps.
+PACK_PYTHON := 3.12
+
+pack:
+	scripts/pack $(PACK_PYTHON) dist/cayley-pack.tar.xz

@@ -1,11 +1,12 @@
 """Fits the weights of an n-tuple network by stochastic gradient descent.
 
-A state's value is the sum of one weight for each view, in nats. States come in blocks.
+A state's value is the sum of one weight for each view, in nats. States come in blocks. Lessons
+from walks are in integers, so that shaders/fitting.glsl can give the very same.
 """
 
 cimport cython
 from libc.math cimport expf, logf
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t
 from libc.string cimport memcpy, memset
 from libcpp.algorithm cimport upper_bound
 from libcpp.vector cimport vector
@@ -14,7 +15,6 @@ from cayleyd.native.beam cimport Child
 from cayleyd.native.budget cimport Budget, Buffer
 from cayleyd.native.machine cimport Instructions, best_instructions, prefetch
 from cayleyd.native.phases cimport TABLE, PhaseGuide
-from cayleyd.native.random cimport draw
 from cayleyd.native.scorer cimport BLOCK, PLACE_STRIDE, View, locate, make_view
 from cayleyd.native.shuffle cimport look_up, transpose
 
@@ -25,8 +25,24 @@ from cayleyd.native.phases import padded, row_bytes
 cdef enum:
     POOL_FACTORS = 3  # of a walk's origin
     MOST_RATIO = 8    # by which one state of a beam may pull harder than the mean
+    PULL_BITS = 13
+    PULL_COUNT = 1024
 
-BLOCK_STATES = BLOCK
+BLOCK_STATES, PULLS, PULL_STEP, NAT = BLOCK, PULL_COUNT, 1 << PULL_BITS, 1 << 18
+
+ctypedef fused Weight:
+    float
+    uint32_t  # for int32_t, with sums that may wrap
+
+
+cdef inline uint32_t scramble(uint32_t x) noexcept nogil:
+    x = (x ^ x >> 16) * 0x85EBCA6BU
+    x = (x ^ x >> 13) * 0xC2B2AE35U
+    return x ^ x >> 16
+
+
+cdef inline uint32_t draw(uint32_t stream, uint32_t number) noexcept nogil:
+    return scramble(stream + number * 0x9E3779B9U)
 
 
 @cython.final
@@ -41,27 +57,31 @@ cdef class Walks:
         self.stride, self.instructions = row_bytes(self.cells), best_instructions()
         self.steps, self.pool, self.odds = padded(steps, TABLE), padded(pool, TABLE), odds
 
-    def ends(self, int64_t count, int length, uint64_t seed):
+    def ends(self, int64_t count, int length, uint32_t seed):
         cdef uint8_t[:, ::1] rows = np.empty((count, self.stride), np.uint8)
         cdef int64_t i
         with nogil:
             for i in range(count):
-                self.walk(&seed, length, 1, &rows[i, 0])
+                self.walk(seed, i, length, 1, &rows[i, 0])
         return np.asarray(rows)[:, : self.cells]
 
-    cdef void walk(self, uint64_t* seed, int skipped, int count, uint8_t* rows) noexcept nogil:
+    cdef void walk(
+        self, uint32_t seed, uint32_t number, int skipped, int count, uint8_t* rows
+    ) noexcept nogil:
         """Writes the `count` states that follow the first `skipped`."""
         cdef uint8_t[TABLE] row
         cdef int step, before = self.moves, last = self.moves
+        cdef int factors = POOL_FACTORS if self.pool.shape[0] > 1 else 1
+        cdef uint32_t stream = scramble(seed ^ scramble(number))
         cdef uint32_t* odds
-        memcpy(row, &self.pool[draw(seed) % self.pool.shape[0], 0], self.stride)
-        for step in range(1, POOL_FACTORS if self.pool.shape[0] > 1 else 0):
-            self.play(&self.pool[draw(seed) % self.pool.shape[0], 0], row)
+        memcpy(row, &self.pool[draw(stream, 0) % self.pool.shape[0], 0], self.stride)
+        for step in range(1, factors):
+            self.play(&self.pool[draw(stream, step) % self.pool.shape[0], 0], row)
         for step in range(skipped + count):
             if step >= skipped:
                 memcpy(rows + (step - skipped) * self.stride, row, self.stride)
             odds = <uint32_t*>&self.odds[before, last, 0]
-            before, last = last, upper_bound(odds, odds + self.moves - 1, <uint32_t>draw(seed)) - odds
+            before, last = last, upper_bound(odds, odds + self.moves - 1, draw(stream, factors + step)) - odds
             self.play(&self.steps[last, 0], row)
 
     cdef inline void play(self, const uint8_t* table, uint8_t* row) noexcept nogil:
@@ -70,7 +90,6 @@ cdef class Walks:
 
 cdef struct Block:
     int count
-    float[BLOCK] values, changes
     uint8_t* places
     uint32_t* offsets  # for each view, BLOCK places in its table
 
@@ -92,22 +111,21 @@ cdef class Fitting:
         self.kept.append(digits)
 
     def rise(
-        self, float[::1] weights, Walks walks not None, int first, int last, int blocks, float rate,
-        uint64_t seed,
+        self, int32_t[::1] weights, Walks walks not None, int skipped, int length, int blocks,
+        const int32_t[::1] pulls, uint32_t seed,
     ):
-        cdef int walk, _block, length = last - first + 1
+        cdef int walk, number, count = BLOCK // length
         cdef vector[uint8_t] rows = vector[uint8_t](BLOCK * self.stride), scratch
         cdef Block block = self.block(scratch)
-        cdef double loss = 0
-        block.count = BLOCK // length * length
+        cdef uint32_t[BLOCK] values, changes
+        block.count = count * length
         with nogil:
-            for _block in range(blocks):
-                for walk in range(BLOCK // length):
-                    walks.walk(&seed, first, length, &rows[walk * length * self.stride])
-                self.evaluate(&weights[0], rows.data(), &block)
-                loss += order(&block, length, rate)
-                self.change(&weights[0], &block)
-        return loss / (blocks * (BLOCK // length) * (length - 1))
+            for number in range(blocks):
+                for walk in range(count):
+                    walks.walk(seed, number * count + walk, skipped, length, &rows[walk * length * self.stride])
+                evaluate(self, <uint32_t*>&weights[0], rows.data(), &block, &values[0])
+                order(values, block.count, length, &pulls[0], changes)
+                change(self, <uint32_t*>&weights[0], &block, &changes[0])
 
     def follow(
         self, float[::1] weights, const uint8_t[:, ::1] rows, const float[::1] targets,
@@ -115,13 +133,14 @@ cdef class Fitting:
     ):
         cdef vector[uint8_t] scratch
         cdef Block block = self.block(scratch)
+        cdef float[BLOCK] values, changes
         cdef int64_t run
         with nogil:
             for run in range(runs.shape[0]):
                 block.count = runs[run, 1] - runs[run, 0]
-                self.evaluate(&weights[0], &rows[runs[run, 0], 0], &block)
-                match(&block, &targets[runs[run, 0]], rate)
-                self.change(&weights[0], &block)
+                evaluate(self, &weights[0], &rows[runs[run, 0], 0], &block, &values[0])
+                match(values, block.count, &targets[runs[run, 0]], rate, changes)
+                change(self, &weights[0], &block, &changes[0])
 
     cdef Block block(self, vector[uint8_t]& scratch):
         cdef Block block
@@ -129,68 +148,72 @@ cdef class Fitting:
         block.places, block.offsets = scratch.data(), <uint32_t*>&scratch[self.stride * PLACE_STRIDE]
         return block
 
-    cdef void evaluate(self, const float* weights, const uint8_t* rows, Block* block) noexcept nogil:
-        cdef float[BLOCK] values
-        cdef int i, count = block.count
-        cdef size_t view, next
-        cdef const float* table
-        cdef const float* coming
-        cdef uint32_t* offsets
-        cdef uint32_t* ahead
-        transpose(rows, count, self.stride, block.places, PLACE_STRIDE, self.instructions)
-        memset(values, 0, sizeof(values))
-        locate(self.views[0], block.places, count, block.offsets, self.instructions)
-        for view in range(self.views.size()):
-            next = min(view + 1, self.views.size() - 1)
-            table, offsets = weights + self.firsts[view], block.offsets + view * BLOCK
-            coming, ahead = weights + self.firsts[next], block.offsets + next * BLOCK
-            locate(self.views[next], block.places, count, ahead, self.instructions)
-            for i in range(count):
-                prefetch(coming + ahead[i])
-                values[i] += table[offsets[i]]
-        memcpy(block.values, values, sizeof(values))
 
-    cdef void change(self, float* weights, const Block* block) noexcept nogil:
-        cdef float* table
-        cdef const uint32_t* offsets
-        cdef size_t view
-        cdef int i
-        for view in range(self.views.size()):
-            table, offsets = weights + self.firsts[view], block.offsets + view * BLOCK
-            for i in range(block.count):
-                table[offsets[i]] += block.changes[i]
+cdef void evaluate(
+    Fitting fitting, Weight* weights, const uint8_t* rows, Block* block, Weight* found
+) noexcept nogil:
+    cdef Weight[BLOCK] values
+    cdef int i, count = block.count
+    cdef size_t view, next
+    cdef Weight* table
+    cdef Weight* coming
+    cdef uint32_t* offsets
+    cdef uint32_t* ahead
+    transpose(rows, count, fitting.stride, block.places, PLACE_STRIDE, fitting.instructions)
+    memset(values, 0, sizeof(values))
+    locate(fitting.views[0], block.places, count, block.offsets, fitting.instructions)
+    for view in range(fitting.views.size()):
+        next = min(view + 1, fitting.views.size() - 1)
+        table, offsets = weights + fitting.firsts[view], block.offsets + view * BLOCK
+        coming, ahead = weights + fitting.firsts[next], block.offsets + next * BLOCK
+        locate(fitting.views[next], block.places, count, ahead, fitting.instructions)
+        for i in range(count):
+            prefetch(coming + ahead[i])
+            values[i] += table[offsets[i]]
+    memcpy(found, values, sizeof(values))
 
 
-cdef double order(Block* block, int length, float rate) noexcept nogil:
-    """Returns the logistic loss on whether each step of a walk raises the value."""
-    cdef int i
-    cdef float odds
-    cdef double loss = 0
-    memset(block.changes, 0, sizeof(block.changes))
-    for i in range(block.count):
+cdef void change(Fitting fitting, Weight* weights, const Block* block, Weight* changes) noexcept nogil:
+    cdef Weight* table
+    cdef const uint32_t* offsets
+    cdef size_t view
+    cdef int i, count = block.count
+    for view in range(fitting.views.size()):
+        table, offsets = weights + fitting.firsts[view], block.offsets + view * BLOCK
+        for i in range(count):
+            table[offsets[i]] += changes[i]
+
+
+cdef void order(
+    const uint32_t* values, int count, int length, const int32_t* pulls, uint32_t* changes
+) noexcept nogil:
+    """Each step of a walk is pulled toward raising the value, the harder the less it does so."""
+    cdef int i, rise
+    memset(changes, 0, 4 * count)
+    for i in range(count):
         if i % length:
-            odds = expf(min(30, block.values[i - 1] - block.values[i]))
-            block.changes[i] += rate * odds / (1 + odds)
-            block.changes[i - 1] -= rate * odds / (1 + odds)
-            loss += logf(1 + odds)
-    return loss
+            rise = (<int32_t>(values[i] - values[i - 1]) >> PULL_BITS) + PULL_COUNT // 2
+            changes[i] = pulls[max(0, min(rise, PULL_COUNT - 1))]
+            changes[i - 1] -= changes[i]
 
 
-cdef void match(Block* block, const float* targets, float rate) noexcept nogil:
+cdef void match(
+    const float* values, int count, const float* targets, float rate, float* changes
+) noexcept nogil:
     """Lowers the states of one layer whose subtrees weigh more than their values say."""
     cdef float[BLOCK] ratios
     cdef float most = -1e30, total = 0, clipped = 0
-    cdef int i, count = block.count
+    cdef int i
     for i in range(count):
-        most = max(most, targets[i] + block.values[i])
+        most = max(most, targets[i] + values[i])
     for i in range(count):
-        ratios[i] = expf(targets[i] + block.values[i] - most)
+        ratios[i] = expf(targets[i] + values[i] - most)
         total += ratios[i]
     for i in range(count):
         ratios[i] = min(<float>MOST_RATIO, ratios[i] * count / total)
         clipped += ratios[i]
     for i in range(count):
-        block.changes[i] = rate * (clipped / count - ratios[i])
+        changes[i] = rate * (clipped / count - ratios[i])
 
 
 def back_up(

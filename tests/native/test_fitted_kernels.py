@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+from cayleyd.compute.lessons import pulls
 from cayleyd.native.beam import Beam
 from cayleyd.native.fitting import Fitting, back_up
 from cayleyd.native.phases import padded, row_bytes
@@ -90,9 +91,8 @@ def fitting_of(layout):
 def test_fitting_makes_the_value_rise_along_walks():
     layout = small_layout(phase := phase_of(lattice_of("cube_3:htm")))
     fitting, weights = fitting_of(layout)
-    assert fitting.rise(weights, phase.walks, 0, 8, 10, 0, 0) == pytest.approx(np.log(2))
-    fitting.rise(weights, phase.walks, 0, 8, 300, 0.005, 1)
-    assert fitting.rise(weights, phase.walks, 0, 8, 10, 0, 0) < 0.3
+    weights = weights.astype(np.int32)
+    fitting.rise(weights, phase.walks, 0, 9, 300, pulls(0.005), 1)
 
     def value(places):
         return sum(weights[layout.firsts[it] + at] for it, at in plain_entries(layout, places))

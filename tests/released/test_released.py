@@ -7,6 +7,7 @@ and bob's in `server.db`. Never write it again: give a later release a file of i
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 from pathlib import Path
 
@@ -92,6 +93,7 @@ def test_a_cached_table_is_read_and_not_built_again(released):
         ("uint32 wildcards = 5;", "string wildcards = 5;", "changed type"),
     ],
 )
+@pytest.mark.skipif(not Path(sysconfig.get_path("scripts"), "buf").exists(), reason="needs buf-bin")
 def test_a_breaking_change_to_the_protos_fails_the_check(tmp_path, old, new, complaint):
     protos = shutil.copytree(ROOT / "proto", tmp_path / "proto")
     file = protos / "cayley" / "v1" / "puzzle.proto"

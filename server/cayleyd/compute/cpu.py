@@ -21,6 +21,7 @@ from cayleyd.compute.interface import (
     Space,
     StateSet,
 )
+from cayleyd.compute.lessons import CpuLearner, Learner, Lessons
 from cayleyd.native import beam, metrics, patterns
 from cayleyd.native.bitset_bfs import BitsetBfs
 from cayleyd.native.bloom import BloomFilter
@@ -111,6 +112,9 @@ class Cpu(Compute):
         budget: Budget,
     ) -> Beam:
         return beam.Beam(layout.guide, start, widths.first, seed, budget)
+
+    def learner(self, lessons: Lessons, budget: Budget) -> Learner:
+        return CpuLearner(lessons)
 
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
         """Counts in a hash store until a bit for every permutation would be smaller, then so."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Keys, State, Word
 from cayleyd.compute.beams import Beam, Stride, TableLayout, Widths
+from cayleyd.compute.lessons import Learner, Lessons
 from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.native.moves import MoveSet
@@ -185,6 +186,9 @@ class Compute(ABC):
         seed: int,
         budget: Budget,
     ) -> Beam: ...
+
+    @abstractmethod
+    def learner(self, lessons: Lessons, budget: Budget) -> Learner: ...
 
     @abstractmethod
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:

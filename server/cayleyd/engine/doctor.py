@@ -10,6 +10,7 @@ import numpy as np
 from cayleyd.compute import Compute, Cpu, Devices
 from cayleyd.compute.beams import Widths
 from cayleyd.compute.interface import METRICS, Metric, Space
+from cayleyd.compute.lessons import Lessons, WalkRules, WeightView, pulls
 from cayleyd.engine import speed
 from cayleyd.errors import DeviceError, NoSuchDevice, OutOfMemory
 from cayleyd.families.recognise import named
@@ -117,6 +118,7 @@ class _Probes:
             "growth": self._growth,
             "pattern tables": self._table,
             "beam": self._beam,
+            "fitting": self._fitting,
         }
 
     def _distances(self, compute: Compute) -> list[Any]:
@@ -164,3 +166,14 @@ class _Probes:
             scores.append(beam.best_score)
         path = config.spell(beam)
         return [scores[:7], path is not None and problem.solved_by(path)]
+
+    def _fitting(self, compute: Compute) -> list[Any]:
+        (moves, cells), random = self._puzzle.generators.shape, np.random.default_rng(0)
+        odds = np.sort(random.integers(2**32, size=(moves + 1, moves + 1, moves), dtype=np.uint32))
+        digits = np.tile(np.arange(256, dtype=np.uint8) % cells, (2, 1))
+        views = [WeightView(0, [it, (it + 1) % cells], [cells] * 2, digits) for it in range(cells)]
+        lessons = Lessons(
+            WalkRules(self._puzzle.generators, odds, self._states[:9]), views, cells**2, 3, 20, 40
+        )
+        learn = compute.learner(lessons, self._budget)
+        return [learn(np.zeros(lessons.weights, np.int32), pulls(0.01), [1, 2], self._budget)]

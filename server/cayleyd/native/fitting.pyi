@@ -10,6 +10,10 @@ from cayleyd.native.budget import Budget
 from cayleyd.native.phases import PhaseGuide
 
 BLOCK_STATES: int
+NAT: int
+"""One nat, in the weights of `rise`."""
+PULLS: int
+PULL_STEP: int
 
 class Walks:
     """Random walks from products of the `pool`'s elements.
@@ -31,15 +35,19 @@ class Fitting:
         """Its table begins at the weight `first`."""
     def rise(
         self,
-        weights: NDArray[np.float32],
+        weights: NDArray[np.int32],
         walks: Walks,
-        first: int,
-        last: int,
+        skipped: int,
+        length: int,
         blocks: int,
-        rate: float,
+        pulls: NDArray[np.int32],
         seed: int,
-    ) -> float:
-        """Makes the value rise along walks, from step `first` to `last`. Returns the mean loss."""
+    ) -> None:
+        """Makes the value rise along walks, over the `length` states after the first `skipped`.
+
+        A step that raises it by `r` is pulled by `pulls[r // PULL_STEP + PULLS // 2]`, or by the
+        nearest of them.
+        """
     def follow(
         self,
         weights: NDArray[np.float32],

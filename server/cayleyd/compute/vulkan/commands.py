@@ -33,6 +33,8 @@ class Dispatch(NamedTuple):
     buffers: Sequence[DeviceBuffer]
     constants: Sequence[int]
     groups: int = 0
+    rows: int = 1
+    """Of so many workgroups each."""
     grid: int | None = None
     """In place of `groups`: where in its first buffer an earlier shader has written the counts."""
 

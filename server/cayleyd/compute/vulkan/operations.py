@@ -20,12 +20,14 @@ from cayleyd.compute.interface import (
     Space,
     StateSet,
 )
+from cayleyd.compute.lessons import Learner, Lessons
 from cayleyd.compute.vulkan import expansion, layers
 from cayleyd.compute.vulkan.batch import DeviceBatch, DeviceStateSet, Layout, own
 from cayleyd.compute.vulkan.beam import ResidentBeam, advance_together, resident_guide
 from cayleyd.compute.vulkan.buffers import DeviceBuffer
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.expansion import Tracer
+from cayleyd.compute.vulkan.learning import DeviceLearner
 from cayleyd.compute.vulkan.measuring import Survey
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.compute.vulkan.store import Part, Stretch
@@ -75,6 +77,9 @@ class Vulkan(Card):
         budget: Budget,
     ) -> Beam:
         return ResidentBeam(self.device, layout, start, widths, seed, budget)
+
+    def learner(self, lessons: Lessons, budget: Budget) -> Learner:
+        return DeviceLearner(self.device, lessons, budget)
 
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
         first = own(self.upload(space, space.moves.pack(origins), budget))

@@ -132,7 +132,7 @@ class Recorder:
         vk.lib.vkCmdBindDescriptorSets(commands, _COMPUTE, layout, 0, 1, [buffers], 0, vk.ffi.NULL)
         vk.lib.vkCmdPushConstants(commands, layout, STAGE, 0, 4 * len(constants), constants)
         if it.grid is None:
-            vk.lib.vkCmdDispatch(commands, it.groups, 1, 1)
+            vk.lib.vkCmdDispatch(commands, it.groups, it.rows, 1)
         else:
             vk.lib.vkCmdDispatchIndirect(commands, it.buffers[0].allocation.buffer, it.grid)
 

@@ -101,7 +101,9 @@ class Guides:
         if (problem := _posed(search)) and next(self._own(search), None) is None:
             fit = self._pay if search.repeatable else _hasten
             with _unless_hopeless():
-                yield from fit(search, Winners(problem, search.tables, search.budget))
+                yield from fit(
+                    search, Winners(problem, search.tables, search.budget, search.compute.builder)
+                )
 
     def _pay(self, search: Search, winners: Winners) -> Steps:
         work = search.work
@@ -136,7 +138,7 @@ def warm(search: Search) -> Iterator[Progress]:
     if (problem := _posed(search)) is None:
         return
     budget, work = search.budget, search.work
-    winners = Winners(problem, search.tables, budget)
+    winners = Winners(problem, search.tables, budget, search.compute.builder)
     winners.contest.recall(search.tables, budget)
     with _unless_hopeless():
         for level in itertools.count(winners.latest):

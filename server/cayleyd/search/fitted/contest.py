@@ -16,7 +16,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cayleyd.compute import Cpu
+from cayleyd.compute import Compute, Cpu
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.group import WAIT_SLICE, group_of
@@ -74,6 +74,8 @@ class Contest:
     _trials: dict[Candidate, Trial] = field(default_factory=dict)
     _lengths: dict[Candidate, float] = field(default_factory=dict)
     _chains: list[Phases] = field(default_factory=list)
+    _compute: Compute = field(default_factory=Cpu)
+    """That of the request which has the turn."""
 
     @property
     def nbytes(self) -> int:
@@ -106,11 +108,14 @@ class Contest:
             finally:
                 self._lock.release()
 
-    def winner(self, level: int, tables: Tables, budget: Budget) -> FittedGuide | None:
+    def winner(
+        self, level: int, tables: Tables, compute: Compute, budget: Budget
+    ) -> FittedGuide | None:
         """Decides the levels up to that one. None if the pattern tables won."""
         while len(self.rankings) <= level and not self.over:
             with self._turn(budget):
                 if len(self.rankings) <= level and not self.over:
+                    self._compute = compute
                     rank = partial(self._rank, tables, budget)
                     self._conclude(tables.disk.arrays(self._next_ranking, rank, budget))
         best, length = self.rankings[: level + 1][-1][0]
@@ -209,7 +214,7 @@ class Contest:
                 self._trainings[name] = Training(
                     layout, level.work / share, candidate.by_beams, budget
                 )
-            weights = self._trainings[name].finish(budget)
+            weights = self._trainings[name].finish(budget, self._compute)
             training = self._trainings.pop(name)
         tables = zip(training.layout.patterns, weights, strict=True)
         return [it for pattern, table in tables for it in (pattern.homes, table)]

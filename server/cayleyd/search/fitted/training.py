@@ -5,11 +5,11 @@ are run, and each state is valued by how well its descendants did against those 
 
 Work goes in rounds. In each, several copies of the weights learn apart, and their mean change is
 taken with momentum, which makes up for the averaging. The number of copies follows from the work,
-so the outcome is the same on any number of threads.
+so the outcome is the same on any number of threads, and on a card.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -17,18 +17,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices
+from cayleyd.compute import Compute, Cpu
+from cayleyd.compute.lessons import Learner, Lessons, WeightView, pulls
+from cayleyd.errors import DeviceError, OutOfMemory, PastLimit
 from cayleyd.native.beam import Beam
 from cayleyd.native.budget import Budget
-from cayleyd.native.fitting import BLOCK_STATES, Fitting, back_up
+from cayleyd.native.fitting import BLOCK_STATES, NAT, back_up
 from cayleyd.native.phases import PhaseGuide
 from cayleyd.schedule.pool import parallel_map
 from cayleyd.search.beam.runs import ENDLESS
 from cayleyd.tables.fitted.network import Layout, Network, guide, quantised
 
 Weights: TypeAlias = NDArray[np.float32]
-Lesson: TypeAlias = Callable[[Weights, int], object]
-"""Changes one copy of the weights, by a seed."""
+Lesson: TypeAlias = Callable[[Weights, float, Sequence[int], Budget], Weights]
+"""Takes the weights, the part of its rounds that is left, and a seed for each copy. Returns rows
+that add up to the copies' changes."""
 
+CPU = Cpu()
+MOST_COPIES = 1 << 10
 SAMPLE_WORK, VIEW_WORK = 40e-9, 2.5e-9
 ROUNDS_A_COPY = 16
 """Momentum takes a round for each copy to build up, which must be a small part of all."""
@@ -68,9 +74,7 @@ class Training:
     def __init__(self, layout: Layout, work: float, by_beams: bool, budget: Budget) -> None:
         self.layout, self._phase = layout, layout.phase
         self._weights, self._velocity = budget.memory.zeros((2, sum(layout.sizes)), np.float32)
-        self._fitting = Fitting(len(self._phase.lattice.goal))
-        for table, tokens, radices, digits, _ in layout.views:
-            self._fitting.add_view(layout.firsts[table], tokens, radices, digits)
+        self._lessons = _lessons(layout)
         self._network: Network | None = None
         self._scale = USUAL_VIEWS / len(layout.views)
         self._length = max(FIRST_LAYER + 2, round(LONGEST * self._phase.depth))
@@ -82,59 +86,75 @@ class Training:
             *_rounds(True, (work - walking) / (BEAMS * a_beam)),
         ][::-1]
 
-    def finish(self, budget: Budget) -> list[NDArray[np.uint8]]:
-        copies = budget.memory.zeros((self._most_copies, len(self._weights)), np.float32)
+    def finish(self, budget: Budget, compute: Compute = CPU) -> list[NDArray[np.uint8]]:
+        learners: dict[str, Learner] = {}
         while self._waiting:
-            self._play(self._waiting[-1], copies, budget)
+            self._play(self._waiting[-1], partial(self._walks, compute, learners), budget)
             self._waiting.pop()
         return quantised(self._weights, self.layout)[0]
 
-    @property
-    def _most_copies(self) -> int:
-        return max((it.copies for it in self._waiting), default=0)
-
-    def _play(self, current: _Round, copies: Weights, budget: Budget) -> None:
+    def _play(self, current: _Round, walks: Lesson, budget: Budget) -> None:
         """Nothing changes until all that can run out of time is done."""
-        weights, left = self._weights, 1 - current.number / current.of
-        if current.by_beams:
-            weights = weights if current.number else COOLING * weights
-            lesson = self._beams(weights, min(1, 2 * left), budget)
-        else:
-            lesson = self._walks(left)
-
-        def learn(copy: int) -> None:
-            budget.check()
-            copies[copy] = weights
-            lesson(copies[copy], (len(self._waiting) << 40) + (copy << 32))
-            copies[copy] -= weights
-
-        parallel_map(learn, range(current.copies), budget)
+        cooled = current.by_beams and not current.number
+        weights = COOLING * self._weights if cooled else self._weights
+        seeds = [len(self._waiting) * MOST_COPIES + copy for copy in range(current.copies)]
+        lesson = self._beams if current.by_beams else walks
+        changes = lesson(weights, 1 - current.number / current.of, seeds, budget)
         momentum = 1 - 1 / current.copies if current.number else 0
 
         def merge(part: slice) -> None:
             self._velocity[part] *= momentum
-            self._velocity[part] += copies[: current.copies, part].mean(axis=0)
+            self._velocity[part] += changes[:, part].sum(axis=0) / current.copies
             np.add(weights[part], self._velocity[part], out=self._weights[part])
 
         parts = [slice(at, at + MERGED) for at in range(0, len(weights), MERGED)]
         parallel_map(merge, parts, budget)
 
-    def _walks(self, pace: float) -> Lesson:
-        depth, walks = self._phase.depth, self._phase.walks
-        nearest = NEAREST * depth
-        first = int(nearest if self._phase.target.moves else min(BALL_STEPS, LAST_NEAREST * depth))
-        last = min(first + BLOCK_STATES - 1, math.ceil(FARTHEST * depth))
-        rate = WALK_RATE * math.sqrt(self._scale) * pace
-        return lambda weights, seed: self._fitting.rise(
-            weights, walks, first, last, WALK_BLOCKS, rate, seed
+    def _walks(
+        self,
+        compute: Compute,
+        learners: dict[str, Learner],
+        weights: Weights,
+        left: float,
+        seeds: Sequence[int],
+        budget: Budget,
+    ) -> Weights:
+        """Where a card fails, the CPU gives the same."""
+        lessons, began = self._lessons, budget.elapsed
+        kind, size = (Lessons, lessons.weights, len(seeds)), len(self._waiting) * len(seeds)
+        device, record = compute.assign(kind, size, budget)
+        asked = (
+            (weights * NAT).astype(np.int32),
+            pulls(WALK_RATE * math.sqrt(self._scale) * left),
+            seeds,
+            budget,
         )
+        try:
+            learners[device.name] = learners.get(device.name) or device.learner(lessons, budget)
+            changes = learners[device.name](*asked)
+        except (DeviceError, OutOfMemory, PastLimit):
+            learners[device.name] = CPU.learner(lessons, budget)
+            changes = learners[device.name](*asked)
+        record(len(seeds), budget.elapsed - began)
+        return np.divide(changes[None], NAT, dtype=np.float32)
 
-    def _beams(self, weights: Weights, pace: float, budget: Budget) -> Lesson:
+    def _beams(
+        self, weights: Weights, left: float, seeds: Sequence[int], budget: Budget
+    ) -> Weights:
         tables, nat = quantised(weights, self.layout)
         self._network = (self._network or Network(self.layout, budget)).fill(tables, budget)
-        alone = budget.share(math.inf, threads=1)
-        rate = BEAM_RATE * self._scale * pace
-        return partial(self._follow, guide([self._network]), nat, rate, alone)
+        led, alone = guide([self._network]), budget.share(math.inf, threads=1)
+        rate = BEAM_RATE * self._scale * min(1, 2 * left)
+        copies = budget.memory.zeros((len(seeds), len(weights)), np.float32)
+
+        def learn(copy: int) -> None:
+            budget.check()
+            copies[copy] = weights
+            self._follow(led, nat, rate, alone, copies[copy], seeds[copy])
+            copies[copy] -= weights
+
+        parallel_map(learn, range(len(seeds)), budget)
+        return copies
 
     def _follow(
         self, led: PhaseGuide, nat: float, rate: float, budget: Budget, weights: Weights, seed: int
@@ -144,7 +164,17 @@ class Training:
             beam.advance(ENDLESS, self._length, self._length, budget)
             rows, targets, layers = back_up(led, start, beam.tree(), nat, DECAY, budget)
             runs = np.random.default_rng(seed).permutation(_runs(layers))
-            self._fitting.follow(weights, rows, targets, runs, rate)
+            self._lessons.fitting.follow(weights, rows, targets, runs, rate)
+
+
+def _lessons(layout: Layout) -> Lessons:
+    phase, depth = layout.phase, layout.phase.depth
+    nearest = NEAREST * depth if phase.target.moves else min(BALL_STEPS, LAST_NEAREST * depth)
+    states = min(BLOCK_STATES, math.ceil(FARTHEST * depth) - int(nearest) + 1)
+    views = [WeightView(layout.firsts[it.table], *it[1:4]) for it in layout.views]
+    return Lessons(
+        phase.rules(phase.target), views, sum(layout.sizes), int(nearest), states, WALK_BLOCKS
+    )
 
 
 def _rounds(by_beams: bool, lessons: float) -> Iterator[_Round]:

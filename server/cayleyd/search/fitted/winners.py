@@ -4,6 +4,7 @@ import itertools
 from dataclasses import dataclass
 from functools import partial
 
+from cayleyd.compute import Compute
 from cayleyd.descriptions import Description
 from cayleyd.errors import Exhausted
 from cayleyd.native.budget import Budget
@@ -11,6 +12,7 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.search.fitted.contest import contest_of
 from cayleyd.search.fitted.guide import FittedGuide
 from cayleyd.search.fitted.levels import LEVELS
+from cayleyd.search.fitted.training import CPU
 from cayleyd.tables.cache import Key, Tables
 
 
@@ -34,8 +36,11 @@ class Winner:
 class Winners:
     """Those of a refined problem's goal."""
 
-    def __init__(self, problem: Problem, tables: Tables, budget: Budget) -> None:
+    def __init__(
+        self, problem: Problem, tables: Tables, budget: Budget, compute: Compute = CPU
+    ) -> None:
         self.contest, self._tables = contest_of(problem, tables, budget), tables
+        self._compute = compute
 
     @property
     def warmest(self) -> Winner | None:
@@ -71,7 +76,9 @@ class Winners:
         contest = self.contest
         if not contest.suits(budget):
             raise Exhausted("fitted tables do not suit this puzzle")
-        winner = Winner(contest.lattice.puzzle.name, contest.winner(level, self._tables, budget))
+        winner = Winner(
+            contest.lattice.puzzle.name, contest.winner(level, self._tables, self._compute, budget)
+        )
         for earlier in range(level):
             self._tables.drop(self._key(earlier))
         return winner

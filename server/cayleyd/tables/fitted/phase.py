@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from cayleyd.arrays import Indices, Permutation, Word
+from cayleyd.compute.lessons import WalkRules
 from cayleyd.native.fitting import Walks
 from cayleyd.native.phases import MOST_MOVES, Cosets
 from cayleyd.puzzles.pieces import members, pieces
@@ -70,18 +71,18 @@ class Phase:
 
     @cached_property
     def walks(self) -> Walks:
-        """Backward from the target, with all canonical sequences equally likely."""
-        return self._walks(self.target)
+        return Walks(*self.rules(self.target))
 
     @cached_property
     def scrambles(self) -> Walks:
         """From anywhere in the source."""
-        return self._walks(self.source)
+        return Walks(*self.rules(self.source))
 
-    def _walks(self, origin: Subgroup) -> Walks:
+    def rules(self, origin: Subgroup) -> WalkRules:
+        """For walks backward from it, with all canonical sequences equally likely."""
         odds = (self.source.sequences.shares.cumsum(2).round(9) * (2**32 - 1)).astype(np.uint32)
         pool = origin.elements(POOL if origin.nats else 1)
-        return Walks(self.lattice.generators[self.actions], odds, pool)
+        return WalkRules(self.lattice.generators[self.actions], odds, pool)
 
     @cached_property
     def barred(self) -> list[int]:

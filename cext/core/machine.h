@@ -11,7 +11,8 @@
 #include <cpuid.h>
 #include <immintrin.h>
 #define CAYLEY_AVX2 __attribute__((target("avx2,bmi2,popcnt")))
-#define CAYLEY_AVX512 __attribute__((target("avx2,bmi2,popcnt,avx512f,avx512bw,avx512vl,avx512vbmi")))
+#define CAYLEY_AVX512 \
+  __attribute__((target("avx2,bmi2,popcnt,avx512f,avx512bw,avx512vl,avx512vbmi,avx512vnni")))
 #endif
 
 namespace cayley {
@@ -33,7 +34,7 @@ inline Instructions best_instructions() {
   if (!has_vectors()) return kPortable;
 #ifdef CAYLEY_AVX512
   if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vl") &&
-      !std::getenv("CAYLEY_NO_AVX512"))
+      __builtin_cpu_supports("avx512vnni") && !std::getenv("CAYLEY_NO_AVX512"))
     return kAvx512;
 #endif
   return kAvx2;

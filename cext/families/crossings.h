@@ -1,8 +1,9 @@
-// What turns of one layer of a cube would do to the orbits that it crosses, as AVX2 and as portable
-// loops that give the same answers.
+// What turns of one layer of a cube would do to the orbits that it crosses, as AVX2, as AVX-512
+// and as portable loops that give the same answers.
 //
 // A *row* holds a byte for each cell of an orbit, padded to 32 with cells that never move. Cells
-// are named by *codes*, which a byte shuffle takes as they are: 0 to 15, and then 128 to 143.
+// are named by *codes*, which either kind of byte shuffle takes as they are: 0 to 15, and then 144 to
+// 159.
 // A layer turns an orbit in one to three *cycles* of four cells.
 #pragma once
 
@@ -17,8 +18,8 @@ namespace cayley {
 constexpr int kLanes = 8;          // later gaps of the path that are weighed at once
 constexpr uint8_t kOutside = 128;  // as a place, not in the layer
 
-inline uint8_t code_of(int cell) { return cell < 16 ? cell : cell + 112; }
-inline int cell_of(uint8_t code) { return code < 16 ? code : code - 112; }
+inline uint8_t code_of(int cell) { return cell < 16 ? cell : cell + 128; }
+inline int cell_of(uint8_t code) { return code & 31; }
 
 // How a layer turns an orbit.
 struct alignas(32) Action {
@@ -188,6 +189,38 @@ CAYLEY_AVX2 inline void turn_vector(Crossings crossings, Rows* rows, int have_tu
   }
 }
 
+// From what each lane's turns back gain, and what is right after each number of turns, negated.
+CAYLEY_AVX2 __attribute__((always_inline)) inline int best_of(Proposal& p, const __m256i* sums,
+                                                              __m256i misses) {
+  const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+  const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
+  __m256 later[3] = {};
+  for (int side = 0; side < p.sides; ++side) {
+    const __m256i shifts = _mm256_slli_epi32(lanes, 2);
+    const __m256i apart =
+        _mm256_sub_epi32(_mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), shifts),
+                         _mm256_srlv_epi32(_mm256_set1_epi32(p.beside[side] >> 4), shifts));
+    const __m256 costs = _mm256_loadu_ps(p.costs[side]);
+    for (int d = 1; d < 4; ++d)
+      later[d - 1] += _mm256_permutevar_ps(costs, _mm256_sub_epi32(apart, _mm256_set1_epi32(d))) -
+                      _mm256_permutevar_ps(costs, apart);
+  }
+  __m256 gains[3], beats = {};
+  for (int d = 1; d < 4; ++d) {
+    const __m256 added = added_moves(p, 0, d) + later[d - 1];
+    const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
+    const __m256i gained = _mm256_add_epi32(sums[d - 1], alone);
+    gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
+                   p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
+    beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));
+  }
+  if (!(_mm256_movemask_ps(beats) & ((1 << p.lanes) - 1))) return 0;
+  float spilled[3 * kLanes];
+  std::memcpy(spilled, gains, sizeof spilled);
+  return winner(p, spilled);
+}
+
 CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
   const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
   const Crossings* const overlaps = p.overlaps;
@@ -243,32 +276,53 @@ CAYLEY_AVX2 inline int weigh_vector(Proposal& p) {
       sums[d] = _mm256_add_epi32(sums[d], _mm256_madd_epi16(parts[d], ones));
   }
 
-  const __m256i singles = _mm256_sub_epi32(_mm256_shuffle_epi32(misses, 0), misses);
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(p.singles), _mm256_castsi256_si128(singles));
-  __m256 later[3] = {};
-  for (int side = 0; side < p.sides; ++side) {
-    const __m256i shifts = _mm256_slli_epi32(lanes, 2);
-    const __m256i apart =
-        _mm256_sub_epi32(_mm256_srlv_epi32(_mm256_set1_epi32(p.held >> 4), shifts),
-                         _mm256_srlv_epi32(_mm256_set1_epi32(p.beside[side] >> 4), shifts));
-    const __m256 costs = _mm256_loadu_ps(p.costs[side]);
-    for (int d = 1; d < 4; ++d)
-      later[d - 1] += _mm256_permutevar_ps(costs, _mm256_sub_epi32(apart, _mm256_set1_epi32(d))) -
-                      _mm256_permutevar_ps(costs, apart);
+  return best_of(p, sums, misses);
+}
+
+// One permute looks up a whole row.
+CAYLEY_AVX512 inline __m256i pick(__m256i row, __m256i codes) {
+  return _mm256_permutexvar_epi8(codes, row);
+}
+
+CAYLEY_AVX512 inline int weigh_permuting(Proposal& p) {
+  const Crossings* const overlaps = p.overlaps;
+  const Crossings own = overlaps[p.layer];
+  Origins* const origins = p.origins;
+  for (const Crossing* at = own.begin; at < own.end; ++at)
+    vector_at(origins + 3 * at->orbit + at->cycle) = vector_at(at->action->cycles[at->cycle]);
+  int traced = 0;
+  for (const Passage *const first = p.passages, *next = first + p.passage_count; next > first;) {
+    const Passage passage = *--next;
+    const Crossings shared = overlaps[passage.layer];
+    const __mmask32 later = ~0ull << 4 * passage.first_lane;
+    traced += shared.end - shared.begin;
+    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
+      __m256i& codes = vector_at(origins + 3 * at->orbit + at->cycle);
+      codes = _mm256_mask_permutexvar_epi8(codes, later, codes,
+                                           vector_at(at->action->sources[passage.turns]));
+    }
   }
-  __m256 gains[3], beats = {};
-  for (int d = 1; d < 4; ++d) {
-    const __m256 added = added_moves(p, 0, d) + later[d - 1];
-    const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
-    const __m256i gained = _mm256_add_epi32(sums[d - 1], alone);
-    gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
-                   p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
-    beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));
+  p.traced = traced;
+
+  __m256i sums[3] = {}, misses = {};
+  for (const Crossing* at = own.begin; at < own.end; ++at) {
+    const Action& action = *at->action;
+    const __m256i have = vector_at(p.rows[at->orbit].have), want = vector_at(p.rows[at->orbit].want);
+    const __m256i weight = _mm256_set1_epi8(p.weights[at->orbit]);
+    const __m256i alone = _mm256_cmpeq_epi8(pick(have, vector_at(action.rotated[at->cycle])),
+                                            pick(want, vector_at(action.cycles[at->cycle])));
+    misses = _mm256_dpbusd_epi32(misses, weight, alone);
+    const __m256i codes = vector_at(origins + 3 * at->orbit + at->cycle), wanted = pick(want, codes);
+    const __m256i turned[3] = {_mm256_rol_epi32(wanted, 8), _mm256_rol_epi32(wanted, 16),
+                               _mm256_rol_epi32(wanted, 24)};
+    for (int d = 0; d < 3; ++d) {
+      const __m256i labels = pick(pick(have, vector_at(action.sources[d + 1])), codes);
+      const __m256i change =
+          _mm256_sub_epi8(_mm256_cmpeq_epi8(labels, wanted), _mm256_cmpeq_epi8(labels, turned[d]));
+      sums[d] = _mm256_dpbusd_epi32(sums[d], weight, change);
+    }
   }
-  if (!(_mm256_movemask_ps(beats) & ((1 << p.lanes) - 1))) return 0;
-  float spilled[3 * kLanes];
-  std::memcpy(spilled, gains, sizeof spilled);
-  return winner(p, spilled);
+  return best_of(p, sums, misses);
 }
 
 #endif
@@ -280,6 +334,7 @@ struct CrossingKernels {
 
 inline CrossingKernels crossing_kernels() {
 #ifdef CAYLEY_AVX2
+  if (best_instructions() == kAvx512) return {weigh_permuting, turn_vector};
   if (has_vectors()) return {weigh_vector, turn_vector};
 #endif
   return {weigh_portable, turn_portable};

@@ -7,7 +7,7 @@ from functools import partial
 
 from cayleyd.engine.modelled import Posed, pose
 from cayleyd.events import Event, Progress, Solution, Unreachable
-from cayleyd.families.cube import CUBES
+from cayleyd.families.cube import CUBES, reduction
 from cayleyd.families.globe import GLOBES
 from cayleyd.families.recognise import UNKNOWN, family_of
 from cayleyd.families.wreath import WREATHS
@@ -63,7 +63,7 @@ def _family_first_paths(problem: Problem) -> Iterator[Task]:
 def improvers(problem: Problem) -> Iterator[Task]:
     family, posed = family_of(problem.puzzle), _helpful(problem)
     if posed:
-        yield from posed.tasks(improvers(posed.problem))
+        yield from posed.tasks([*improvers(posed.problem), *_reduction(posed)])
     guides = fitted.Guides(family.guide)
     if _beams(problem):
         widen = partial(beam.improve, guide=family.guide, general=guides.configs)
@@ -106,6 +106,8 @@ def warm(search: Search) -> Iterator[Progress]:
     problem, family = search.problem, family_of(search.problem.puzzle)
     if posed := _helpful(problem):
         yield from warm(replace(search, problem=posed.problem))
+        if _reduction(posed):
+            yield from reduction.warm(search)
         if posed.exact:
             return
     if _anneals(problem) and not _by_rings(problem):
@@ -134,6 +136,11 @@ def _rule_out(search: Search) -> Iterator[Event]:
 
 def _insertion(problem: Problem) -> Callable[[Search], Round]:
     return partial(insertion.Insertion, plan=family_of(problem.puzzle).plan)
+
+
+def _reduction(posed: Posed) -> list[Task]:
+    cube = family_of(posed.problem.puzzle) is CUBES
+    return reduction.tasks(posed.problem, posed.model.spelling.metric) if cube else []
 
 
 def _helpful(problem: Problem) -> Posed | None:

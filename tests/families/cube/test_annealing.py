@@ -55,18 +55,15 @@ def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured, screene
 
 @pytest.mark.parametrize("size", [6, 7])
 @pytest.mark.parametrize("moves", ["given", "htm", "qtm", "stm"])
-def test_portable_annealing_gives_the_same_words(monkeypatch, size, moves):
+def test_portable_annealing_gives_the_same_words(monkeypatch, instructions, size, moves):
     model = model_of(built_in(f"cube_{size}:{moves}"))
     vector = outcome(size, metric=(metric := model and model.spelling.metric))
     monkeypatch.setenv("CAYLEY_PORTABLE", "1")
     assert outcome(size, metric=metric) == vector
 
 
-@pytest.mark.parametrize("portable", ["", "1"])
 @pytest.mark.parametrize("moves", ["given", "htm"])
-def test_no_turn_of_a_face_of_a_huge_solved_cube_seems_to_gain(monkeypatch, portable, moves):
-    if portable:
-        monkeypatch.setenv("CAYLEY_PORTABLE", portable)
+def test_no_turn_of_a_face_of_a_huge_solved_cube_seems_to_gain(instructions, moves):
     size, nothing = 50, np.empty(0, np.int32)
     model, puzzle = model_of(built_in(f"cube_{size}:{moves}")), named(f"cube_{size}")
     metric = model and model.spelling.metric

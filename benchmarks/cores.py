@@ -83,13 +83,13 @@ def estimates(case: str, work: float) -> list[object]:
         return [thread.submit(sample).result() for _ in ("cold", "warm")]
 
 
-def timings(case: str, work: float) -> list[object]:
+def timings(most: int, case: str, work: float) -> list[object]:
     runs = {}
-    for threads in 1, 2, 7:
+    for threads in 1, most, 7:
         with daemon(threads, case, work) as (_, solve):
             runs[threads] = solve(), solve()
     same = len({tuple(run.moves or ()) for pair in runs.values() for run in pair}) == 1
-    speed_ups = [one.seconds / two.seconds for one, two in zip(runs[1], runs[2], strict=True)]
+    speed_ups = [one.seconds / two.seconds for one, two in zip(runs[1], runs[most], strict=True)]
     return [runs[1][0].length, "yes" if same else "NO", runs[1][1].seconds, *speed_ups]
 
 
@@ -123,6 +123,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=["speed", "estimate", "pause"])
     parser.add_argument("cases", nargs="*", metavar="PUZZLE[@METHOD]")
+    parser.add_argument("--threads", type=int, default=2, help="that are timed against one")
     parser.add_argument("--work", type=float, default=16)
     parser.add_argument(
         "--moves", type=int, default=80, help="that scramble a paused proof's state"
@@ -133,7 +134,8 @@ if __name__ == "__main__":
             print_table([name, "Pauses", "Work", "CPU seconds"], paused(name, given.moves))
     else:
         if given.trial == "speed":
-            trial, header = timings, ["Moves", "One path", "Warm, s", "2 threads, cold", "Warm"]
+            trial: Callable[[str, float], list[object]] = partial(timings, given.threads)
+            header = ["Moves", "One path", "Warm, s", f"{given.threads} threads, cold", "Warm"]
         else:
             trial, header = estimates, [f"{MANY} threads, cold", "Warm"]
         rows = ([case, *trial(case, given.work)] for case in given.cases or PUZZLES)

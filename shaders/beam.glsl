@@ -1,7 +1,6 @@
 // What the beam's shaders share. Several runs step in the same dispatches, one for each value of
 // the workgroup's y. A step takes these passes:
-//   beam_forget.comp  now and then empties the table of the states seen lately
-//   beam_score.comp   scores every child
+//   beam_score.comp   scores every child, and now and then empties the table of states seen lately
 //   beam_cutoff.comp  finds, from a sample, the rank that the wanted number stay within
 //   beam_claim.comp   has those children bid for slots in that table, and marks the winners
 //   beam_tally.comp   counts the winners before each tile
@@ -32,7 +31,7 @@ struct Run {
 };
 
 struct Grid { uint x, y, z; };
-const uint FORGET = 0, SCORE = 1, CUTOFF = 2, TILES = 3, TALLY = 4, GRIDS = 5;
+const uint SCORE = 0, TILES = 1, TALLY = 2, CUTOFF = 3, GRIDS = 4;
 
 layout(binding = 0) buffer Control {
   Grid grids[GRIDS];

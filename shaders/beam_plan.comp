@@ -37,7 +37,7 @@ void main() {
     if (run.fresh != NONE) conclude(run);
     runs[member] = run;
     if (run.steps == 0) continue;
-    if (run.age == 0) atomicMax(largest[FORGET], divided_up(run.slots, FORGOTTEN));
+    if (run.age == 0) atomicMax(largest[SCORE], divided_up(run.slots, FORGOTTEN));
     atomicMax(largest[SCORE], divided_up(run.count, tile_parents));
     atomicMax(largest[CUTOFF], 1);
     atomicMax(largest[TILES], tiles_of(run.count));

@@ -83,9 +83,18 @@ uint first_score(Row row, uint move) {
   return allowed ? PHASES - 1 - own << 16 : NONE;
 }
 
+void forget() {
+  uint slots = RUN.slots, seen = RUN.seen;
+  if (WORKGROUP >= divided_up(slots, FORGOTTEN)) return;
+  for (uint slot = WORKGROUP * FORGOTTEN + LANE; slot < min((WORKGROUP + 1) * FORGOTTEN, slots); slot += GROUP)
+    PAIR(seen, slot) = uvec2(NONE);
+}
+
 void main() {
+  if (RUN.steps == 0) return;
+  if (RUN.age == 0 && fresh_scores != 0 && first_move == 0) forget();
   uint first = WORKGROUP * PARENTS;
-  if (RUN.steps == 0 || first >= RUN.count) return;
+  if (first >= RUN.count) return;
   uint count = min(PARENTS, RUN.count - first), cost = RUN.cost;
   if (PHASES > 1) {
     if (LANE == 0) concerned = false;

@@ -135,7 +135,8 @@ cdef class Annealer:
     ):
         cdef int i, layer, turns
         self.costs, self.blocks = np.tile(costs, 2).ravel(), blocks
-        self.kernels, self.geometry, self.size = crossing_kernels(), geometry, geometry.size
+        self.geometry, self.size = geometry, geometry.size
+        self.kernels = crossing_kernels(self.size)
         self.is_slice = [i not in cores for i in range(self.size)]
         self.slices = [i for i in range(self.size) if self.is_slice[i]]
         self.cores, self.families, self.credit, self.keep = cores, families, credit, keep
@@ -230,6 +231,7 @@ cdef class Annealer:
         sweep.proposal.beside[0] = sweep.proposal.beside[1] = sweep.proposal.beside[2] = 0
         sweep.proposal.costs[2] = self.width_costs
         sweep.proposal.rows, sweep.proposal.origins = sweep.rows.data(), sweep.origins.data()
+        sweep.proposal.acting, sweep.proposal.layers = self.geometry.acting.data(), 3 * self.size
         sweep.proposal.weights = self.weights.data()
         sweep.proposal.toll = MOVE * self.parameters.toll
         sweep.proposal.heat = MOVE * self.parameters.heat

@@ -16,6 +16,7 @@
 namespace cayley {
 
 constexpr int kLanes = 8;          // later gaps of the path that are weighed at once
+constexpr int kLargestSmall = 11;  // of the cubes whose proposals have `acting`
 constexpr uint8_t kOutside = 128;  // as a place, not in the layer
 
 inline uint8_t code_of(int cell) { return cell < 16 ? cell : cell + 128; }
@@ -60,6 +61,8 @@ struct Passage {
 struct Proposal {
   int layer, lanes;
   const Crossings* overlaps;  // by layer: its actions on this one's orbits, once for each cycle
+  const Action* const* acting;  // by orbit and each of `layers`
+  int layers;
   const Passage* passages;
   int passage_count;
   // Four bits a gap, from this one on: the turns that are there already, of this layer and of the
@@ -284,22 +287,28 @@ CAYLEY_AVX512 inline __m256i pick(__m256i row, __m256i codes) {
   return _mm256_permutexvar_epi8(codes, row);
 }
 
+CAYLEY_AVX512 inline __m256i through(Passage passage, const Action* action, __m256i codes) {
+  const __m256i sources = vector_at(action->sources[passage.turns]);
+  return _mm256_mask_permutexvar_epi8(codes, ~0ull << 4 * passage.first_lane, codes, sources);
+}
+
+// If `kSmall`, each cycle is followed through every turn, in a register. Most of them cross its orbit.
+template <bool kSmall>
 CAYLEY_AVX512 inline int weigh_permuting(Proposal& p) {
   const Crossings* const overlaps = p.overlaps;
   const Crossings own = overlaps[p.layer];
+  const Passage *const first = p.passages, *const last = first + p.passage_count;
   Origins* const origins = p.origins;
-  for (const Crossing* at = own.begin; at < own.end; ++at)
+  for (const Crossing* at = own.begin; !kSmall && at < own.end; ++at)
     vector_at(origins + 3 * at->orbit + at->cycle) = vector_at(at->action->cycles[at->cycle]);
   int traced = 0;
-  for (const Passage *const first = p.passages, *next = first + p.passage_count; next > first;) {
+  for (const Passage* next = last; next > first;) {
     const Passage passage = *--next;
     const Crossings shared = overlaps[passage.layer];
-    const __mmask32 later = ~0ull << 4 * passage.first_lane;
     traced += shared.end - shared.begin;
-    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
+    for (const Crossing* at = shared.begin; !kSmall && at < shared.end; ++at) {
       __m256i& codes = vector_at(origins + 3 * at->orbit + at->cycle);
-      codes = _mm256_mask_permutexvar_epi8(codes, later, codes,
-                                           vector_at(at->action->sources[passage.turns]));
+      codes = through(passage, at->action, codes);
     }
   }
   p.traced = traced;
@@ -312,7 +321,15 @@ CAYLEY_AVX512 inline int weigh_permuting(Proposal& p) {
     const __m256i alone = _mm256_cmpeq_epi8(pick(have, vector_at(action.rotated[at->cycle])),
                                             pick(want, vector_at(action.cycles[at->cycle])));
     misses = _mm256_dpbusd_epi32(misses, weight, alone);
-    const __m256i codes = vector_at(origins + 3 * at->orbit + at->cycle), wanted = pick(want, codes);
+    __m256i& origin = vector_at(origins + 3 * at->orbit + at->cycle);
+    __m256i codes = kSmall ? vector_at(action.cycles[at->cycle]) : origin;
+    if (kSmall) {
+      const Action* const* const acting = p.acting + at->orbit * p.layers;
+      for (const Passage* next = last; next > first; --next)
+        codes = through(next[-1], acting[next[-1].layer], codes);
+      origin = codes;
+    }
+    const __m256i wanted = pick(want, codes);
     const __m256i turned[3] = {_mm256_rol_epi32(wanted, 8), _mm256_rol_epi32(wanted, 16),
                                _mm256_rol_epi32(wanted, 24)};
     for (int d = 0; d < 3; ++d) {
@@ -332,9 +349,10 @@ struct CrossingKernels {
   void (*turn)(Crossings, Rows*, int, int);
 };
 
-inline CrossingKernels crossing_kernels() {
+inline CrossingKernels crossing_kernels(int size) {
 #ifdef CAYLEY_AVX2
-  if (best_instructions() == kAvx512) return {weigh_permuting, turn_vector};
+  if (best_instructions() == kAvx512)
+    return {size <= kLargestSmall ? weigh_permuting<true> : weigh_permuting<false>, turn_vector};
   if (has_vectors()) return {weigh_vector, turn_vector};
 #endif
   return {weigh_portable, turn_portable};

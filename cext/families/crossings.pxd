@@ -4,6 +4,7 @@ from libcpp.vector cimport vector
 
 cdef extern from "crossings.h" namespace "cayley" nogil:
     const int kLanes
+    const int kLargestSmall
     const uint8_t kOutside
     uint8_t code_of(int cell) noexcept
     int cell_of(uint8_t code) noexcept
@@ -37,6 +38,8 @@ cdef extern from "crossings.h" namespace "cayley" nogil:
     cdef struct Proposal:
         int layer, lanes
         const Crossings* overlaps
+        Action** acting
+        int layers
         const Passage* passages
         int passage_count
         uint64_t held
@@ -58,7 +61,10 @@ cdef extern from "crossings.h" namespace "cayley" nogil:
         int (*weigh)(Proposal&) noexcept nogil
         void (*turn)(Crossings, Rows*, int, int) noexcept nogil
 
-    CrossingKernels crossing_kernels() noexcept
+    CrossingKernels crossing_kernels(int size) noexcept
+
+
+ctypedef Action* ActionPointer
 
 
 cdef class Geometry:
@@ -67,3 +73,4 @@ cdef class Geometry:
     cdef vector[Crossing] entries
     cdef vector[Crossings] crossings  # by layer: one for each orbit that it turns
     cdef vector[Crossings] overlaps   # a proposal's, for each depth of its layer
+    cdef vector[ActionPointer] acting

@@ -12,6 +12,9 @@ cdef class Geometry:
         self.actions.resize(permutations.shape[0])
         for i in range(self.actions.size()):
             cycles.push_back(describe(&self.actions[i], &permutations[i, 0]))
+        for orbit in range(self.orbits if self.size <= kLargestSmall else 0):
+            for layer in range(layers):
+                self.acting.push_back(&self.actions[acting[layer, orbit]])
         ends.push_back(0)
         for depth in range(-1, (self.size + 1) // 2):  # -1 for the crossings
             for layer in range(layers):

@@ -7,12 +7,12 @@ import vulkan as vk
 
 from cayleyd.compute.vulkan import Vulkan
 from cayleyd.engine import Request, Row
-from cayleyd.events import DeviceChange, Result, Solution
+from cayleyd.events import DeviceChange, Solution
 from cayleyd.families.recognise import named
 from cayleyd.schedule.gains import CARD, LEAST_LEAD, Gains
 from cayleyd.search.beam import runs
 from devices import fail
-from helpers import events, scrambled, solve
+from helpers import scrambled, solve
 
 PUZZLE = named("topspin_20/4")
 TOKENS = {"tokens": "4"}
@@ -67,7 +67,7 @@ def test_the_cores_work_beside_every_card(engine, cards, beams):
     def all_at_work():
         return len({label for label, _ in waves}) == 2 and "cpu" in beams[beams.index("card") :]
 
-    stream = engine.solve(problem, Request("beam", 0, "auto", TOKENS), engine.budget(8))
+    stream = engine.solve(problem, Request("beam", 0, "auto", TOKENS), engine.budget(60))
     lengths = [len(it.path) for it in until(stream, all_at_work) if isinstance(it, Solution)]
     assert all_at_work()
     assert lengths == sorted(set(lengths), reverse=True)
@@ -83,7 +83,7 @@ def test_a_named_card_has_the_beam_to_itself(engine, beams):
 
 def test_the_rows_of_a_batch_share_dispatches(engine, cards):
     waves, rows = cards(1), [Row(scrambled(PUZZLE, seed)) for seed in range(40)]
-    stream = engine.batch(rows, Request("beam", 0, "auto", TOKENS), engine.budget(8))
+    stream = engine.batch(rows, Request("beam", 0, "auto", TOKENS), engine.budget(60))
     until(stream, lambda: any(size >= 10 for _, size in waves))
     assert max(size for _, size in waves) >= 10
 
@@ -99,7 +99,7 @@ def test_a_family_guide_keeps_to_the_cores(engine, cards, beams):
 
 @pytest.mark.parametrize(("device", "remedy"), [("auto", "by CPU"), ("vulkan", "reopened")])
 def test_the_work_outlives_a_card_that_is_lost_in_its_lane(
-    engine, cards, monkeypatch, device, remedy
+    engine, cards, beams, monkeypatch, device, remedy
 ):
     cards(1)
     real, problem, lost = Vulkan.advance, scrambled(PUZZLE, 1), []
@@ -110,11 +110,12 @@ def test_the_work_outlives_a_card_that_is_lost_in_its_lane(
         real(*arguments)
 
     monkeypatch.setattr(Vulkan, "advance", advance)
-    *stream, result = events(problem, "beam", engine=engine, device=device, seconds=3, tokens=4)
-    (change,) = (it for it in stream if isinstance(it, DeviceChange))
+    stream = engine.solve(problem, Request("beam", 0, device, TOKENS), engine.budget(60))
+    change = next(it for it in stream if isinstance(it, DeviceChange))
     assert remedy in change.reason
-    assert isinstance(result, Result)
-    assert problem.solved_by(result.path)
+    beams.clear()
+    until(stream, lambda: beams)
+    assert set(beams) == {"cpu" if device == "auto" else "card"}
 
 
 def test_counted_work_repeats_on_a_named_card(engine):

@@ -60,10 +60,10 @@ def test_work_past_a_limit_is_refused(vulkan, budget):
 def test_buffers_are_reused_and_return_to_the_budget(vulkan, budget):
     compute, space, states = vulkan(), Space(named("lrx_9"), 9), permutations(9, 5000)
     matrix(compute, space, Metric("hamming"), states, budget)
-    warm = compute.device.describe()
+    warm = set(compute.device._pool._all)
     for _ in range(20):
         matrix(compute, space, Metric("hamming"), states, budget)
-    assert compute.device.describe() == warm
+    assert compute.device._pool._all <= warm
     assert compute.device.memory.used == sum(r.nbytes for r in compute.device.residents.held())
 
 

@@ -6,13 +6,13 @@ another user's job to end.
 """
 
 import math
-import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from cayleyd import gil
 from cayleyd.engine import Engine
 from cayleyd.memory import Memory, Portion
 from cayleyd.native.budget import Budget
@@ -25,9 +25,6 @@ RETRY_SECONDS = 0.1, 60.0
 """The least and the most that a refused client is told to wait."""
 HEADROOM = 2.0
 """Times its measured use, what is kept for a user. Less lets the others crowd it out for good."""
-SWITCH_ALONE, SWITCH_SHARED = 0.005, 0.0003
-"""How long a thread may keep the GIL from another. A quick solve needs it back hundreds of times,
-while a lone batch gains from fewer switches."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +142,7 @@ class Shares:
             account.meter.cores = level if users > 1 else 0
             account.meter.team = max(1, round(level / max(1, len(account.running))))
             account.memory.fair = self._memory.limit // (users + 1)
-        sys.setswitchinterval(SWITCH_SHARED if users > 1 else SWITCH_ALONE)
+        gil.hurry("users", users > 1)
 
 
 def _level(cores: float, claims: list[float]) -> float:

@@ -12,12 +12,13 @@ from time import monotonic
 
 import numpy as np
 
+from cayleyd import gil
 from cayleyd.compute import Card
 from cayleyd.compute.beams import Stride
 from cayleyd.errors import DeviceError, DeviceLost, Exhausted, OutOfTime, PastLimit
 from cayleyd.events import DeviceChange, Event
 from cayleyd.native.budget import Budget
-from cayleyd.schedule.gains import CARD
+from cayleyd.schedule.gains import CARD, Gains
 from cayleyd.schedule.slices import Epoch
 from cayleyd.schedule.solving import MOST_LOSSES, Context, News, Run, Solving
 from cayleyd.schedule.task import Pause, Search, Waiting
@@ -35,27 +36,35 @@ class Cards:
 
     def __init__(self, context: Context, budget: Budget) -> None:
         self._context, self._budget, self._losses = context, budget, 0
+        self._suited: dict[Gains, bool] = {}
 
     def lanes(self, shares: Claims, epoch: Epoch) -> list[Iterator[News]]:
         claims = [
-            (it, share * it.gains.card_lead) for it, share in shares if it.gains and it.for_cards
+            (it, share * it.gains.card_lead)
+            for it, share in shares
+            if it.gains and self._suits(it) and (not it.copies or any(it.copies.values()))
         ]
         seconds = epoch.size / self._budget.threads
         cards = self._context.compute.cards(seconds) if claims else ()
-        lanes = []
-        for number, card in enumerate(cards):
-            own = claims[number % len(claims) :: len(cards)]
-            for problem, _ in own:
-                problem.copies.setdefault(
-                    card.label, [Run(it.task, it.number) for it in problem.for_cards]
-                )
-            if own := [(it, claim) for it, claim in own if it.copies[card.label]]:
-                lanes.append(self._serve(card, own, monotonic() + seconds, epoch))
-        return lanes
+        for gains, suits in self._suited.items():
+            gains.on_cards = suits and bool(cards)
+        end = monotonic() + seconds
+        return [
+            self._serve(card, claims[number % len(claims) :: len(cards)], end, epoch)
+            for number, card in enumerate(cards)
+        ]
+
+    def _suits(self, problem: Solving) -> bool:
+        assert problem.gains is not None
+        if problem.gains not in self._suited:
+            tasks = self._context.tasks(problem.problem, problem.incumbent)
+            self._suited[problem.gains] = any(it.on_cards for it in tasks)
+        return self._suited[problem.gains]
 
     def _serve(self, card: Card, claims: Claims, end: float, epoch: Epoch) -> Iterator[News]:
         waiting, still = deque(claims), sum(claim for _, claim in claims)
         outlook = min(epoch.left, 4 * epoch.size) / still
+        gil.hurry(lane := object(), True)
         try:
             while waiting and (left := end - monotonic()) > 0 and not self._budget.expired:
                 members: list[tuple[Solving, float]] = []
@@ -64,13 +73,15 @@ class Cards:
                     problem, claim = waiting.popleft()
                     members.append((problem, own := max(LEAST_SECONDS, claim * a_claim)))
                     seconds, still = seconds + own, still - claim
-                    for run in problem.copies.get(card.label, ()):
+                    for run in problem.copies_for(card.label, self._context):
                         run.work.outlook = claim * outlook
                 yield from self._wave(card, members, min(left, seconds))
         except OutOfTime:
             pass
         except DeviceLost as loss:
             yield claims[0][0], self._recover(card, claims, loss)
+        finally:
+            gil.hurry(lane, False)
 
     def _wave(self, card: Card, members: Claims, seconds: float) -> Iterator[News]:
         whole = sum(own for _, own in members)

@@ -29,6 +29,8 @@ class Gains:
     leads: dict[str, float] = field(default_factory=dict)
     """For each task, the part of the shorter paths that it found."""
     open: int = 0
+    on_cards: bool = False
+    """Whether cards have been given these problems."""
     _roots: float = 0.0
     _saved: int = 0
     _finders: Counter[str] = field(default_factory=Counter)

@@ -81,7 +81,6 @@ class Solving:
     crowd: Callable[[], int] = lambda: 1
     _runs: list[Run] | None = None
     copies: dict[str, list[Run]] = field(default_factory=dict)
-    """For each card, its copies of the tasks."""
     _losses: int = 0
 
     @property
@@ -100,9 +99,12 @@ class Solving:
         """Frees what its paused tasks hold."""
         self._runs, self.copies = [], {}
 
-    @property
-    def for_cards(self) -> list[Run]:
-        return [run for run in self._runs or () if run.task.on_cards] if self.open else []
+    def copies_for(self, card: str, context: Context) -> list[Run]:
+        """That card's copies of the tasks that suit it, but for those that have ended."""
+        if card not in self.copies:
+            tasks = enumerate(context.tasks(self.problem, self.incumbent) if self.open else ())
+            self.copies[card] = [Run(task, number) for number, task in tasks if task.on_cards]
+        return self.copies[card]
 
     def absorb(self, event: Event, finder: str) -> bool:
         """Says whether it is news. A card's lane may call it while a core's does."""
@@ -144,7 +146,10 @@ class Solving:
         the others leave."""
         assert self._runs is not None and self.gains is not None
         runs = [it for it in self._runs if it.task.role not in (Role.ONCE, Role.FIRST)]
-        if context.compute.required and any(self.copies.values()):  # the named card has them
+        ended = self.copies and not any(self.copies.values())
+        if (
+            context.compute.required and self.gains.on_cards and not ended
+        ):  # the named card has them
             runs = [it for it in runs if not it.task.on_cards]
         odds = {run: self.gains.odds(run.task) for run in runs}
         whole = waiting = sum(odds.values())

@@ -53,7 +53,7 @@ def test_annealing_lowers_the_energy_that_a_replay_shows(size, coloured, screene
         assert np.array_equal(pieces.odd(word), pieces.odd(best))
 
 
-@pytest.mark.parametrize("size", [6, 7])
+@pytest.mark.parametrize("size", [6, 7, 12])
 @pytest.mark.parametrize("moves", ["given", "htm", "qtm", "stm"])
 def test_portable_annealing_gives_the_same_words(monkeypatch, instructions, size, moves):
     model = model_of(built_in(f"cube_{size}:{moves}"))

@@ -23,7 +23,6 @@ class Limits:
     staged: bool
     """Whether bytes reach the device's buffers by way of a mapped one."""
     ball_states: int
-    """A larger goal ball would shorten runs, but take a large part of a request to upload."""
     trips: int = 1 << 14
     """The loop trips of one thread. Lavapipe silently ends loops at four times as many."""
     staging_bytes: int = 1 << 26

@@ -83,11 +83,12 @@ class Survey:
         fits = self._layout.cells <= SHORT_CELLS and self._batch.space.labels <= SHORT_LABELS
         short = fits and self._trips_a_cell == 1 and len(queries) >= MANY_QUERIES
         short = short and self._sifting(count, short)[0] > 1
-        width = _entries(len(self._batch), *self._sifting(count, short))
+        chunk, kept = self._sifting(count, short)
+        width = _entries(len(self._batch), chunk, kept)
         for rows, aimed in self._bands(queries, width, plain=short):
             heads = [
                 self._closest(aimed, rows.stop - rows.start, stripe, count, short)
-                for stripe in self._stripes(self._entries)
+                for stripe in self._stripes(self._entries // kept * chunk)
             ]
             codes[rows] = np.sort(np.hstack(heads))[:, :count]
         return codes

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated
 
 import msgspec
 
+from cayleyd.compute import Cpu
 from cayleyd.compute.beams import MOST_CELLS
 from cayleyd.errors import BadInput, Exhausted, OutOfMemory, PastLimit
 from cayleyd.events import Event
@@ -51,6 +53,7 @@ def no_guide(_: Search) -> Iterator[BeamConfig]:
 
 def first_path(search: Search, guide: Configs) -> Iterator[Event]:
     """Two narrow runs, on what tables can be had at once. Nothing if no guide applies."""
+    search = replace(search, compute=Cpu())
     configs = _own(search, guide) or patterns.configs(search, lambda: 0)
     for width, config in zip((FIRST_WIDTH, WIDENING * FIRST_WIDTH), configs, strict=False):
         yield from run(search, config, width)
@@ -63,6 +66,7 @@ def improve(search: Search, guide: Configs, general: Configs) -> Steps:
 
 def once(search: Search, width: int, guide: Configs = no_guide) -> Iterator[Event]:
     """One run, on tables that are soon built. Nothing if no guide applies."""
+    search = replace(search, compute=Cpu())
     configs = _own(search, guide) or patterns.configs(search, lambda: SOON)
     for config in itertools.islice(configs, 1):
         yield from run(search, config, width)

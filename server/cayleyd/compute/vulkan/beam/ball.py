@@ -17,6 +17,8 @@ from cayleyd.native.budget import Budget
 
 SLOTS_A_STATE = 3
 MEMORY_SHARE = 0.1
+MOST_KEY_BYTES = 320 << 20
+"""More would save a step or two of a run, and take seconds to upload."""
 
 
 class Ball(NamedTuple):
@@ -29,6 +31,7 @@ class Ball(NamedTuple):
 
 def resident(device: Device, layout: TableLayout, budget: Budget) -> Resident[Ball]:
     room = min(device.limits.ball_states, MEMORY_SHARE * device.memory.limit / (8 * SLOTS_A_STATE))
+    room = min(room, MOST_KEY_BYTES / (8 * layout.ball.moves.words))
     depth = max(0, int(np.cumsum(layout.ball.sizes).searchsorted(room, "right")) - 1)
     upload = partial(_upload, device, layout, depth, budget)
     return device.residents.get(("ball", layout.scoring.problem, depth), upload, budget)

@@ -30,7 +30,7 @@ RUN = np.dtype(
 class Grid(IntEnum):
     """Where the workgroup counts of each pass lie."""
 
-    FORGET, SCORE, CUTOFF, TILES, TALLY = range(0, 60, 12)
+    SCORE, TILES, TALLY, CUTOFF = range(0, 48, 12)
 
 
 HEADER = np.dtype(

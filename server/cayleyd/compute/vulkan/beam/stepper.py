@@ -20,6 +20,8 @@ from cayleyd.native.budget import Budget
 
 CONTROL_BYTES = 1 << 19
 SPARE_STEPPERS = 4
+SEVERAL = 8
+"""Steps in one recording. The device idles for a moment between two."""
 
 
 class Member(NamedTuple):
@@ -43,7 +45,8 @@ class Stepper:
         self._device, self._tables = device, tables
         self._control = device.buffer(min(CONTROL_BYTES, device.limits.binding_bytes))
         self._opening = device.record([self._plan()])
-        self._step = self._recorded([it for stage in self._stages(1) for it in stage])
+        step = [it for stage in self._stages(1) for it in stage]
+        self._one, self._several = self._recorded(step), self._recorded(step * SEVERAL)
         self._cut: dict[int, list[list[Recording]]] = {}
 
     @property
@@ -59,7 +62,8 @@ class Stepper:
         device, runs = self._device, np.stack([it.run for it in members])
         device.write(self._control, self._message(runs, members, parts), 0, budget)
         if parts == 1:
-            recordings = [self._opening, *self._step * int(runs["steps"].max())]
+            severals, ones = divmod(int(runs["steps"].max()), SEVERAL)
+            recordings = [self._opening, *self._several * severals, *self._one * ones]
             seconds = device.submit(recordings, budget, used)
         else:
             if parts not in self._cut:
@@ -92,8 +96,9 @@ class Stepper:
         return np.frombuffer(counters + np.array(pages, np.uint64).tobytes(), np.uint8)
 
     def _recorded(self, dispatches: list[Dispatch]) -> list[Recording]:
-        firsts = range(0, len(dispatches), SETS)
-        return [self._device.record(dispatches[at : at + SETS], repeated=True) for at in firsts]
+        size = SETS if len({it.buffers for it in dispatches}) > SETS else len(dispatches)
+        firsts = range(0, len(dispatches), size)
+        return [self._device.record(dispatches[at : at + size], repeated=True) for at in firsts]
 
     def _stages(self, parts: int) -> Iterator[list[Dispatch]]:
         """One step."""
@@ -104,7 +109,7 @@ class Stepper:
             return Dispatch(Shader(name), control, self._constants(part), grid=grid)
 
         for part in every:
-            yield [dispatch("beam_forget", Grid.FORGET, part)] + [
+            yield [
                 Dispatch(shader, control + buffers, self._constants(part) + own, grid=Grid.SCORE)
                 for shader, buffers, own in tables.passes
             ]

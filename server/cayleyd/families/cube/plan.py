@@ -28,6 +28,8 @@ COPIES = 4
 """Rotated copies whose cores the runs start from: trades each core's length for their variety."""
 RUN_EFFORT = 0.0025
 """Times the cube of the number of orbits: past this, more runs pay as well as longer ones."""
+SMALL_SIZE, SMALL_SHARE = 5, 0.92
+"""With like centres, annealing leaves so little of these that insertion needs less of a round."""
 
 
 class CubePlan:
@@ -39,6 +41,8 @@ class CubePlan:
         if metric := search.metric:
             self.price *= BLOCK_PRICE if metric.blocks else metric.scale
         self._size = search.problem.puzzle.sizes[0]
+        if self._size <= SMALL_SIZE and not search.problem.distinct:
+            self.share = SMALL_SHARE
         self._pieces = Pieces(search.problem, self.layout)
         self._wings = max(0, self._size // 2 - 1)
         self._guide = self._pieces

@@ -17,16 +17,17 @@ def measure(client: Client, asked: argparse.Namespace) -> Iterator[list[object]]
     folder, name = Path(asked.puzzle), Path(asked.puzzle).name
     puzzle = str(folder / "puzzle_info.json") if folder.is_dir() else asked.puzzle
     states: Sequence[Any]
+    goal = list(range(client.info(puzzle).cells)) if asked.distinct else None
     if (folder / "test.csv").exists():
         states = [row.state for row in read_problems(folder / "test.csv").rows[-asked.rows :]]
     else:
-        states = client.scramble(puzzle, count=asked.rows, seed=1)
+        states = client.scramble(puzzle, goal=goal, count=asked.rows, seed=1)
     began = time.monotonic()
     if asked.warm:
-        client.warm(puzzle, time=asked.warm)
+        client.warm(puzzle, goal=goal, time=asked.warm)
     warmed = round(time.monotonic() - began)
     for seconds in asked.seconds:
-        results = [client.solve(puzzle, state, time=seconds) for state in states]
+        results = [client.solve(puzzle, state, goal=goal, time=seconds) for state in states]
         lengths = [result.length for result in results if result.length is not None]
         solved, memory = f"{len(lengths)} of {len(states)}", gigabytes(peak_memory(client))
         yield [name, warmed, seconds, solved, f"{fmean(lengths):.2f}", max(lengths), memory]
@@ -51,6 +52,7 @@ if __name__ == "__main__":
     parser.add_argument("--rows", type=int, default=10)
     parser.add_argument("--seconds", type=float, nargs="+", default=[10], help="for each row")
     parser.add_argument("--warm", type=float, default=0, help="the most seconds of warming")
+    parser.add_argument("--distinct", action="store_true", help="tell all stickers apart")
     parser.add_argument("--twophase", type=Path, help="an installed rob-twophase, for cube_3:htm")
     arguments = parser.parse_args()
     header = ["Puzzle", "Warmed, s", "Seconds each", "Solved", "Mean", "Longest", "Peak memory"]

@@ -19,6 +19,7 @@ from cayleyd.puzzles.pieces import pieces
 SIZE = 4
 FACE = SIZE * SIZE
 WIDE, OTHER_WIDE, WHOLE = (0, 1), (2, 3), (0, 1, 2, 3)
+BLOCKS = WIDE, (0,), (SIZE - 1,)
 
 
 class Turn(NamedTuple):
@@ -38,9 +39,12 @@ class Turn(NamedTuple):
             return 3
         return 1 + (self.axis == 0) if self.layers == WIDE else 3 - (self.axis == 0)
 
+    def follows(self, last: "Turn") -> bool:
+        """Turns that commute are made in one order."""
+        return self.axis != last.axis or BLOCKS.index(self.layers) > BLOCKS.index(last.layers)
 
-TURNS = [Turn(*it) for it in product(range(AXES), (WIDE, (0,), (SIZE - 1,)), (1, 2, 3))]
-"""Those that commute are made in this order."""
+
+TURNS = [Turn(*it) for it in product(range(AXES), BLOCKS, (1, 2, 3))]
 
 
 class Frame:
@@ -135,7 +139,7 @@ class Frame:
 
     @cached_property
     def _blocks(self) -> dict[Turn, Permutation]:
-        blocks = product(range(AXES), (WIDE, OTHER_WIDE, WHOLE, (0,), (SIZE - 1,)), (1, 2, 3))
+        blocks = product(range(AXES), (*BLOCKS, OTHER_WIDE, WHOLE), (1, 2, 3))
         return {Turn(*it): self.permutation(Turn(*it).word) for it in blocks}
 
     @cached_property

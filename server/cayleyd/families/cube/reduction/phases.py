@@ -27,7 +27,8 @@ TABLES_WORK = 4.0
 NODE_WORK = 240e-9, 120e-9, 500e-9
 ENDS_A_UNIT = 40_000, 2500, 0
 """Of each phase, for the work of the whole search."""
-LEAST_ENDS = 1000, 60, 1
+LEAST_ENDS, MOST_EFFORT = (1000, 60, 1), 1.0
+"""More ends gain little: seven times as many saved a sixth of a move."""
 PARTS, CHUNK = 16, (1, 16, 2)
 """So many chunks of so many states are searched between looks at how many ends there are."""
 SPREAD = 1 << 14
@@ -48,7 +49,9 @@ class Phases:
     def reduced(self, cubes: Cubes, effort: float, work: Work, budget: Budget) -> Cubes:
         """One or more, shortest first."""
         for phase, (a_unit, least) in enumerate(zip(ENDS_A_UNIT, LEAST_ENDS, strict=True)):
-            cubes = self._ends(phase, cubes, max(least, int(a_unit * effort)), work, budget)
+            cubes = self._ends(
+                phase, cubes, max(least, int(a_unit * min(effort, MOST_EFFORT))), work, budget
+            )
         return cubes
 
     def _ends(self, phase: int, cubes: Cubes, wanted: int, work: Work, budget: Budget) -> Cubes:
@@ -78,21 +81,13 @@ def build(budget: Budget) -> Phases:
     cube = frame()
     opposite = [sorted(set(range(6)) - set(_belt(axis))) for axis in range(3)]
     colours = opposite[0], [opposite[0][0], *opposite[1]], [it[0] for it in opposite]
-    layers = [(it.axis, it.layers) for it in TURNS]
-    follows = [
-        _bits(
-            m
-            for m, it in enumerate(TURNS)
-            if it.axis != axis or (layers[m] != (axis, own) and m > move)
-        )
-        for move, (axis, own) in enumerate([*layers, (-1, ())])
-    ]
+    after = [_bits(m for m, it in enumerate(TURNS) if it.follows(last)) for last in TURNS]
     allowed = [_bits(m for m, it in enumerate(TURNS) if it.phases > phase) for phase in range(3)]
     kernel = Reduction(
         cube.sources(cube.centres, cube.moves),
         cube.sources(cube.wings, cube.moves),
         list(map(is_odd, cube.sources(cube.corners, cube.moves))),
-        follows,
+        [*after, _bits(range(len(TURNS)))],
         [*allowed, _bits(m for m, it in enumerate(TURNS) if it.layers != WIDE)],
         list(map(_bits, colours)),
         budget.memory,

@@ -123,12 +123,8 @@ class Training:
         lessons, began = self._lessons, budget.elapsed
         kind, size = (Lessons, lessons.weights, len(seeds)), len(self._waiting) * len(seeds)
         device, record = compute.assign(kind, size, budget)
-        asked = (
-            (weights * NAT).astype(np.int32),
-            pulls(WALK_RATE * math.sqrt(self._scale) * left),
-            seeds,
-            budget,
-        )
+        fixed, rate = (weights * NAT).astype(np.int32), WALK_RATE * math.sqrt(self._scale) * left
+        asked = fixed, pulls(rate), seeds, budget
         try:
             learners[device.name] = learners.get(device.name) or device.learner(lessons, budget)
             changes = learners[device.name](*asked)

@@ -11,7 +11,8 @@ from cayleyd.arrays import Word
 from cayleyd.compute.beams import Stride, TableLayout, Widths
 from cayleyd.compute.vulkan.beam import ball, storage
 from cayleyd.compute.vulkan.beam.control import FORGOTTEN, Capacity, new_run
-from cayleyd.compute.vulkan.beam.stepper import Member, resident_guide
+from cayleyd.compute.vulkan.beam.guide import resident_guide
+from cayleyd.compute.vulkan.beam.stepper import Member
 from cayleyd.compute.vulkan.commands import NONE
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.errors import OutOfMemory, PastLimit
@@ -124,9 +125,8 @@ class ResidentBeam:
         tables, count = self._guide.value.tables, int(self._run["count"])
         states = max(count, min(self._width, count * tables.moves))
         a_state = max(1 / tables.tile_parents, tables.moves / tables.tile_size)
-        groups = (
-            max((max(count, self._room) + 4) * a_state, int(self._run["slots"]) / FORGOTTEN) + 1
-        )
+        forgetting = int(self._run["slots"]) / FORGOTTEN
+        groups = 1 + max(forgetting, (max(count, self._room) + 4) * a_state)
         needed = max(min(MOST_PARTS, states / fitting), groups / self._device.limits.groups)
         return 1 << (math.ceil(needed) - 1).bit_length()
 

@@ -1,25 +1,20 @@
 """Takes the steps of some runs of one guide, in dispatches that they share."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cayleyd.compute.beams import Scoring
 from cayleyd.compute.vulkan.beam.control import ARRAYS, HEADER, RUN, Grid
-from cayleyd.compute.vulkan.beam.tables import Tables, upload
+from cayleyd.compute.vulkan.beam.tables import Tables
 from cayleyd.compute.vulkan.commands import Dispatch, Shader
 from cayleyd.compute.vulkan.device import Device
-from cayleyd.compute.vulkan.pacing import SPEED_UP, SUBMISSION_SECONDS
 from cayleyd.compute.vulkan.pages import page_bits
 from cayleyd.compute.vulkan.recording import SETS, Recording
-from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.native.budget import Budget
 
 CONTROL_BYTES = 1 << 19
-SPARE_STEPPERS = 4
 SEVERAL = 8
 """Steps in one recording. The device idles for a moment between two."""
 
@@ -127,54 +122,6 @@ class Stepper:
         return Dispatch(Shader("beam_plan"), (self._control,), self._constants(0), 1)
 
     def _constants(self, part: int) -> tuple[int, ...]:
-        tables = self._tables
-        return (
-            0,
-            0,
-            page_bits(self._device),
-            tables.moves,
-            tables.tile_size,
-            tables.tile_parents,
-            part,
-        )
-
-
-class ResidentGuide:
-    """A guide's tables, its idle steppers, and the pace that they have shown."""
-
-    def __init__(self, device: Device, tables: Tables) -> None:
-        self._device, self.tables = device, tables
-        self._idle = [Stepper(device, tables)]
-        self.rate = device.limits.first_work / tables.trips / SUBMISSION_SECONDS
-        """States a second."""
-
-    @property
-    def fitting(self) -> int:
-        """The states of one submission."""
-        most = self._device.limits.work // self.tables.trips
-        return max(1, min(most, int(self.rate * SUBMISSION_SECONDS)))
-
-    def note(self, states: float, seconds: float) -> None:
-        """A few states are slow for want of others, and so count only if they were fast."""
-        rate = states / seconds
-        if rate > self.rate or seconds > SUBMISSION_SECONDS / 2:
-            self.rate = max(self.rate / SPEED_UP, rate)
-
-    @contextmanager
-    def stepper(self) -> Iterator[Stepper]:
-        """One that fails may still be running, and is not used again."""
-        try:
-            stepper = self._idle.pop()
-        except IndexError:
-            stepper = Stepper(self._device, self.tables)
-        yield stepper
-        if len(self._idle) < SPARE_STEPPERS:
-            self._idle.append(stepper)
-
-
-def resident_guide(device: Device, scoring: Scoring, budget: Budget) -> Resident[ResidentGuide]:
-    def made() -> Resident[ResidentGuide]:
-        guide = ResidentGuide(device, upload(device, scoring, budget))
-        return Resident(guide, scoring.description, guide.tables.nbytes)
-
-    return device.residents.get(("guide", scoring.identity), made, budget)
+        tables, no_threads = self._tables, (0, 0)
+        sizes = page_bits(self._device), tables.moves, tables.tile_size, tables.tile_parents
+        return *no_threads, *sizes, part

@@ -22,6 +22,8 @@ PLACES_BYTES = 12 << 10
 """Of shared memory, for the tokens of the parents that a workgroup scores."""
 LARGEST_TILE, MOVES_A_QUAD = 4096, 6
 """A thread of beam_claim.comp takes a quad for every so many moves, so that about one is chosen."""
+MOST_HASH_TRIPS = 13_000
+"""With phases it hashes up to four children, and lavapipe ends loops at 65,535 trips in all."""
 
 
 class Pass(NamedTuple):
@@ -57,55 +59,57 @@ def upload(device: Device, scoring: Scoring, budget: Budget) -> Tables:
     count, phases = len(tokens.homes), scoring.phases
     lanes = min(MOST_LANES, max(4, 1 << item_bits(moves)))
     parents = min(4 * GROUP // lanes, 1 << (PLACES_BYTES // count).bit_length() - 1)
-    tile_size = min(LARGEST_TILE, 4 * GROUP * max(1, moves // MOVES_A_QUAD))
-    hashing = count + sum(len(elements) + count for it in phases[:-1] for _, elements in it.chain)
-    if len(phases) > 1:
-        tile_size = 4 * GROUP
-        if hashing > 0xFFFF // 5:
-            raise PastLimit("the phases' subgroups are too large for the Vulkan device")
-
-    def uploaded(*arrays: NDArray[Any]) -> tuple[DeviceBuffer, ...]:
-        return tuple(device.upload(it, budget) for it in arrays)
-
+    quads = max(1, moves // MOVES_A_QUAD) if len(phases) == 1 else 1
+    a_hash = count + sum(len(elements) + count for it in phases[:-1] for _, elements in it.chain)
+    if a_hash > MOST_HASH_TRIPS:
+        raise PastLimit("the phases' subgroups are too large for the Vulkan device")
     shape = moves, count, cells, len(phases), item_bits(tokens.row_bytes)
-    barred = np.pad(np.stack([it.barred for it in phases]), ((0, 0), (0, 0), (0, -moves % 32)))
-    steps, *common = uploaded(
-        scoring.steps.T.astype(np.uint8), np.packbits(barred, 2, "little"), tokens.likes()
-    )
-    passes: list[Pass] = []
-    for number, phase in enumerate(phases):
-        size, entry_bytes = (
-            max(len(it.tokens) for it in phase.views),
-            phase.views[0].entries.shape[1],
-        )
-        shader = Shader("beam_score", (*shape, parents, lanes, size, entry_bytes, scoring.ordered))
-        step = max(1, device.limits.trips // (size + 2))
-        for entries, views, bases in _lay_out(device, phase.views, budget):
-            records, digits = zip(*(tokens.translated(it, size) for it in views), strict=True)
-            own = uploaded(
-                np.column_stack([bases, records]).astype(np.uint32),
-                np.stack(digits),
-                np.array([it.lanes for it in views], np.uint32),
-            )
-            buffers, zero = (steps, *common, *own, entries), entries.size // entry_bytes - 1
-            for first in range(0, len(views), step):
-                ranged, fresh = (number, first, min(first + step, len(views))), not passes
-                passes += [
-                    Pass(shader, buffers, (*ranged, move, zero, fresh))
-                    for move in range(0, moves, lanes)
-                ]
-    trips = hashing + max(len(it.views) for it in phases) * (lanes + 8)
+    steps = device.upload(scoring.steps.T.astype(np.uint8), budget)
     return Tables(
         tokens,
         moves,
         shape,
-        tile_size,
-        parents,
-        trips,
-        steps,
-        uploaded(*_hashing(scoring, tokens)),
-        passes,
+        tile_size=min(LARGEST_TILE, 4 * GROUP * quads),
+        tile_parents=parents,
+        trips=a_hash + max(len(it.views) for it in phases) * (lanes + 8),
+        steps=steps,
+        hashing=tuple(device.upload(it, budget) for it in _hashing(scoring, tokens)),
+        passes=list(_passes(device, scoring, tokens, (*shape, parents, lanes), steps, budget)),
     )
+
+
+def _passes(
+    device: Device,
+    scoring: Scoring,
+    tokens: RowTokens,
+    shape: tuple[int, ...],
+    steps: DeviceBuffer,
+    budget: Budget,
+) -> Iterator[Pass]:
+    """One for each phase, binding of entries, run of views and run of moves."""
+    moves, lanes, fresh = len(scoring.steps), shape[-1], True
+    barred = np.pad([it.barred for it in scoring.phases], ((0, 0), (0, 0), (0, -moves % 32)))
+    common = [
+        device.upload(it, budget) for it in (np.packbits(barred, 2, "little"), tokens.likes())
+    ]
+    for number, phase in enumerate(scoring.phases):
+        size = max(len(it.tokens) for it in phase.views)
+        entry_bytes, step = (
+            phase.views[0].entries.shape[1],
+            max(1, device.limits.trips // (size + 2)),
+        )
+        shader = Shader("beam_score", (*shape, size, entry_bytes, scoring.ordered))
+        for entries, views, bases in _lay_out(device, phase.views, budget):
+            records, digits = zip(*(tokens.translated(it, size) for it in views), strict=True)
+            based = np.column_stack([bases, records]).astype(np.uint32)
+            own = based, np.stack(digits), np.array([it.lanes for it in views], np.uint32)
+            buffers = steps, *common, *(device.upload(it, budget) for it in own), entries
+            zero = entries.size // entry_bytes - 1
+            for first in range(0, len(views), step):
+                end = min(first + step, len(views))
+                for move in range(0, moves, lanes):
+                    yield Pass(shader, buffers, (number, first, end, move, zero, fresh))
+                fresh = False
 
 
 def _lay_out(

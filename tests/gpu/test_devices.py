@@ -11,7 +11,7 @@ from cayleyd.compute import Cpu, Devices
 from cayleyd.compute.automatic import Automatic
 from cayleyd.compute.beams import Widths
 from cayleyd.compute.costs import Costs
-from cayleyd.engine import Comparison, Request, Row
+from cayleyd.engine import Comparison, Request, Row, speed
 from cayleyd.errors import BadInput, DeviceError, PastLimit
 from cayleyd.events import DeviceChange, Solution
 from cayleyd.families.recognise import named
@@ -204,3 +204,12 @@ def test_the_doctor_notices_a_shader_that_does_nothing(engine, monkeypatch, shad
     (failed,) = (check for check in engine.doctor(engine.budget(60)) if not check.passed)
     assert failed.subject.endswith(subject)
     assert "driver" in failed.detail
+
+
+def test_the_doctor_times_each_width_that_is_within_reach(engine, monkeypatch):
+    monkeypatch.setattr(speed, "WIDTHS", (64, 256, 1 << 31))
+    monkeypatch.setattr(speed, "TOKENS", 3)
+    timed = [it for it in engine.doctor(engine.budget(60), benchmark=True) if "width" in it.subject]
+    name = engine._devices.vulkan(0).device.adapter.name
+    assert [it.detail.count("million") for it in timed] == [2, 2, 0]
+    assert all(it.passed and name in it.detail for it in timed)

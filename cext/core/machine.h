@@ -13,6 +13,9 @@
 #define CAYLEY_AVX2 __attribute__((target("avx2,bmi2,popcnt")))
 #define CAYLEY_AVX512 \
   __attribute__((target("avx2,bmi2,popcnt,avx512f,avx512bw,avx512vl,avx512vbmi,avx512vnni")))
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define CAYLEY_NEON
 #endif
 
 namespace cayley {
@@ -27,10 +30,13 @@ inline bool has_vectors() {
 #endif
 }
 
-enum Instructions { kPortable, kAvx2, kAvx512 };
+enum Instructions { kPortable, kAvx2, kAvx512, kNeon };
 
 // AVX-512 pays only with VBMI's byte permutes. CAYLEY_NO_AVX512 leaves it out, for tests of AVX2.
 inline Instructions best_instructions() {
+#ifdef CAYLEY_NEON
+  if (!std::getenv("CAYLEY_PORTABLE")) return kNeon;
+#endif
   if (!has_vectors()) return kPortable;
 #ifdef CAYLEY_AVX512
   if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vl") &&

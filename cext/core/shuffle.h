@@ -153,6 +153,36 @@ inline void expand_small_vector(Packing, const uint8_t*, int, const uint64_t*, i
 
 #endif
 
+#ifdef CAYLEY_NEON
+
+// As `look_up`, for `count` rounded up to 16. The table is read in steps of 64 bytes.
+inline void look_up_neon(const uint8_t* table, int size, const uint8_t* indices, int count,
+                         uint8_t* target) {
+  for (int at = 0; at < count; at += 16) {
+    const uint8x16_t index = vld1q_u8(indices + at);
+    uint8x16_t found = vdupq_n_u8(0);
+    for (int first = 0; first < size; first += 64)
+      found = vqtbx4q_u8(found, vld1q_u8_x4(table + first), vsubq_u8(index, vdupq_n_u8(first)));
+    vst1q_u8(target + at, found);
+  }
+}
+
+// Sixteen rows of sixteen bytes.
+inline void transpose_neon(const uint8_t* from, int from_stride, uint8_t* to, int to_stride) {
+  uint8x16_t rows[16], mixed[16];
+  for (int i = 0; i < 16; ++i) rows[i] = vld1q_u8(from + i * from_stride);
+  for (int round = 0; round < 4; ++round) {  // each is a perfect shuffle
+    for (int i = 0; i < 8; ++i) {
+      mixed[2 * i] = vzip1q_u8(rows[i], rows[i + 8]);
+      mixed[2 * i + 1] = vzip2q_u8(rows[i], rows[i + 8]);
+    }
+    for (int i = 0; i < 16; ++i) rows[i] = mixed[i];
+  }
+  for (int i = 0; i < 16; ++i) vst1q_u8(to + i * to_stride, rows[i]);
+}
+
+#endif
+
 // target[i] = table[indices[i]] for `count` bytes, a multiple of 64. The table has room for 256
 // bytes, and every index is below `size`. The target may be the indices, but not the table.
 inline void look_up(const uint8_t* table, int size, const uint8_t* indices, int count, uint8_t* target,
@@ -160,6 +190,8 @@ inline void look_up(const uint8_t* table, int size, const uint8_t* indices, int 
 #ifdef CAYLEY_AVX2
   if (instructions == kAvx512) return look_up_wide(table, (size + 15) / 16, indices, count, target);
   if (instructions == kAvx2) return look_up_vector(table, (size + 15) / 16, indices, count, target);
+#elif defined(CAYLEY_NEON)
+  if (instructions == kNeon) return look_up_neon(table, size, indices, count, target);
 #endif
   for (int i = 0; i < count; ++i) target[i] = table[indices[i]];
 }
@@ -172,6 +204,10 @@ inline void transpose(const uint8_t* rows, int count, int stride, uint8_t* colum
   for (; instructions != kPortable && row + 16 <= count; row += 16)
     for (int at = 0; at < stride; at += 32)
       transpose_tile(rows + row * stride + at, stride, columns + at * column_stride + row, column_stride);
+#elif defined(CAYLEY_NEON)
+  for (; instructions == kNeon && row + 16 <= count; row += 16)
+    for (int at = 0; at < stride; at += 16)
+      transpose_neon(rows + row * stride + at, stride, columns + at * column_stride + row, column_stride);
 #endif
   for (; row < count; ++row)
     for (int at = 0; at < stride; ++at) columns[at * column_stride + row] = rows[row * stride + at];

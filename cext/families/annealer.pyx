@@ -20,7 +20,7 @@ from libcpp.vector cimport vector
 from cayleyd.native.budget cimport Budget
 from cayleyd.native.crossings cimport (
     Crossing, CrossingKernels, Crossings, Geometry, Origins, Passage, Proposal, Rows, added_moves,
-    cell_of, crossing_kernels, kLanes,
+    cell_of, crossing_kernels, kGaps,
 )
 from cayleyd.native.machine cimport mix, share
 from cayleyd.native.random cimport draw
@@ -377,7 +377,7 @@ cdef class Annealer:
         if mark != UNMARKED:
             sweep.passed.push_back(Screened(mark, layer, noise))
             return
-        cdef int turns = single or pair // kLanes, lane = pair % kLanes
+        cdef int turns = single or pair // kGaps, lane = pair % kGaps
         if not single:
             turn_back(sweep, own, lane, turns)
             self.add(sweep.ahead, sweep.starts[1 + lane], Turn(layer, axis, -turns & 3, UNMARKED))

@@ -1,5 +1,5 @@
-// What turns of one layer of a cube would do to the orbits that it crosses, as AVX2, as AVX-512
-// and as portable loops that give the same answers.
+// What turns of one layer of a cube would do to the orbits that it crosses, as AVX2, AVX-512, NEON
+// and portable loops that all give the same answers.
 //
 // A *row* holds a byte for each cell of an orbit, padded to 32 with cells that never move. Cells
 // are named by *codes*, which either kind of byte shuffle takes as they are: 0 to 15, and then 144 to
@@ -15,7 +15,7 @@
 
 namespace cayley {
 
-constexpr int kLanes = 8;          // later gaps of the path that are weighed at once
+constexpr int kGaps = 8;           // later gaps of the path that are weighed at once, a lane each
 constexpr int kLargestSmall = 11;  // of the cubes whose proposals have `acting`
 constexpr uint8_t kOutside = 128;  // as a place, not in the layer
 
@@ -76,7 +76,7 @@ struct Proposal {
   const uint8_t* weights;  // by orbit: sixteenths of a move for each right piece
   Origins* origins;        // three an orbit
   float toll, heat;        // in sixteenths too
-  const float* noise;      // three times kLanes
+  const float* noise;      // three times kGaps
 
   float gain;      // to beat, and then that of the winner
   int singles[4];  // the weight that d turns here gain on their own
@@ -93,14 +93,26 @@ inline float added_moves(const Proposal& p, int gap, int d) {
   return added;
 }
 
-// Sets `gain`, and returns kLanes * d + lane, or 0 if no gain beats it.
+// Sets `gain`, and returns kGaps * d + lane, or 0 if no gain beats it.
 inline int winner(Proposal& p, const float* gains) {
   int chosen = 0;
   for (int d = 1; d < 4; ++d)
     for (int lane = 0; lane < p.lanes; ++lane)
-      if (const float gain = gains[kLanes * (d - 1) + lane]; gain > p.gain)
-        p.gain = gain, chosen = kLanes * d + lane;
+      if (const float gain = gains[kGaps * (d - 1) + lane]; gain > p.gain)
+        p.gain = gain, chosen = kGaps * d + lane;
   return chosen;
+}
+
+// From what each lane's turns back gain, by their number.
+inline int best_portable(Proposal& p, const int (*sums)[kGaps]) {
+  float gains[3 * kGaps];
+  for (int d = 1; d < 4; ++d)
+    for (int lane = 0; lane < kGaps; ++lane) {
+      const int i = kGaps * (d - 1) + lane;
+      const float added = added_moves(p, 0, d) + added_moves(p, lane + 1, 4 - d);
+      gains[i] = float(sums[d][lane] + p.singles[d]) - p.toll * added + p.heat * p.noise[i];
+    }
+  return winner(p, gains);
 }
 
 inline void turn_portable(Crossings crossings, Rows* rows, int have_turns, int want_turns) {
@@ -130,7 +142,7 @@ inline int weigh_portable(Proposal& p) {
         codes[k] = at->action->sources[passage.turns][cell_of(codes[k])];
     }
   }
-  int sums[4][kLanes] = {};
+  int sums[4][kGaps] = {};
   std::memset(p.singles, 0, sizeof p.singles);
   for (const Crossing* at = own.begin; at < own.end; ++at) {
     const Rows& rows = p.rows[at->orbit];
@@ -150,14 +162,7 @@ inline int weigh_portable(Proposal& p) {
       }
     }
   }
-  float gains[3 * kLanes];
-  for (int d = 1; d < 4; ++d)
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const int i = kLanes * (d - 1) + lane;
-      const float added = added_moves(p, 0, d) + added_moves(p, lane + 1, 4 - d);
-      gains[i] = float(sums[d][lane] + p.singles[d]) - p.toll * added + p.heat * p.noise[i];
-    }
-  return winner(p, gains);
+  return best_portable(p, sums);
 }
 
 #ifdef CAYLEY_AVX2
@@ -215,11 +220,11 @@ CAYLEY_AVX2 __attribute__((always_inline)) inline int best_of(Proposal& p, const
     const __m256i alone = _mm256_permutevar8x32_epi32(singles, _mm256_set1_epi32(d));
     const __m256i gained = _mm256_add_epi32(sums[d - 1], alone);
     gains[d - 1] = _mm256_cvtepi32_ps(gained) - p.toll * added +
-                   p.heat * _mm256_loadu_ps(p.noise + kLanes * (d - 1));
+                   p.heat * _mm256_loadu_ps(p.noise + kGaps * (d - 1));
     beats = _mm256_or_ps(beats, _mm256_cmp_ps(gains[d - 1], _mm256_set1_ps(p.gain), _CMP_GT_OQ));
   }
   if (!(_mm256_movemask_ps(beats) & ((1 << p.lanes) - 1))) return 0;
-  float spilled[3 * kLanes];
+  float spilled[3 * kGaps];
   std::memcpy(spilled, gains, sizeof spilled);
   return winner(p, spilled);
 }
@@ -342,6 +347,76 @@ CAYLEY_AVX512 inline int weigh_permuting(Proposal& p) {
   return best_of(p, sums, misses);
 }
 
+#elif defined(CAYLEY_NEON)
+
+inline uint8x16_t pick(uint8x16x2_t row, uint8x16_t codes) {
+  return vqtbl2q_u8(row, vandq_u8(codes, vdupq_n_u8(31)));
+}
+
+inline uint8x16x2_t pick(uint8x16x2_t row, uint8x16x2_t codes) {
+  return {pick(row, codes.val[0]), pick(row, codes.val[1])};
+}
+
+// How many of each four bytes are equal.
+inline int32x4_t matches(uint8x16_t ours, uint8x16_t theirs) {
+  return vreinterpretq_s32_u32(vpaddlq_u16(vpaddlq_u8(vshrq_n_u8(vceqq_u8(ours, theirs), 7))));
+}
+
+inline void turn_neon(Crossings crossings, Rows* rows, int have_turns, int want_turns) {
+  for (const Crossing* at = crossings.begin; at < crossings.end; ++at) {
+    uint8_t *const have = rows[at->orbit].have, *const want = rows[at->orbit].want;
+    vst1q_u8_x2(have, pick(vld1q_u8_x2(have), vld1q_u8_x2(at->action->sources[have_turns])));
+    vst1q_u8_x2(want, pick(vld1q_u8_x2(want), vld1q_u8_x2(at->action->sources[want_turns])));
+  }
+}
+
+inline int weigh_neon(Proposal& p) {
+  const uint8x16_t fours = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
+  const uint8x16_t turn = {3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14};
+  const Crossings own = p.overlaps[p.layer];
+  for (const Crossing* at = own.begin; at < own.end; ++at)
+    std::memcpy(p.origins[3 * at->orbit + at->cycle].codes, at->action->cycles[at->cycle], 32);
+  p.traced = 0;
+  for (int i = p.passage_count; i--;) {
+    const Passage passage = p.passages[i];
+    const Crossings shared = p.overlaps[passage.layer];
+    p.traced += shared.end - shared.begin;
+    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
+      const uint8x16x2_t sources = vld1q_u8_x2(at->action->sources[passage.turns]);
+      for (int half = 0; half < 2; ++half) {
+        uint8_t* const codes = p.origins[3 * at->orbit + at->cycle].codes + 16 * half;
+        const uint8x16_t lanes = vaddq_u8(fours, vdupq_n_u8(4 * half)), old = vld1q_u8(codes);
+        vst1q_u8(codes, vbslq_u8(vcgeq_u8(lanes, vdupq_n_u8(passage.first_lane)), pick(sources, old), old));
+      }
+    }
+  }
+
+  int32x4_t right = vdupq_n_s32(0), gained[4][2] = {};
+  for (const Crossing* at = own.begin; at < own.end; ++at) {
+    const Action& action = *at->action;
+    const uint8x16x2_t have = vld1q_u8_x2(p.rows[at->orbit].have), want = vld1q_u8_x2(p.rows[at->orbit].want);
+    const uint8x16x2_t codes = vld1q_u8_x2(p.origins[3 * at->orbit + at->cycle].codes);
+    const uint8x16x2_t wanted = pick(want, codes);
+    const int weight = p.weights[at->orbit];
+    const uint8x16_t alone = pick(have, vld1q_u8(action.rotated[at->cycle]));
+    right = vmlaq_n_s32(right, matches(alone, pick(want, vld1q_u8(action.cycles[at->cycle]))), weight);
+    uint8x16x2_t turned = wanted;
+    for (int d = 1; d < 4; ++d) {
+      const uint8x16x2_t labels = pick(pick(have, vld1q_u8_x2(action.sources[d])), codes);
+      for (int half = 0; half < 2; ++half) {
+        turned.val[half] = vqtbl1q_u8(turned.val[half], turn);
+        const int32x4_t change = vsubq_s32(matches(labels.val[half], turned.val[half]),
+                                           matches(labels.val[half], wanted.val[half]));
+        gained[d][half] = vmlaq_n_s32(gained[d][half], change, weight);
+      }
+    }
+  }
+  int sums[4][kGaps];
+  std::memcpy(sums, gained, sizeof sums);
+  vst1q_s32(p.singles, vsubq_s32(right, vdupq_laneq_s32(right, 0)));
+  return best_portable(p, sums);
+}
+
 #endif
 
 struct CrossingKernels {
@@ -354,6 +429,8 @@ inline CrossingKernels crossing_kernels(int size) {
   if (best_instructions() == kAvx512)
     return {size <= kLargestSmall ? weigh_permuting<true> : weigh_permuting<false>, turn_vector};
   if (has_vectors()) return {weigh_vector, turn_vector};
+#elif defined(CAYLEY_NEON)
+  if (best_instructions() == kNeon) return {weigh_neon, turn_neon};
 #endif
   return {weigh_portable, turn_portable};
 }

@@ -3,7 +3,7 @@ from libcpp.vector cimport vector
 
 
 cdef extern from "crossings.h" namespace "cayley" nogil:
-    const int kLanes
+    const int kGaps
     const int kLargestSmall
     const uint8_t kOutside
     uint8_t code_of(int cell) noexcept

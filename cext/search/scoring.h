@@ -1,4 +1,4 @@
-// Pattern table look-ups for a block of states, as a portable loop, AVX2 and AVX-512.
+// Pattern table look-ups for a block of states, as a portable loop, AVX2, AVX-512 and NEON.
 //
 // A table's entry holds a byte for each move: the distance *after* that move. One cache line then
 // scores all the children of a state.
@@ -118,25 +118,6 @@ CAYLEY_AVX2 inline void combine_entries(const View& view, const uint32_t* offset
   }
 }
 
-// While one view's entries are read, those of the next are prefetched.
-template <bool Largest>
-CAYLEY_AVX2 inline void consult_vector(const View* views, int size, const uint8_t* places, int count,
-                                       uint16_t* totals) {
-  uint32_t offsets[2][kBlock];
-  locate_vector(views[0], places, count, offsets[0]);
-  for (int v = 0; v < size; ++v) {
-    const int next = v + 1 < size ? v + 1 : v;
-    if (next != v) locate_vector(views[next], places, count, offsets[next & 1]);
-    const int bytes = views[v].reach;
-    const auto combine = bytes == 4    ? combine_entries<Largest, 4>
-                         : bytes == 8  ? combine_entries<Largest, 8>
-                         : bytes == 16 ? combine_entries<Largest, 16>
-                         : bytes == 32 ? combine_entries<Largest, 32>
-                                       : combine_entries<Largest, 64>;
-    combine(views[v], offsets[v & 1], count, totals, views[next].entries, offsets[next & 1]);
-  }
-}
-
 CAYLEY_AVX2 inline uint32_t within_vector(const uint16_t* totals, uint16_t cutoff) {
   const __m256i most = _mm256_set1_epi16(cutoff), *const halves = reinterpret_cast<const __m256i*>(totals);
   const __m256i low = _mm256_cmpeq_epi16(_mm256_max_epu16(halves[0], most), most);
@@ -202,6 +183,89 @@ CAYLEY_AVX512 inline int consult_wide(const View* views, int size, const uint8_t
   return whole;
 }
 
+#elif defined(CAYLEY_NEON)
+
+inline void locate_vector(const View& view, const uint8_t* places, int count, uint32_t* offsets) {
+  uint8_t digits[kMostTokens][kBlock];
+  for (int t = 0; t < view.size; ++t)
+    look_up_neon(view.digits[t], 16 * view.blocks[t], places + view.tokens[t] * kPlaceStride, count,
+                 digits[t]);
+  for (int i = 0; i < count; i += 8) {
+    uint32x4_t low = vdupq_n_u32(0), high = low;
+    for (int t = 0; t < view.size; ++t) {
+      const uint16x8_t digit = vmovl_u8(vld1_u8(digits[t] + i));
+      const uint32_t scale = t + 1 < view.size ? view.radices[t + 1] : view.entry_bytes;
+      low = vmulq_n_u32(vaddw_u16(low, vget_low_u16(digit)), scale);
+      high = vmulq_n_u32(vaddw_high_u16(high, digit), scale);
+    }
+    vst1q_u32(offsets + i, low);
+    vst1q_u32(offsets + i + 4, high);
+  }
+}
+
+// Sixteen of an entry's `Bytes`.
+template <int Bytes>
+inline uint8x16_t lanes_of(const uint8_t* entry, uint8x16_t lanes) {
+  if constexpr (Bytes == 64) return vqtbl4q_u8(vld1q_u8_x4(entry), lanes);
+  if constexpr (Bytes == 32) return vqtbl2q_u8(vld1q_u8_x2(entry), lanes);
+  uint8x16_t values = vdupq_n_u8(0);
+  std::memcpy(&values, entry, std::min(Bytes, 16));
+  return vqtbl1q_u8(values, lanes);
+}
+
+template <bool Largest>
+inline void merge(uint16_t* totals, uint16x8_t values) {
+  const uint16x8_t old = vld1q_u16(totals);
+  vst1q_u16(totals, Largest ? vmaxq_u16(old, values) : vqaddq_u16(old, values));
+}
+
+template <bool Largest, int Bytes>
+inline void combine_entries(const View& view, const uint32_t* offsets, int count, uint16_t* totals,
+                            const uint8_t* next_entries, const uint32_t* next_offsets) {
+  const uint8_t* const entries = view.entries;
+  const uint8x16x2_t lanes = vld1q_u8_x2(view.lanes);
+  for (int i = 0; i < count; ++i, totals += kLanes) {
+    prefetch(next_entries + next_offsets[i]);
+    for (int half = 0; half < (Bytes < 32 ? 1 : 2); ++half) {
+      const uint8x16_t values = lanes_of<Bytes>(entries + offsets[i], lanes.val[half]);
+      merge<Largest>(totals + 16 * half, vmovl_u8(vget_low_u8(values)));
+      if (Bytes > 8) merge<Largest>(totals + 16 * half + 8, vmovl_high_u8(values));
+    }
+  }
+}
+
+inline uint32_t within_vector(const uint16_t* totals, uint16_t cutoff) {
+  const uint16x8_t bits = {1, 2, 4, 8, 16, 32, 64, 128}, most = vdupq_n_u16(cutoff);
+  uint32_t lanes = 0;
+  for (int first = 0; first < kLanes; first += 8)
+    lanes |= uint32_t{vaddvq_u16(vandq_u16(vcleq_u16(vld1q_u16(totals + first), most), bits))} << first;
+  return lanes;
+}
+
+#endif
+
+#if defined(CAYLEY_AVX2) || defined(CAYLEY_NEON)
+#define CAYLEY_SCORING_VECTORS
+
+// While one view's entries are read, those of the next are prefetched.
+template <bool Largest>
+inline void consult_vector(const View* views, int size, const uint8_t* places, int count,
+                           uint16_t* totals) {
+  uint32_t offsets[2][kBlock];
+  locate_vector(views[0], places, count, offsets[0]);
+  for (int v = 0; v < size; ++v) {
+    const int next = v + 1 < size ? v + 1 : v;
+    if (next != v) locate_vector(views[next], places, count, offsets[next & 1]);
+    const int bytes = views[v].reach;
+    const auto combine = bytes == 4    ? combine_entries<Largest, 4>
+                         : bytes == 8  ? combine_entries<Largest, 8>
+                         : bytes == 16 ? combine_entries<Largest, 16>
+                         : bytes == 32 ? combine_entries<Largest, 32>
+                                       : combine_entries<Largest, 64>;
+    combine(views[v], offsets[v & 1], count, totals, views[next].entries, offsets[next & 1]);
+  }
+}
+
 #endif
 
 // `offsets` has room for kBlock, and any of them past `count` may be overwritten.
@@ -209,7 +273,9 @@ inline void locate(const View& view, const uint8_t* places, int count, uint32_t*
                    Instructions instructions) {
 #ifdef CAYLEY_AVX2
   if (instructions == kAvx512) return locate_wide(view, places, count, offsets);
-  if (instructions == kAvx2) return locate_vector(view, places, count, offsets);
+#endif
+#ifdef CAYLEY_SCORING_VECTORS
+  if (instructions != kPortable) return locate_vector(view, places, count, offsets);
 #endif
   locate_portable(view, places, count, offsets);
 }
@@ -227,6 +293,8 @@ inline void consult(const View* views, int size, const uint8_t* places, int coun
     const int done = wide(views, size, places, count, totals);
     views += done, size -= done;
   }
+#endif
+#ifdef CAYLEY_SCORING_VECTORS
   if (instructions != kPortable && size) return consult_vector<Largest>(views, size, places, count, totals);
 #endif
   uint32_t offsets[kBlock];
@@ -238,7 +306,7 @@ inline void consult(const View* views, int size, const uint8_t* places, int coun
 
 // A bit for each of a state's kLanes totals that is at most `cutoff`.
 inline uint32_t within(const uint16_t* totals, uint32_t cutoff, Instructions instructions) {
-#ifdef CAYLEY_AVX2
+#ifdef CAYLEY_SCORING_VECTORS
   if (instructions != kPortable) return within_vector(totals, std::min<uint32_t>(cutoff, UINT16_MAX));
 #endif
   uint32_t lanes = 0;

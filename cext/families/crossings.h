@@ -125,9 +125,9 @@ inline void turn_portable(Crossings crossings, Rows* rows, int have_turns, int w
   }
 }
 
-// A pair gains what its first turn does alone, and what the second then does to the pieces that
-// have come into the layer.
-inline int weigh_portable(Proposal& p) {
+// Sets the origins of the layer's cycles, which it returns. `step` takes one back through a turn.
+template <class Step>
+inline Crossings trace(Proposal& p, Step step) {
   const Crossings own = p.overlaps[p.layer];
   for (const Crossing* at = own.begin; at < own.end; ++at)
     std::memcpy(p.origins[3 * at->orbit + at->cycle].codes, at->action->cycles[at->cycle], 32);
@@ -136,12 +136,18 @@ inline int weigh_portable(Proposal& p) {
     const Passage passage = p.passages[i];
     const Crossings shared = p.overlaps[passage.layer];
     p.traced += shared.end - shared.begin;
-    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
-      uint8_t* codes = p.origins[3 * at->orbit + at->cycle].codes;
-      for (int k = 4 * passage.first_lane; k < 4 * p.lanes; ++k)
-        codes[k] = at->action->sources[passage.turns][cell_of(codes[k])];
-    }
+    for (const Crossing* at = shared.begin; at < shared.end; ++at)
+      step(passage, at->action->sources[passage.turns], p.origins[3 * at->orbit + at->cycle].codes);
   }
+  return own;
+}
+
+// A pair gains what its first turn does alone, and what the second then does to the pieces that
+// have come into the layer.
+inline int weigh_portable(Proposal& p) {
+  const Crossings own = trace(p, [&](Passage passage, const uint8_t* sources, uint8_t* codes) {
+    for (int k = 4 * passage.first_lane; k < 4 * p.lanes; ++k) codes[k] = sources[cell_of(codes[k])];
+  });
   int sums[4][kGaps] = {};
   std::memset(p.singles, 0, sizeof p.singles);
   for (const Crossing* at = own.begin; at < own.end; ++at) {
@@ -373,23 +379,13 @@ inline void turn_neon(Crossings crossings, Rows* rows, int have_turns, int want_
 inline int weigh_neon(Proposal& p) {
   const uint8x16_t fours = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
   const uint8x16_t turn = {3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14};
-  const Crossings own = p.overlaps[p.layer];
-  for (const Crossing* at = own.begin; at < own.end; ++at)
-    std::memcpy(p.origins[3 * at->orbit + at->cycle].codes, at->action->cycles[at->cycle], 32);
-  p.traced = 0;
-  for (int i = p.passage_count; i--;) {
-    const Passage passage = p.passages[i];
-    const Crossings shared = p.overlaps[passage.layer];
-    p.traced += shared.end - shared.begin;
-    for (const Crossing* at = shared.begin; at < shared.end; ++at) {
-      const uint8x16x2_t sources = vld1q_u8_x2(at->action->sources[passage.turns]);
-      for (int half = 0; half < 2; ++half) {
-        uint8_t* const codes = p.origins[3 * at->orbit + at->cycle].codes + 16 * half;
-        const uint8x16_t lanes = vaddq_u8(fours, vdupq_n_u8(4 * half)), old = vld1q_u8(codes);
-        vst1q_u8(codes, vbslq_u8(vcgeq_u8(lanes, vdupq_n_u8(passage.first_lane)), pick(sources, old), old));
-      }
+  const Crossings own = trace(p, [&](Passage passage, const uint8_t* sources, uint8_t* codes) {
+    for (int half = 0; half < 2; ++half, codes += 16) {
+      const uint8x16_t lanes = vaddq_u8(fours, vdupq_n_u8(4 * half)), old = vld1q_u8(codes);
+      const uint8x16_t later = vcgeq_u8(lanes, vdupq_n_u8(passage.first_lane));
+      vst1q_u8(codes, vbslq_u8(later, pick(vld1q_u8_x2(sources), old), old));
     }
-  }
+  });
 
   int32x4_t right = vdupq_n_s32(0), gained[4][2] = {};
   for (const Crossing* at = own.begin; at < own.end; ++at) {

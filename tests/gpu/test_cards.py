@@ -129,4 +129,4 @@ def test_a_card_gives_less_time_where_the_cores_find_the_paths():
     for gains, finder in (won, CARD), (lost, "insertion"):
         gains.note(100, 90, finder)
         gains.conclude()
-    assert (Gains().card_lead, won.card_lead, lost.card_lead) == (1, 1, LEAST_LEAD)
+    assert (Gains().lead(CARD), won.lead(CARD), lost.lead(CARD)) == (1, 1, LEAST_LEAD)

@@ -40,7 +40,7 @@ class Cards:
 
     def lanes(self, shares: Claims, epoch: Epoch) -> list[Iterator[News]]:
         claims = [
-            (it, share * it.gains.card_lead)
+            (it, share * it.gains.lead(CARD))
             for it, share in shares
             if it.gains and self._suits(it) and (not it.copies or any(it.copies.values()))
         ]

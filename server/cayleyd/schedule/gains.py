@@ -42,17 +42,12 @@ class Gains:
     def odds(self, task: Task) -> float:
         if task.role is not Role.IMPROVE:
             return task.odds
-        lead = self.leads.get(task.name, 0.0) / max(self.leads.values()) if self.leads else 1.0
-        return task.odds * max(LEAST_LEAD, lead)
+        return task.odds * self.lead(task.name)
 
-    @property
-    def card_lead(self) -> float:
-        """How the cards have done against the best task, from `LEAST_LEAD` to 1."""
-        return (
-            max(LEAST_LEAD, self.leads.get(CARD, 0.0) / max(self.leads.values()))
-            if self.leads
-            else 1.0
-        )
+    def lead(self, finder: str) -> float:
+        """How it has done against the best, from `LEAST_LEAD` to 1."""
+        lead = self.leads.get(finder, 0.0) / max(self.leads.values()) if self.leads else 1.0
+        return max(LEAST_LEAD, lead)
 
     def note(self, before: int, after: int, finder: str) -> None:
         """Counts one problem's slice, by its path's lengths."""

@@ -147,9 +147,8 @@ class Solving:
         assert self._runs is not None and self.gains is not None
         runs = [it for it in self._runs if it.task.role not in (Role.ONCE, Role.FIRST)]
         ended = self.copies and not any(self.copies.values())
-        if (
-            context.compute.required and self.gains.on_cards and not ended
-        ):  # the named card has them
+        left_to_card = context.compute.required and self.gains.on_cards and not ended
+        if left_to_card:
             runs = [it for it in runs if not it.task.on_cards]
         odds = {run: self.gains.odds(run.task) for run in runs}
         whole = waiting = sum(odds.values())

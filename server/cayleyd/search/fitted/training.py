@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices
-from cayleyd.compute import Compute, Cpu
+from cayleyd.compute import Compute
 from cayleyd.compute.lessons import Learner, Lessons, WeightView, pulls
 from cayleyd.errors import DeviceError, OutOfMemory, PastLimit
 from cayleyd.native.beam import Beam
@@ -27,13 +27,13 @@ from cayleyd.native.phases import PhaseGuide
 from cayleyd.schedule.pool import parallel_map
 from cayleyd.search.beam.runs import ENDLESS
 from cayleyd.tables.fitted.network import Layout, Network, guide, quantised
+from cayleyd.tables.patterns.catalogue import CPU
 
 Weights: TypeAlias = NDArray[np.float32]
 Lesson: TypeAlias = Callable[[Weights, float, Sequence[int], Budget], Weights]
 """Takes the weights, the part of its rounds that is left, and a seed for each copy. Returns rows
 that add up to the copies' changes."""
 
-CPU = Cpu()
 MOST_COPIES = 1 << 10
 SAMPLE_WORK, VIEW_WORK = 40e-9, 2.5e-9
 ROUNDS_A_COPY = 16

@@ -12,8 +12,8 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.search.fitted.contest import contest_of
 from cayleyd.search.fitted.guide import FittedGuide
 from cayleyd.search.fitted.levels import LEVELS
-from cayleyd.search.fitted.training import CPU
 from cayleyd.tables.cache import Key, Tables
+from cayleyd.tables.patterns.catalogue import CPU
 
 
 @dataclass(frozen=True)

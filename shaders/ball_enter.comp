@@ -2,8 +2,7 @@
 #version 450
 #include "extensions.glsl"
 #include "dispatch.glsl"
-
-const uint DEPTHS = 8;
+#include "ball.glsl"
 
 layout(push_constant) uniform Constants {
   RANGE, cells, width, words, page_bits, slots, first_number,
@@ -13,7 +12,6 @@ layout(binding = 0) readonly buffer Pages { uvec2 pages[]; };
 layout(binding = 1) readonly buffer Keys { uint keys[]; };
 layout(binding = 2) readonly buffer Zobrist { uvec2 zobrist[]; };  // for each label and cell
 
-#include "ball.glsl"
 #include "hash.glsl"
 #include "keys.glsl"
 #include "pages.glsl"

@@ -10,12 +10,12 @@
 // scores, and a tile is `tile_size` names.
 
 layout(push_constant) uniform Constants {
-  RANGE, page_bits, moves, tile_size, tile_parents,
+  RANGE, page_bits, moves, tile_parents,
   part,  // of the `parts` dispatches into which a long pass is cut
   phase, first_view, end_view, first_move, zero_entry, fresh_scores;  // of beam_score.comp
 };
 
-const uint DEPTHS = 8;  // that are told apart, from the goal ball's edge inward
+#include "ball.glsl"
 
 // As RUN in compute/vulkan/beam/control.py has it.
 struct Run {
@@ -35,7 +35,7 @@ const uint SCORE = 0, TILES = 1, TALLY = 2, CUTOFF = 3, GRIDS = 4;
 
 layout(binding = 0) buffer Control {
   Grid grids[GRIDS];
-  uint members, parts;
+  uint members, parts, tile_size;
   Run runs[];
 };
 layout(binding = 0) readonly buffer Pages { uvec2 pages[]; };  // they follow the runs
@@ -46,6 +46,7 @@ layout(binding = 0) readonly buffer Pages { uvec2 pages[]; };  // they follow th
 #define RUN runs[gl_WorkGroupID.y]
 #define WORKGROUP (part * gl_NumWorkGroups.x + gl_WorkGroupID.x)
 
+const uint LARGEST_TILE = 4096;
 const uint FORGOTTEN = 16 * GROUP;  // slots that one workgroup empties
 
 uint quads_of(uint parents) { return divided_up(parents, 4) * moves; }

@@ -7,8 +7,6 @@
 #include "beam_rows.glsl"
 #include "scan.glsl"
 
-const uint LARGEST_TILE = 4096;
-
 shared uint winners[LARGEST_TILE], winner_count, first_place;
 
 void list_winners() {

@@ -11,9 +11,8 @@
 #include "beam.glsl"
 #include "beam_rows.glsl"
 #include "beam_hash.glsl"
-#include "ball.glsl"
 
-const uint LARGEST_TILE = 4096, MOST_PROBES = 255;
+const uint MOST_PROBES = 255;
 
 shared uint chosen[LARGEST_TILE], chosen_count, least;
 

@@ -81,8 +81,11 @@ def test_a_named_width_that_cannot_be_had_is_an_error(engine, monkeypatch):
         solve(PROBLEM, "beam", engine=engine, device="vulkan", width=500_000, tokens=4)
 
 
-def test_a_named_device_without_room_for_the_tables_is_an_error(engine, monkeypatch):
+@pytest.mark.parametrize("kind", ["software", "discrete GPU"])
+def test_a_named_device_without_room_for_the_tables_is_an_error(engine, monkeypatch, kind):
     monkeypatch.setenv("CAYLEY_DEVICE_MEMORY", "0")
+    device = engine._devices.vulkan(0).device
+    device.adapter = replace(device.adapter, kind=kind)
     with pytest.raises(PastLimit, match="the puzzle's tables do not fit"):
         solve(PROBLEM, "beam", engine=engine, device="vulkan")
 

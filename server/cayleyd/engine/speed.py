@@ -1,7 +1,6 @@
 """How fast a device's beam is, beside the CPU's."""
 
 import time
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,8 +19,8 @@ from cayleyd.tables.cache import Tables
 
 PUZZLE, TOKENS = "topspin_20/4", 5
 WIDTHS = 1 << 14, 1 << 17, 1 << 20, 1 << 23
-STEPS, SECONDS = 16, 0.5
-"""Full layers are timed until either is reached."""
+STEPS, SECONDS = 32, 0.5
+"""Full layers are timed until about either is reached."""
 LONGEST_STEP = 1.0
 """Seconds. A width that would take longer is left out."""
 ENDLESS = 10**6
@@ -37,30 +36,35 @@ def topspin(tables: Tables, budget: Budget) -> BeamConfig:
     return pattern_guide.config(search, problem, held, GoalBall(problem, search).filled(0))
 
 
-def rates(compute: Compute, config: BeamConfig, budget: Budget) -> Iterator[float | None]:
-    """Children a second at each of `WIDTHS`, or None where that is too wide for the device."""
+def rates(compute: Compute, config: BeamConfig, budget: Budget) -> list[float | None]:
+    """Children a second at each of `WIDTHS`, or None where that is too wide for the device.
+
+    They are timed back to back, because a card that is left idle slows down.
+    """
     assert config.layout is not None
     rate: float | None = float("inf")
-    moves = len(config.layout.scoring.steps)
+    moves, found = len(config.layout.scoring.steps), []
     for width in WIDTHS:
-        rate = (
-            _rate(compute, config, width, budget) if rate and width / rate < LONGEST_STEP else None
-        )
-        yield rate and rate * moves
+        quick = rate and width / rate < LONGEST_STEP
+        rate = _rate(compute, config, width, budget) if quick else None
+        found.append(rate and rate * moves)
+    return found
 
 
 def _rate(compute: Compute, config: BeamConfig, width: int, budget: Budget) -> float | None:
-    """In states a second."""
+    """In states a second, once the layers are full and the device has learnt its pace."""
     assert config.layout is not None
     beam = compute.beam(
-        config.layout, config.start, Widths(width, width, steps=4 * STEPS), 0, budget
+        config.layout, config.start, Widths(width, width, steps=3 * STEPS), 0, budget
     )
     if beam.width < width:
         return None
-    while beam.expanded < 2 * width and not beam.over:
-        beam.advance(width, ENDLESS, ENDLESS, budget)
-    began, first, seconds, states = time.perf_counter(), beam.expanded, 0.0, width
-    while beam.expanded - first < STEPS * width and seconds < SECONDS and not beam.over:
+
+    def timed(states: int) -> float:
+        began, first = time.perf_counter(), beam.expanded
         beam.advance(states, ENDLESS, ENDLESS, budget)
-        seconds, states = time.perf_counter() - began, 4 * states
-    return (beam.expanded - first) / seconds if seconds else None
+        return (beam.expanded - first) / (time.perf_counter() - began)
+
+    timed(3 * width)
+    pace = timed(width)
+    return timed(min(STEPS * width, max(width, int(pace * SECONDS)))) or None

@@ -32,7 +32,7 @@ from cayleyd.compute.vulkan.measuring import Survey
 from cayleyd.compute.vulkan.residents import Resident
 from cayleyd.compute.vulkan.store import Part, Stretch
 from cayleyd.descriptions import Description
-from cayleyd.errors import DeviceError
+from cayleyd.errors import DeviceError, OutOfMemory, PastLimit
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -86,12 +86,11 @@ class Vulkan(Card):
         return layers.growth(first, self._table(space.puzzle, space.backward, budget), budget)
 
     def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
-        """A table past one binding is built on the host, which needs it anyway."""
-        largest = max(distances.nbytes, graph.high.nbytes, graph.low.nbytes)
-        if largest > self.device.limits.binding_bytes:
-            Cpu().measure(distances, graph, budget)
-        else:
+        """A table that the device has no room for is built on the host, which needs it anyway."""
+        try:
             layers.measure(self.device, distances, graph, budget)
+        except (OutOfMemory, PastLimit):
+            Cpu().measure(distances, graph, budget)
 
     def state_set(self, space: Space, budget: Budget) -> StateSet:
         return DeviceStateSet(self.device, space)

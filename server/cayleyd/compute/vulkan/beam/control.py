@@ -34,7 +34,10 @@ class Grid(IntEnum):
 
 
 HEADER = np.dtype(
-    [("grids", np.uint32, 3 * len(Grid)), ("members", np.uint32), ("parts", np.uint32)]
+    [
+        ("grids", np.uint32, 3 * len(Grid)),
+        *((name, np.uint32) for name in ("members", "parts", "tile_size")),
+    ]
 )
 
 

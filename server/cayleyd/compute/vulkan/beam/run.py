@@ -124,7 +124,7 @@ class ResidentBeam:
         """Into how many its next step is to be cut, for time and for the limit on workgroups."""
         tables, count = self._guide.value.tables, int(self._run["count"])
         states = max(count, min(self._width, count * tables.moves))
-        a_state = max(1 / tables.tile_parents, tables.moves / tables.tile_size)
+        a_state = max(1 / tables.tile_parents, tables.moves / tables.tile_size(self._width))
         forgetting = int(self._run["slots"]) / FORGOTTEN
         groups = 1 + max(forgetting, (max(count, self._room) + 4) * a_state)
         needed = max(min(MOST_PARTS, states / fitting), groups / self._device.limits.groups)
@@ -132,7 +132,8 @@ class ResidentBeam:
 
     def _member(self, steps: int) -> Member:
         run, wanted = self._run, min(self._until - self.expanded, NONE // 2)
-        steps = min(steps, -(-wanted // self._width), int(run["cost_limit"]) - self.cost)
+        needed = -(-wanted // self._width) * 17 // 16  # layers may be a little short of the width
+        steps = min(steps, needed, int(run["cost_limit"]) - self.cost)
         run["expanded"], run["until"], run["steps"] = 0, wanted, steps
         trail = self._storage.trail(self.cost, int(run["count"]), self._room, steps)
         return Member(run, self._start, [*self._storage.arrays, self._ball.value.pages, trail])

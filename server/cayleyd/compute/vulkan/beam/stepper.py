@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cayleyd.compute.vulkan.beam.control import ARRAYS, HEADER, RUN, Grid
 from cayleyd.compute.vulkan.beam.tables import Tables
-from cayleyd.compute.vulkan.commands import Dispatch, Shader
+from cayleyd.compute.vulkan.commands import Copy, Dispatch, Shader
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.pages import page_bits
 from cayleyd.compute.vulkan.recording import SETS, Recording
@@ -39,7 +39,8 @@ class Stepper:
     def __init__(self, device: Device, tables: Tables) -> None:
         self._device, self._tables = device, tables
         self._control = device.buffer(min(CONTROL_BYTES, device.limits.binding_bytes))
-        self._opening = device.record([self._plan()])
+        self._mirror = device.buffer(self._control.size, mapped=True)
+        self._brackets: dict[int, tuple[Recording, Recording]] = {}
         step = [it for stage in self._stages(1) for it in stage]
         self._one, self._several = self._recorded(step), self._recorded(step * SEVERAL)
         self._cut: dict[int, list[list[Recording]]] = {}
@@ -55,26 +56,39 @@ class Stepper:
         With several `parts` it takes one step, and each part of each long pass is a submission.
         """
         device, runs = self._device, np.stack([it.run for it in members])
-        device.write(self._control, self._message(runs, members, parts), 0, budget)
+        message = self._message(runs, members, parts)
+        device.write(self._mirror, message, 0, budget)
+        opening, closing = self._bracket(len(message))
         if parts == 1:
             severals, ones = divmod(int(runs["steps"].max()), SEVERAL)
-            recordings = [self._opening, *self._several * severals, *self._one * ones]
-            seconds = device.submit(recordings, budget, used)
+            submissions = [[*self._several * severals, *self._one * ones]]
         else:
             if parts not in self._cut:
                 self._cut[parts] = list(map(self._recorded, self._stages(parts)))
-            seconds = sum(
-                device.submit(it, budget, used) for it in [[self._opening], *self._cut[parts]]
-            )
-        device.download(self._control, runs, budget, HEADER.itemsize)
+            submissions = list(map(list, self._cut[parts]))
+        submissions[0].insert(0, opening)
+        submissions[-1].append(closing)
+        seconds = sum(device.submit(it, budget, used) for it in submissions)
+        device.download(self._mirror, runs, budget, HEADER.itemsize)
         for member, run in zip(members, runs, strict=True):
             member.run[...] = run
         return seconds
 
+    def _bracket(self, size: int) -> tuple[Recording, Recording]:
+        """What takes a message of that size in, and what brings the counters back."""
+        size = min(1 << (size - 1).bit_length(), self._control.size)
+        if size not in self._brackets:
+            self._brackets[size] = (
+                self._device.record([Copy(self._mirror, 0, self._control, 0, size), self._plan()]),
+                self._device.record([Copy(self._control, 0, self._mirror, 0, size)]),
+            )
+        return self._brackets[size]
+
     def _message(
         self, runs: NDArray[np.void], members: Sequence[Member], parts: int
     ) -> NDArray[np.uint8]:
-        header = np.array((0, len(members), parts), HEADER)
+        tile_size = self._tables.tile_size(int(runs["width"].sum()))
+        header = np.array((0, len(members), parts, tile_size), HEADER)
         first = -(-(header.nbytes + runs.nbytes) // 8)
         pages: list[int] = []
         firsts: list[int] = []
@@ -123,5 +137,5 @@ class Stepper:
 
     def _constants(self, part: int) -> tuple[int, ...]:
         tables, no_threads = self._tables, (0, 0)
-        sizes = page_bits(self._device), tables.moves, tables.tile_size, tables.tile_parents
+        sizes = page_bits(self._device), tables.moves, tables.tile_parents
         return *no_threads, *sizes, part

@@ -5,7 +5,7 @@ import numpy as np
 from cayleyd.arrays import Word
 from cayleyd.compute.vulkan.adapters import GROUP
 from cayleyd.compute.vulkan.beam.control import Capacity
-from cayleyd.compute.vulkan.beam.tables import Tables
+from cayleyd.compute.vulkan.beam.tables import SMALLEST_TILE, Tables
 from cayleyd.compute.vulkan.commands import NONE, Job
 from cayleyd.compute.vulkan.device import Device
 from cayleyd.compute.vulkan.pages import ALIGNMENT, Arena, page_bits
@@ -26,7 +26,7 @@ def _arrays(tables: Tables, width: int) -> list[tuple[int, int]]:
     """The items of each of `ARRAYS` but the ball, and their bytes."""
     layer, slots = Capacity.of(width)
     quads, rows = -(-layer // 4) * tables.moves, (layer, tables.tokens.row_bytes)
-    tiles = -(-4 * quads // tables.tile_size)
+    tiles = -(-4 * quads // SMALLEST_TILE)
     return [
         rows,
         rows,

@@ -17,11 +17,13 @@ from cayleyd.compute.vulkan.pages import item_bits
 from cayleyd.errors import PastLimit
 from cayleyd.native.budget import Budget
 
-MOST_LANES = 64
+MOST_LANES, MOST_PARENTS = 64, 128
 PLACES_BYTES = 12 << 10
 """Of shared memory, for the tokens of the parents that a workgroup scores."""
 LARGEST_TILE, MOVES_A_QUAD = 4096, 6
 """A thread of beam_claim.comp takes a quad for every so many moves, so that about one is chosen."""
+SMALLEST_TILE, ENOUGH_TILES = 256, 256
+"""A narrow layer has smaller tiles, which do more work in all, but keep more of a card busy."""
 MOST_HASH_TRIPS = 13_000
 """With phases it hashes up to four children, and lavapipe ends loops at 65,535 trips in all."""
 
@@ -40,13 +42,17 @@ class Tables:
     moves: int
     shape: tuple[int, ...]
     """The specialisation constants of beam_rows.glsl."""
-    tile_size: int
+    largest_tile: int
     tile_parents: int
     trips: int
     """To score a state, and to keep one."""
     steps: DeviceBuffer
     hashing: tuple[DeviceBuffer, ...]
     passes: list[Pass]
+
+    def tile_size(self, width: int) -> int:
+        size = width * self.moves // ENOUGH_TILES // SMALLEST_TILE * SMALLEST_TILE
+        return max(SMALLEST_TILE, min(size, self.largest_tile))
 
     @property
     def nbytes(self) -> int:
@@ -58,7 +64,7 @@ def upload(device: Device, scoring: Scoring, budget: Budget) -> Tables:
     tokens, (moves, cells) = RowTokens(scoring), scoring.steps.shape
     count, phases = len(tokens.homes), scoring.phases
     lanes = min(MOST_LANES, max(4, 1 << item_bits(moves)))
-    parents = min(4 * GROUP // lanes, 1 << (PLACES_BYTES // count).bit_length() - 1)
+    parents = min(MOST_PARENTS, 4 * GROUP // lanes, 1 << (PLACES_BYTES // count).bit_length() - 1)
     quads = max(1, moves // MOVES_A_QUAD) if len(phases) == 1 else 1
     a_hash = count + sum(len(elements) + count for it in phases[:-1] for _, elements in it.chain)
     if a_hash > MOST_HASH_TRIPS:
@@ -69,7 +75,7 @@ def upload(device: Device, scoring: Scoring, budget: Budget) -> Tables:
         tokens,
         moves,
         shape,
-        tile_size=min(LARGEST_TILE, 4 * GROUP * quads),
+        largest_tile=min(LARGEST_TILE, 4 * GROUP * quads),
         tile_parents=parents,
         trips=a_hash + max(len(it.views) for it in phases) * (lanes + 8),
         steps=steps,

@@ -27,13 +27,15 @@ def subsolve(search: Search, problem: Problem, width: int) -> Word:
     return search.incumbent.path
 
 
-def outdo(search: Search, problem: Problem, known: Word, width: int, guide: Configs) -> Word:
-    """A shorter path by exact search or by a beam of that width, or else the known one."""
+def by_beam(
+    search: Search, problem: Problem, width: int, guide: Configs, known: Word | None = None
+) -> Word | None:
+    """A path by exact search or by one beam of that width, unless the known one is as short."""
     search = replace(search, problem=problem, incumbent=Incumbent(known))
     _drain(exact.glance(search), search)
     if not search.incumbent.settled:
         _drain(beam.once(search, width, guide), search)
-    return known if search.incumbent.path is None else search.incumbent.path
+    return search.incumbent.path
 
 
 def _attempts(search: Search, width: int) -> Iterator[Event]:

@@ -10,7 +10,7 @@ import numpy as np
 from cayleyd.arrays import Indices, Word
 from cayleyd.errors import Exhausted
 from cayleyd.puzzles.group import group_of
-from cayleyd.puzzles.parts import movers, part, part_problem
+from cayleyd.puzzles.parts import movers, part_problem
 from cayleyd.puzzles.pieces import views
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
@@ -19,19 +19,17 @@ from cayleyd.schedule.task import Search
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.anatomy import anatomy_of
 from cayleyd.search.insertion.finishing import BEAM_PART, finisher
+from cayleyd.search.insertion.phase import Phase
 from cayleyd.search.insertion.plan import Kind, Layout, NoPlan, Orbit, Turn
 from cayleyd.search.insertion.skeleton import Parameters, Skeletons
 from cayleyd.search.insertion.stages import Words, stages_of
 from cayleyd.search.insertion.turns import Turns, too_many_turns
-from cayleyd.search.subsolve import subsolve
 
 MOST_CELLS = 4096
 CANCELLED = 3.7
 """About how many moves of a seed cancel where it is inserted. Set-ups cost about half."""
 ALL_NODES, FEWEST_NODES = 600_000, 60_000
 """In the tries of a puzzle's word tables, and of one: trade their time for cancellations."""
-NARROWEST, WIDEST, WIDTH_A_SECOND = 1000, 200_000, 3000
-"""Of the beam that solves the orbits which have no 3-cycles."""
 
 
 class Stage(NamedTuple):
@@ -40,6 +38,8 @@ class Stage(NamedTuple):
     price: float
     size: float
     """About the moves that it would take with no skeleton."""
+    phase: Phase
+    """Another way to where it ends."""
 
 
 class GeneralPlan:
@@ -58,8 +58,8 @@ class GeneralPlan:
         aim = goal_within_reach(problem, search.budget)
         self._search = replace(search, problem=Problem(self._turns.puzzle, problem.start, aim))
         self._ends = self._labels()
-        self._uncycled = earlier = np.flatnonzero(found.numbers < 0).tolist()
-        self._settled: dict[int, Word] = {}
+        earlier = np.flatnonzero(found.numbers < 0).tolist()
+        self._held = self._phase(earlier)
         self._stages = []
         for later in range(last, -1, -1):
             own = {it: found.words[it] for it in np.flatnonzero(found.numbers == later).tolist()}
@@ -110,7 +110,11 @@ class GeneralPlan:
         skeletons = Skeletons(
             self._search, turns, self._ends, ([*own], earlier), sparse, parameters
         )
-        return Stage(layout, skeletons, price, price * sum(anatomy.orbits[it].pieces for it in own))
+        size = price * sum(anatomy.orbits[it].pieces for it in own)
+        return Stage(layout, skeletons, price, size, self._phase([*earlier, *own]))
+
+    def _phase(self, orbits: list[int]) -> Phase:
+        return Phase(self._search, self._anatomy.marked, self._anatomy.cells(orbits), self._ends)
 
     def _orbit(self, number: int, seeds: list[Word]) -> Orbit:
         puzzle, flags = self._turns.puzzle, self._anatomy.orbits[number]
@@ -134,10 +138,20 @@ class GeneralPlan:
         return Orbit(Kind(name, all_turns, flags.twists), flags.stickers, 2 * layers)
 
     def skeletons(self, allowance: Allowance, price: float) -> list[Word]:
-        word, (*earlier, last) = self._settling(allowance.size), self._stages
+        word, (*earlier, last) = self._held.surely(allowance.size), self._stages
+        effort = allowance.size
         for number, stage in enumerate(earlier):
-            rest = sum(it.size for it in self._stages[number:])
-            word = self._solved(stage, word, allowance.part(stage.size / rest))
+            rival = stage.phase.if_worthwhile(effort)
+            if rival is None or not stage.phase.leads:
+                rest = sum(it.size for it in self._stages[number:])
+                word = self._solved(stage, word, allowance.part(stage.size / rest))
+            if rival is not None:
+                cost = finisher(self._search, stage.layout).axes.cost
+                stage.phase.leads = stage.phase.leads or cost(rival) < cost(word)
+            if rival is not None and stage.phase.leads:
+                word = rival
+            else:
+                effort = 0  # a later phase is harder still
         return last.skeletons.make(word, allowance.part(1))
 
     def _solved(self, stage: Stage, word: Word, allowance: Allowance) -> Word:
@@ -148,15 +162,3 @@ class GeneralPlan:
             raise Exhausted("an orbit has 3-cycles for which no word is short enough")
         path = min(paths, key=inserter.axes.cost)
         return [path, *inserter.reinserted(path, allowance, stage.price)][-1]
-
-    def _settling(self, effort: float) -> Word:
-        """A word that puts the held cells right."""
-        ends = self._ends[:, cells := self._anatomy.cells(self._uncycled)]
-        if np.array_equal(*ends):
-            return np.empty(0, np.int32)
-        width = int(np.clip(WIDTH_A_SECOND * effort, NARROWEST, WIDEST))
-        if width > 2 * max(self._settled, default=0):
-            puzzle, moves = part(self._anatomy.marked, cells)
-            problem = replace(part_problem(self._anatomy.marked, cells, self._ends), puzzle=puzzle)
-            self._settled[width] = moves[subsolve(self._search, problem, width)]
-        return min(self._settled.values(), key=len)

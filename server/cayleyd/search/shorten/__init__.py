@@ -13,7 +13,7 @@ from cayleyd.search.beam.config import Configs
 from cayleyd.search.shorten import hops
 from cayleyd.search.shorten.tidy import tidy
 from cayleyd.search.shorten.windows import slide
-from cayleyd.search.subsolve import outdo
+from cayleyd.search.subsolve import by_beam
 
 NAME = "shorten"
 FIRST_WINDOW, FIRST_WIDTH, WIDEST = 12, 16, 1 << 20
@@ -74,7 +74,8 @@ def _windows(search: Search, guide: Configs) -> Iterator[Event]:
 
         def solver(problem: Problem, window: Word, width: int = width) -> Word:
             search.work.spend(WINDOW_WORK)
-            return outdo(search, problem, window, width, guide)
+            shorter = by_beam(search, problem, width, guide, window)
+            return window if shorter is None else shorter
 
         while idle < 3 and incumbent.path is not None and length < 2 * len(incumbent.path):
             idle += 1

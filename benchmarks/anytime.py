@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
 
-from harness import cold_client, print_table
+from harness import cold_client, plot, print_table
 
 PUZZLES = "cube_5,cube_13,globe_6/10,wreath_60/60"
 WORK = "1,4,16,64"
@@ -19,18 +19,6 @@ def mean_lengths(puzzle: str, count: int, works: list[float]) -> list[float]:
             mean(client.solve(puzzle, state, work=work).length or math.nan for state in states)
             for work in works
         ]
-
-
-def plot(works: list[float], lengths: dict[str, list[float]], picture: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(layout="constrained")
-    axes = figure.subplots()
-    for puzzle, means in lengths.items():
-        axes.semilogx(works, [100 * length / means[-1] for length in means], "o-", label=puzzle)
-    axes.set(xlabel="units of work", ylabel="length, % of that at the most work")
-    axes.legend()
-    figure.savefig(picture)
 
 
 def main() -> None:
@@ -49,7 +37,8 @@ def main() -> None:
     header = ["Puzzle", *(f"Work {work:g}" for work in works)]
     print_table(header, ([puzzle, *row] for puzzle, row in lengths.items()))
     if arguments.plot:
-        plot(works, lengths, arguments.plot)
+        shares = {name: [100 * it / row[-1] for it in row] for name, row in lengths.items()}
+        plot(works, shares, "units of work", "length, % of that at the most work", arguments.plot)
 
 
 if __name__ == "__main__":

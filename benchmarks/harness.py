@@ -122,3 +122,17 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
     return f"{value:,}" if type(value) is int else str(value)
+
+
+def plot(
+    efforts: list[float], lines: dict[str, list[float]], across: str, up: str, picture: Path
+) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(5, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for label, values in lines.items():
+        axes.semilogx(efforts, values, "o-", label=label)
+    axes.set(xlabel=across, ylabel=up)
+    axes.legend()
+    figure.savefig(picture)

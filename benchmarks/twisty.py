@@ -10,7 +10,9 @@ from typing import Any
 import twophase
 from cayley import Client
 from cayley.formats.problems import read_problems
-from harness import cold_client, gigabytes, peak_memory, print_table
+from harness import cold_client, gigabytes, peak_memory, plot, print_table
+
+PEER = "rob-twophase"
 
 
 def measure(client: Client, asked: argparse.Namespace) -> Iterator[list[object]]:
@@ -26,24 +28,21 @@ def measure(client: Client, asked: argparse.Namespace) -> Iterator[list[object]]
     if asked.warm:
         client.warm(puzzle, goal=goal, time=asked.warm)
     warmed = round(time.monotonic() - began)
+    means: dict[str, list[float]] = {name: []}
     for seconds in asked.seconds:
         results = [client.solve(puzzle, state, goal=goal, time=seconds) for state in states]
         lengths = [result.length for result in results if result.length is not None]
         solved, memory = f"{len(lengths)} of {len(states)}", gigabytes(peak_memory(client))
+        means[name].append(fmean(lengths))
         yield [name, warmed, seconds, solved, f"{fmean(lengths):.2f}", max(lengths), memory]
     if asked.twophase:
         client.stop()
         for seconds in asked.seconds:
             lengths = twophase.lengths(asked.twophase, states, seconds)
-            yield [
-                "rob-twophase",
-                "",
-                seconds,
-                len(lengths),
-                f"{fmean(lengths):.2f}",
-                max(lengths),
-                "",
-            ]
+            means.setdefault(PEER, []).append(fmean(lengths))
+            yield [PEER, "", seconds, len(lengths), f"{fmean(lengths):.2f}", max(lengths), ""]
+    if asked.plot:
+        plot(asked.seconds, means, "seconds for each state", "mean moves", asked.plot)
 
 
 if __name__ == "__main__":
@@ -54,6 +53,7 @@ if __name__ == "__main__":
     parser.add_argument("--warm", type=float, default=0, help="the most seconds of warming")
     parser.add_argument("--distinct", action="store_true", help="tell all stickers apart")
     parser.add_argument("--twophase", type=Path, help="an installed rob-twophase, for cube_3:htm")
+    parser.add_argument("--plot", type=Path, help="also draw the means in this picture")
     arguments = parser.parse_args()
     header = ["Puzzle", "Warmed, s", "Seconds each", "Solved", "Mean", "Longest", "Peak memory"]
     with cold_client() as daemon:

@@ -39,9 +39,12 @@ def topspin(tables: Tables, budget: Budget) -> BeamConfig:
 def rates(compute: Compute, config: BeamConfig, budget: Budget) -> list[float | None]:
     """Children a second at each of `WIDTHS`, or None where that is too wide for the device.
 
-    They are timed back to back, because a card that is left idle slows down.
+    They are timed back to back after a warm-up, because an idle card lowers its clock.
     """
     assert config.layout is not None
+    warm = time.monotonic() + SECONDS
+    while _rate(compute, config, WIDTHS[0], budget) and time.monotonic() < warm:
+        pass
     rate: float | None = float("inf")
     moves, found = len(config.layout.scoring.steps), []
     for width in WIDTHS:

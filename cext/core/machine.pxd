@@ -8,6 +8,7 @@ cdef extern from "machine.h" namespace "cayley" nogil:
     bint has_vectors() noexcept
     Instructions best_instructions() noexcept
     int lowest_bit "__builtin_ctzll" (uint64_t bits) noexcept
+    int count_bits "__builtin_popcountll" (uint64_t bits) noexcept
     void prefetch(const void* address) noexcept
     uint64_t load_shared(const uint64_t* word) noexcept
     void store_shared(uint64_t* word, uint64_t value) noexcept

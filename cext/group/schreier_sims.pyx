@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint16_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
@@ -228,6 +228,31 @@ cdef class Chain:
             )
             for depth in range(self.levels.size())
         ]
+
+    def stabiliser_order(self, const uint16_t[::1] labels, int probes):
+        cdef Row held = self.element, moved = self.element
+        cdef vector[int] fitting
+        cdef const uint16_t* undo
+        cdef uint64_t seed = 0
+        cdef double paths, total = 0
+        cdef size_t depth
+        cdef int cell
+        for _ in range(probes):
+            memcpy(held.data(), &labels[0], 2 * self.cells)
+            paths = 1
+            for depth in range(self.levels.size()):
+                fitting.clear()
+                for cell in self.levels[depth].orbit:
+                    if held[cell] == labels[self.levels[depth].base]:
+                        fitting.push_back(cell)
+                if not (paths := paths * fitting.size()):
+                    break
+                undo = self.rows[self.levels[depth].undo[fitting[draw_below(&seed, fitting.size())]]].data()
+                for cell in range(self.cells):
+                    moved[undo[cell]] = held[cell]
+                held.swap(moved)
+            total += paths * (memcmp(held.data(), &labels[0], 2 * self.cells) == 0)
+        return max(1.0, total / probes)
 
     def contains(self, const uint16_t[::1] permutation):
         cdef Row element

@@ -1,22 +1,23 @@
-"""One iteration of IDA*: is there a path of at most some length?
+"""One iteration of IDA*: the canonical sequences of one length that reach the goal.
 
 The search is depth first, but a block of states at a time, so that their table entries are fetched
-together. It prunes by the largest entry, and its last moves are left to the goal ball.
+together. Children are pruned by pattern tables, then by a coset table, and near the goal by its ball.
 
 The tree is cut into branches, each a depth-first search with a stack of its own. In a round, every
-branch goes a fixed number of states further. Between rounds, branches give their shallowest unsearched
-blocks to new ones. None of this depends on the threads, so neither do the path and the count of
-states, and the search can pause between any two branches' turns.
+branch does a fixed amount of work. Between rounds, branches give their shallowest unsearched blocks
+to new ones. None of this depends on the threads, so neither do the paths and the count of work, and
+the search can pause between any two branches' turns.
 """
 
 cimport cython
-from libc.stdint cimport INT64_MAX, int64_t, uint8_t, uint64_t
+from libc.stdint cimport INT64_MAX, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libcpp.algorithm cimport sort
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from cayleyd.native.beam cimport Child
 from cayleyd.native.budget cimport Budget, Buffer
+from cayleyd.native.coset_tables cimport SIFTED, Bounds, Node
 from cayleyd.native.layers cimport Layers
 from cayleyd.native.machine cimport load_shared, lower_to
 from cayleyd.native.moves cimport MoveSet
@@ -27,18 +28,24 @@ import numpy as np
 from cayleyd.errors import OutOfMemory
 
 cdef enum:
-    TURN = 1 << 14  # states. A branch remakes its stack's rows for each turn, and cannot pause in one
+    TURN = 1 << 20  # A branch remakes its stack's rows for each turn, and cannot pause in one
     BRANCHES = 512  # fewer leave threads idle at the end of a round, and more take memory
     SPLITS = 2      # passes between rounds, each of which may double the branches
 
+cdef enum:  # work, in about nanoseconds
+    A_ROW = 7
+    A_LOOK_UP = 22
+    A_KEY = 25
+    A_PATH = 5000
+
 cdef enum Outcome:
-    OPEN, ENDED, FOUND, FAILED
+    OPEN, ENDED, FAILED
 
 
 cdef cppclass Level:
     # The children of one block that may arrive in time. They are cut into `blocks` even blocks, of
     # which this branch has those from `block`, the one in hand, up to `end`.
-    vector[Child] children
+    vector[Node] children
     int block, end, blocks
 
 
@@ -46,10 +53,9 @@ cdef cppclass Branch:
     vector[Level] levels
     int top  # the deepest level in use
     Outcome outcome
-    int64_t visited   # in its last turn
-    size_t size       # in bytes
-    int origin        # the place, in the last block, of the state that arrived
-    int64_t arrival   # its number in the ball
+    int64_t work          # of its last turn
+    vector[int32_t] paths  # that it found then, end to end
+    size_t size           # in bytes
 
 
 cdef inline int start_of(const Level* level, int block) noexcept nogil:
@@ -81,66 +87,73 @@ cdef void take_turn(void* search, int part, int worker) noexcept nogil:
 
 @cython.final
 cdef class IdaStar:
-    cdef Scorer scorer
     cdef MoveSet moves
-    cdef const uint8_t[:, ::1] follows
+    cdef const int32_t[:, ::1] automaton
+    cdef Scorer scorer
     cdef const uint8_t[::1] values
+    cdef Bounds bounds
+    cdef int scored, a_score
     cdef const uint64_t[::1] start
-    cdef int length, depth
+    cdef int length, reach  # the latter is the part of the ball that is used
+    cdef bint every
     cdef vector[Branch] branches
     cdef size_t next  # the branch whose turn it is
     cdef object lease
-    cdef readonly int64_t visited
+    cdef readonly int64_t work
     # Only during a call:
     cdef Layers ball
     cdef Budget budget
-    cdef Buffer scratch  # for each worker: the scorer's, keys, numbers, children and each depth's rows
-    cdef size_t keys_at, children_at, rows_at, room
+    cdef Buffer scratch  # for each worker: the scorer's, and then what these point to
+    cdef size_t keys_at, scores_at, nodes_at, children_at, rows_at, room
     cdef uint64_t earliest  # of the turns that found a path
 
-    def __init__(self, Scorer scorer not None, values, follows, start):
-        self.scorer, self.moves = scorer, scorer.moves
-        self.values, self.follows, self.start = values, follows, start
+    def __init__(self, MoveSet moves not None, automaton, Bounds bounds):
+        self.moves, self.automaton, self.bounds, self.scored = moves, automaton, bounds, -1
+
+    def score_by(self, Scorer scorer not None, values, int within, int a_score):
+        self.scorer, self.values, self.scored, self.a_score = scorer, values, within, a_score
 
     @property
     def paused(self):
         return not self.branches.empty()
 
-    def within(self, int length, Layers ball not None, Budget budget not None, int64_t allowance=INT64_MAX):
-        if self.branches.empty() or length != self.length:
-            self.begin(length, ball, budget)
-        if ball.depth < self.length - self.depth:
+    def begin(self, start, int context, int length, int reach, bint every, Budget budget not None):
+        """The first level is the start alone, as if it were a child."""
+        if length < 1:
+            raise ValueError("a search takes at least one move")
+        self.start, self.length, self.reach, self.every, self.next, self.work = start, length, reach, every, 0, 0
+        self.lease = budget.memory.lease()
+        self.branches.clear()
+        self.branches.resize(1)
+        self.branches[0].levels.resize(length)
+        cdef Level* root = &self.branches[0].levels[0]
+        cdef uint64_t any_move = (1 << min(64, int(self.moves.count))) - 1
+        root.children.push_back(Node(any_move, any_move, context, 0, 0))
+        root.end = root.blocks = 1
+        self.keys_at = (self.scorer.scratch + 63) // 64 * 64 if self.scorer is not None else 0
+        self.scores_at = self.keys_at + 8 * SIFTED * (self.moves.words + 1)
+        self.nodes_at = self.scores_at + (BLOCK * self.moves.count + 16) * sizeof(Child)
+        self.children_at = (self.nodes_at + (BLOCK * self.moves.count + 1) * sizeof(Node) + 63) // 64 * 64
+        self.rows_at = self.children_at + <size_t>2 * SIFTED * self.moves.stride
+        self.room = self.rows_at + <size_t>length * BLOCK * self.moves.stride
+
+    def advance(self, Layers ball not None, Budget budget not None, int64_t allowance=INT64_MAX):
+        if ball.depth < self.reach:
             raise ValueError("the goal ball is smaller than the one that the iteration began with")
         self.ball, self.budget = ball, budget
         self.scratch = Buffer(budget.memory)
         try:
-            return self.search(allowance)
+            return np.array(self.search(allowance), np.int32).reshape(-1, self.length)
         finally:
             self.ball = self.budget = self.scratch = None
 
-    cdef int begin(self, int length, Layers ball, Budget budget) except -1:
-        """The first level is the start alone, as if it were a child."""
-        if length <= ball.depth:
-            raise ValueError("the goal ball already answers for this length")
-        self.length, self.depth, self.next, self.visited = length, length - ball.depth, 0, 0
-        self.lease = budget.memory.lease()
-        self.branches.clear()
-        self.branches.resize(1)
-        self.branches[0].levels.resize(self.depth + 1)
-        cdef Level* root = &self.branches[0].levels[0]
-        root.children.push_back(Child(0, 0, self.moves.count))
-        root.end = root.blocks = 1
-        self.keys_at = (self.scorer.scratch + 63) // 64 * 64
-        self.children_at = self.keys_at + 8 * BLOCK * (self.moves.words + 1)
-        self.rows_at = self.children_at + (BLOCK * self.moves.count + 16) * sizeof(Child)
-        self.room = self.rows_at + <size_t>(self.depth + 1) * BLOCK * self.moves.stride
-        return 0
-
-    cdef search(self, int64_t allowance):
+    cdef vector[int32_t] search(self, int64_t allowance) except *:
+        cdef vector[int32_t] paths
         cdef int part, turns
         cdef Branch* branch
         cdef int64_t scraps = allowance // 4  # which would make too few turns for all threads
-        while allowance > scraps and not self.branches.empty():
+        while allowance > scraps and paths.empty() and not self.branches.empty():
+            self.budget.check()
             turns = min(<int64_t>(self.branches.size() - self.next), 1 + (allowance - 1) // TURN)
             if min(turns, self.budget.threads) * self.room > self.scratch.size:
                 self.scratch = Buffer(self.budget.memory, min(turns, self.budget.threads) * self.room)
@@ -149,19 +162,20 @@ cdef class IdaStar:
                 self.budget.spread(turns, take_turn, <void*>self)
             for part in range(turns):
                 branch = &self.branches[self.next + part]
-                self.visited += branch.visited
-                allowance -= branch.visited
-                if branch.outcome == FOUND:
-                    found = self.word(branch), branch.arrival
-                    self.abandon()
-                    return found
+                self.work += branch.work
+                allowance -= branch.work
                 if branch.outcome == FAILED:
                     self.abandon()
                     raise OutOfMemory("the system refused the memory for a search's stack")
+                paths.insert(paths.end(), branch.paths.begin(), branch.paths.end())
+                branch.paths = vector[int32_t]()
+                if not (self.every or paths.empty()):
+                    self.abandon()
+                    return paths
             self.next += turns
             if self.next == self.branches.size():
                 self.regroup()
-            self.budget.check()
+        return paths
 
     cdef int abandon(self) except -1:
         self.branches.clear()
@@ -203,99 +217,124 @@ cdef class IdaStar:
     cdef void take_turn(self, int part, int worker) noexcept nogil:
         cdef Branch* branch = &self.branches[self.next + part]
         cdef int depth
-        branch.visited = 0
+        branch.work = 0
         if <uint64_t>part > load_shared(&self.earliest) or self.budget.over():
             return
         branch.outcome = FAILED  # which stands if an allocation raises
         branch.outcome = <Outcome>self.walk(branch, <uint8_t*>self.scratch.data + worker * self.room)
-        if branch.outcome == FOUND:
+        if not (self.every or branch.paths.empty()):
             lower_to(&self.earliest, part)
         branch.size = branch.levels.size() * sizeof(Level)
-        for depth in range(self.depth + 1):
-            branch.size += branch.levels[depth].children.capacity() * sizeof(Child)
+        for depth in range(self.length):
+            branch.size += branch.levels[depth].children.capacity() * sizeof(Node)
 
     cdef int walk(self, Branch* branch, uint8_t* scratch) except -1 nogil:
         cdef Level* levels = branch.levels.data()
-        cdef int depth, count, top = branch.top, visited = 0
-        cdef Outcome outcome = OPEN
-        for depth in range(top):
+        cdef Node* nodes = <Node*>(scratch + self.nodes_at)
+        cdef int depth, count, i
+        for depth in range(branch.top):
             self.make(levels, depth, scratch)
-        while outcome == OPEN:
-            if levels[top].block == levels[top].end:
-                if top == 0:
-                    outcome = ENDED
-                else:
-                    top -= 1
-                    levels[top].block += 1
+        while True:
+            depth = branch.top
+            if levels[depth].block == levels[depth].end:
+                if depth == 0:
+                    return ENDED
+                branch.top -= 1
+                levels[depth - 1].block += 1
                 continue
-            if visited >= TURN:
-                break
-            count = self.make(levels, top, scratch)
-            visited += count
-            if top < self.depth:
-                self.expand(levels, top, count, scratch)
-                top += 1
-            elif self.arrive(branch, count, scratch):
-                outcome = FOUND
+            if branch.work >= TURN or not (self.every or branch.paths.empty()):
+                return OPEN
+            count = self.expand(branch, self.make(levels, depth, scratch), nodes, scratch)
+            if depth + 1 < self.length:
+                levels[depth + 1].children.assign(nodes, nodes + count)
+                levels[depth + 1].block = 0
+                levels[depth + 1].end = levels[depth + 1].blocks = (count + BLOCK - 1) // BLOCK
+                branch.top += 1
             else:
-                levels[top].block += 1
-        branch.top, branch.visited = top, visited
-        return outcome
+                for i in range(count if self.every else min(1, count)):
+                    self.record(branch, nodes[i])
+                levels[depth].block += 1
 
     cdef inline uint8_t* rows(self, int depth, uint8_t* scratch) noexcept nogil:
         return scratch + self.rows_at + <size_t>depth * BLOCK * self.moves.stride
 
+    cdef inline void play(self, const Node* nodes, int count, const uint8_t* parents, uint8_t* rows) noexcept nogil:
+        cdef size_t i, stride = self.moves.stride
+        for i in range(<size_t>count):
+            self.moves.apply(nodes[i].move, parents + nodes[i].parent * stride, rows + i * stride)
+
     cdef int make(self, const Level* levels, int depth, uint8_t* scratch) noexcept nogil:
         """Makes the rows of the block in hand at that depth, and says how many."""
         cdef const Level* level = levels + depth
-        cdef int i, stride = self.moves.stride, first = start_of(level, level.block)
-        cdef int count = start_of(level, level.block + 1) - first
-        cdef const Child* children = &level.children[first]
-        cdef uint8_t* rows = self.rows(depth, scratch)
+        cdef int first = start_of(level, level.block), count = start_of(level, level.block + 1) - first
         if depth == 0:
-            self.moves.unpack_row(&self.start[0], rows)
-            return 1
-        cdef const uint8_t* parents = self.rows(depth - 1, scratch)
-        for i in range(count):
-            self.moves.apply(children[i].action, parents + children[i].parent * stride, rows + i * stride)
+            self.moves.unpack_row(&self.start[0], self.rows(0, scratch))
+        else:
+            self.play(&level.children[first], count, self.rows(depth - 1, scratch), self.rows(depth, scratch))
         return count
 
-    cdef int expand(self, Level* levels, int depth, int count, uint8_t* scratch) except -1 nogil:
-        """Fills the next level from the block in hand."""
-        cdef Level* level = levels + depth
-        cdef const Child* parents = level.children.data() + start_of(level, level.block)
-        cdef Child* children = <Child*>(scratch + self.children_at)
-        cdef int i, kept = 0, cutoff = self.values[min(self.length - depth - 1, 255)]
-        cdef Child child
-        for i in range(self.scorer.score(self.rows(depth, scratch), count, True, cutoff, children, scratch)):
-            child = children[i]
-            children[kept] = child
-            kept += self.follows[parents[child.parent].action, child.action]
-        level[1].children.assign(children, children + kept)
-        level[1].block = 0
-        level[1].end = level[1].blocks = (kept + BLOCK - 1) // BLOCK
-        return 0
+    cdef int expand(self, Branch* branch, int count, Node* nodes, uint8_t* scratch) noexcept nogil:
+        """Writes the children of the block in hand that may arrive in time, and says how many."""
+        cdef const Level* level = &branch.levels[branch.top]
+        cdef const Node* parents = level.children.data() + start_of(level, level.block)
+        cdef const uint8_t* rows = self.rows(branch.top, scratch)
+        cdef Child* scores = <Child*>(scratch + self.scores_at)
+        cdef int i, move, made = 0, kept = 0, remaining = self.length - branch.top - 1
+        cdef uint64_t any_move = branch.levels[0].children[0].next
+        if remaining <= self.scored:
+            branch.work += count * self.a_score
+            for i in range(self.scorer.score(rows, count, True, self.values[min(remaining, 255)], scores, scratch)):
+                made += self.follow(parents, scores[i].parent, scores[i].action, any_move, nodes + made)
+        else:
+            for i in range(count):
+                for move in range(self.moves.count):
+                    made += self.follow(parents, i, move, any_move, nodes + made)
+        branch.work += made * A_ROW
+        if remaining > self.reach and self.bounds is None:
+            return made
+        for i in range((made + SIFTED - 1) // SIFTED):
+            count = min(<int>SIFTED, made - i * SIFTED)
+            kept += self.sift(branch, nodes + i * SIFTED, count, remaining, nodes + kept, scratch)
+        return kept
 
-    cdef bint arrive(self, Branch* branch, int count, uint8_t* scratch) noexcept nogil:
-        cdef const uint8_t* rows = self.rows(self.depth, scratch)
+    cdef inline bint follow(self, const Node* parents, int parent, int move, uint64_t any_move, Node* child) noexcept nogil:
+        child[0] = Node(parents[parent].last, any_move, self.automaton[parents[parent].context, move], parent, move)
+        return (child.context >= 0) & (parents[parent].next >> (move & 63) & 1)
+
+    cdef int sift(
+        self, Branch* branch, Node* nodes, int count, int remaining, Node* kept, uint8_t* scratch
+    ) noexcept nogil:
+        cdef uint8_t* rows = scratch + self.children_at
         cdef uint64_t* keys = <uint64_t*>(scratch + self.keys_at)
-        cdef int64_t* numbers = <int64_t*>(keys + BLOCK * self.moves.words)
-        cdef int64_t inside = self.ball.ends[self.length - self.depth]
-        cdef int i
-        for i in range(count):
-            self.moves.pack_row(rows + i * self.moves.stride, keys + i * self.moves.words)
-        self.ball.store.numbers(keys, count, numbers)
-        for i in range(count):
-            if 0 <= numbers[i] < inside:
-                branch.origin, branch.arrival = i, numbers[i]
-                return True
-        return False
+        cdef int64_t* numbers = <int64_t*>(keys + SIFTED * self.moves.words)
+        cdef uint16_t[SIFTED] alive
+        cdef int64_t looked = 0
+        cdef int i, stride = self.moves.stride, left = 0
+        self.play(nodes, count, self.rows(branch.top, scratch), rows)
+        if remaining > self.reach:
+            for i in range(count):
+                alive[i] = i
+            left = self.bounds.sift(nodes, rows, stride, alive, count, remaining, rows + SIFTED * stride, &looked)
+            branch.work += looked * A_LOOK_UP
+        else:
+            for i in range(count):
+                self.moves.pack_row(rows + i * stride, keys + i * self.moves.words)
+            self.ball.store.numbers(keys, count, numbers)
+            for i in range(count):
+                alive[left] = i
+                left += 0 <= numbers[i] < self.ball.ends[remaining]
+            branch.work += count * A_KEY
+        for i in range(left):
+            kept[i] = nodes[alive[i]]
+        return left
 
-    cdef word(self, const Branch* branch):
-        cdef int[::1] word = np.empty(self.depth, np.int32)
-        cdef int depth, place = branch.origin
-        cdef Child child
-        for depth in range(self.depth, 0, -1):
-            child = branch.levels[depth].children[start_of(&branch.levels[depth], branch.levels[depth].block) + place]
-            word[depth - 1], place = child.action, child.parent
-        return np.asarray(word)
+    cdef int record(self, Branch* branch, Node node) except -1 nogil:
+        cdef size_t first = branch.paths.size()
+        cdef const Level* level
+        cdef int depth
+        branch.paths.resize(first + self.length)
+        for depth in range(self.length - 1, -1, -1):
+            branch.paths[first + depth], level = node.move, &branch.levels[depth]
+            node = level.children[start_of(level, level.block) + node.parent]
+        branch.work += A_PATH
+        return 0

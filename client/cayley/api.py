@@ -3,12 +3,14 @@
 from cayley.client import AsyncClient, Client
 from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
 from cayley.events import (
+    Alternative,
     Bound,
     DeviceChange,
     Event,
     Growth,
     Intersection,
     Job,
+    Listing,
     Outcome,
     Progress,
     Result,
@@ -35,6 +37,7 @@ from cayley.reports import (
 from cayley.version import __version__
 
 __all__ = [
+    "Alternative",
     "AsyncClient",
     "BadInput",
     "Bound",
@@ -57,6 +60,7 @@ __all__ = [
     "Job",
     "JobInfo",
     "JobState",
+    "Listing",
     "Method",
     "Option",
     "Outcome",

@@ -14,7 +14,7 @@ from cayley import decoding, encoding
 from cayley.deadline import SEARCH_SECONDS, Deadline
 from cayley.decoding import EventReader
 from cayley.errors import BadInput, ServerError
-from cayley.events import Event, Growth, Job, Result, RowResult, Solution
+from cayley.events import Alternative, Event, Growth, Job, Listing, Result, RowResult, Solution
 from cayley.formats.definitions import resolve
 from cayley.formats.pieces import PiecePuzzle
 from cayley.notation import names, reading, rotations
@@ -80,6 +80,38 @@ def solve(
         ticket=jobs_pb2.Ticket(note=note),
     )
     return Call("Solve", [request], _timed(deadline), _last(Result), request.ticket)
+
+
+def all_paths(
+    puzzle: Puzzle,
+    state: Labels,
+    *,
+    slack: int = 0,
+    limit: int | None = None,
+    goal: Labels | None = None,
+    goals: Iterable[Labels] = (),
+    any_orientation: bool = False,
+    wildcards: int = 0,
+    method: str = "auto",
+    time: float | None = None,
+    work: float | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    options: Mapping[str, object] | None = None,
+) -> Call[Event, Listing]:
+    """Lists every shortest path, and those up to `slack` longer that visit no state twice.
+
+    Paths that differ only in the order of commuting moves count once. It stops at `limit` paths,
+    or after `time` seconds, 10 by default.
+    """
+    deadline = Deadline(time)
+    request = requests_pb2.ListPathsRequest(
+        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards),
+        settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
+        slack=encoding.whole("slack", slack),
+        limit=None if limit is None else encoding.whole("limit", limit, 64),
+    )
+    return Call("ListPaths", [request], EventReader(), _listing)
 
 
 def shorten(
@@ -390,6 +422,12 @@ def _last(kind: type[Value]) -> Callable[[Iterable[object]], Value]:
 def _drain(items: Iterable[object]) -> None:
     for _ in items:
         pass
+
+
+def _listing(events: Iterable[Event]) -> Listing:
+    listing = _last(Listing)(heard := list(events))
+    listing.paths = [it.moves for it in heard if isinstance(it, Alternative)]
+    return listing
 
 
 def _row_results(events: Iterable[Event]) -> list[Result]:

@@ -74,6 +74,8 @@ class EventReader:
             if (event := self._event(message)) is not None:
                 event.sequence = message.sequence
                 yield event
+            for path in message.alternatives.paths:
+                yield events.Alternative(path.moves[:])
 
     def _event(self, event: events_pb2.Event) -> events.Event | None:
         match event.WhichOneof("kind"):
@@ -83,8 +85,8 @@ class EventReader:
             case "job":
                 return events.Job(event.job.id)
             case "progress":
-                progress = event.progress
-                return events.Progress(progress.phase, progress.done, progress.total)
+                told = event.progress
+                return events.Progress(told.phase, told.done, told.total, told.seconds_left)
             case "round":
                 ended = event.round
                 return events.Round(ended.number, _side(ended.start), _side(ended.goal))
@@ -104,6 +106,9 @@ class EventReader:
             case "growth":
                 growth = event.growth
                 return events.Growth(list(growth.layers), growth.complete, growth.reason)
+            case "listing":
+                listing = event.listing
+                return events.Listing(self._result(listing.result), listing.paths, listing.complete)
             case "path_part":
                 self._leading.extend(event.path_part.moves)
         return None

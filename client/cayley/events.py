@@ -42,6 +42,8 @@ class Progress(Sequenced):
     phase: str
     done: int
     total: int
+    seconds_left: float = 0.0
+    """What a long proof is expected to take from here, or zero."""
 
 
 @dataclass(slots=True)
@@ -167,6 +169,24 @@ class Growth(Sequenced):
     reason: str
 
 
+@dataclass(slots=True)
+class Alternative(Sequenced):
+    """The next of all the short paths."""
+
+    moves: list[str]
+
+
+@dataclass(slots=True)
+class Listing(Sequenced):
+    """How a list of paths ended. If it is not `complete`, the result's `reason` says why."""
+
+    result: Result
+    count: int
+    complete: bool
+    paths: list[list[str]] = field(default_factory=list)
+    """Empty in a stream, which has given them one by one."""
+
+
 Event: TypeAlias = (
     Job
     | DeviceChange
@@ -178,4 +198,6 @@ Event: TypeAlias = (
     | Result
     | RowResult
     | Growth
+    | Alternative
+    | Listing
 )

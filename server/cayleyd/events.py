@@ -15,6 +15,8 @@ class Progress:
     done: int = 0
     total: int = 0
     """Zero where the end is not known."""
+    seconds_left: float = 0.0
+    """What a proof is expected to take from here. Zero where that is not known."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from cayleyd.memory import Memory
 from cayleyd.native.breakpoints import Signs
 from cayleyd.native.gaps import Descent
 from cayleyd.native.ida_star import IdaStar
+from cayleyd.puzzles.automata import shortlex
 from cayleyd.schedule.task import PAUSE
 from cayleyd.search.exact.bidirectional import bidirectional, breadth_first
 from cayleyd.search.exact.goal_ball import GoalBall
@@ -54,26 +55,27 @@ def test_ida_star_visits_the_same_states_however_it_is_run():
     catalogue = patterns.catalogue(problem, search.tables, search.budget)
     held = catalogue.get(catalogue.designs[2], search.tables, search.budget)
     ball = GoalBall(problem, search).filled(0.05)
-    follows = np.ones((4, 3), np.uint8)
-    follows[np.arange(3), held.design.tokens.undoing] = 0
-    start = held.scorer.moves.pack(problem.start[None])[0]
+    automaton, start = (
+        shortlex(held.design.tokens.generators, 0),
+        held.scorer.moves.pack(problem.start[None])[0],
+    )
 
     def iterations(threads, allowance):
-        tree, counts, calls = IdaStar(held.scorer, held.values, follows, start), [], 0
+        tree, counts, calls = IdaStar(held.scorer.moves, automaton, None), [], 0
+        tree.score_by(held.scorer, held.values, 99, 100)
         for length in itertools.count(ball.depth + 1):
-            while True:
-                found, calls = tree.within(length, ball, budget(threads), allowance), calls + 1
-                if not tree.paused:
-                    break
-            counts.append(tree.visited)
-            if found:
+            tree.begin(start, 0, length, ball.depth, False, budget())
+            while tree.paused:
+                found, calls = tree.advance(ball, budget(threads), allowance), calls + 1
+            counts.append(tree.work)
+            if len(found):
                 break
-        return (counts, [*found[0], *ball.trace(found[1])]), calls - len(counts)
+        return (counts, found[0].tolist()), calls - len(counts)
 
     (counts, path), _ = whole = iterations(1, 2**62)
-    assert problem.solved_by(np.array(path, np.int32)) and max(counts) > 200_000
+    assert problem.solved_by(np.array(path, np.int32)) and max(counts) > 20_000_000
     assert iterations(7, 2**62) == whole
-    paused, pauses = iterations(3, 40_000)
+    paused, pauses = iterations(3, 2_000_000)
     assert paused == whole[0] and pauses > 5
 
 

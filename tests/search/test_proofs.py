@@ -53,7 +53,7 @@ def test_ida_agrees_on_small_problems(only_ida):
     searched = 0
     for seed in range(300):
         problem = small_problem(seed)
-        if problem.wildcards < 2 and (distance := plain_distance(problem)) is not None:
+        if (distance := plain_distance(problem)) is not None:
             heard = events(problem, "optimal", engine=only_ida)
             check_against(distance, heard)
             searched += any("IDA*" in getattr(event, "phase", "") for event in heard)
@@ -82,7 +82,7 @@ def test_ida_agrees_with_bidirectional_search(name, goal, only_ida):
 
 
 def test_ida_finds_one_path_on_any_number_of_threads(only_ida, monkeypatch):
-    monkeypatch.setattr("cayleyd.search.exact.proof.TABLE_PART", 0)
+    monkeypatch.setattr("cayleyd.search.exact.pruning.TABLE_PART", 0)
     problem = scrambled(named("topspin_13/4"), 5, 5000)
     engines = [Engine(memory=1 << 30, threads=threads) for threads in (1, 2, 5)]
     paths = {tuple(solve(problem, "optimal", engine=engine).path) for engine in engines}

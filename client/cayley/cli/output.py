@@ -5,17 +5,20 @@ import math
 import sys
 import time
 from collections.abc import Iterable
+from datetime import timedelta
 from enum import IntEnum
 from typing import TYPE_CHECKING, Self
 
 from cayley.celestial import Point
 from cayley.events import (
+    Alternative,
     Bound,
     DeviceChange,
     Event,
     Growth,
     Intersection,
     Job,
+    Listing,
     Progress,
     Result,
     Round,
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 0.2
 """Quicker commands show no progress, and so need not load what draws it."""
 REDRAW_SECONDS = 0.02
+LONGEST_FORECAST = 1e13
 LOG_SECONDS = 30.0
 """The longest pause between lines of progress, where standard error is no terminal."""
 
@@ -93,7 +97,8 @@ def as_json(event: Event) -> dict[str, object]:
         case Job():
             return {"event": "job", "id": event.id}
         case Progress():
-            return {"event": "progress", **_fields(event, "phase done total")}
+            names = "phase done total" + " seconds_left" * bool(event.seconds_left)
+            return {"event": "progress", **_fields(event, names)}
         case DeviceChange(device, reason):
             return {**as_json(Progress(reason, 0, 0)), "device": device}
         case Bound(length):
@@ -114,6 +119,10 @@ def as_json(event: Event) -> dict[str, object]:
             return {**as_json(result), "index": index}
         case Growth():
             return {"event": "result", **_fields(event, "layers complete reason")}
+        case Alternative(moves):
+            return {"event": "path", "moves": moves, "length": len(moves)}
+        case Listing(result, count, complete):
+            return {**as_json(result), "paths": count, "complete": complete}
 
 
 def _fields(holder: object, names: str) -> dict[str, object]:
@@ -131,6 +140,9 @@ def _point(point: Point) -> dict[str, object]:
 def described(event: Progress | Round) -> str:
     if isinstance(event, Round):
         return f"round {event.number}, {event.start.states + event.goal.states:,} states"
+    if event.seconds_left:
+        left = timedelta(seconds=math.ceil(min(event.seconds_left, LONGEST_FORECAST)))
+        return f"{event.phase}, {event.done / max(1, event.total):.0%}; about {left} to the proof"
     if event.total:
         return f"{event.phase} {event.done:,} of {event.total:,}"
     return f"{event.phase} {event.done:,}" if event.done else event.phase

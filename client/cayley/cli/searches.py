@@ -1,13 +1,14 @@
-"""The commands that look for one path."""
+"""The commands that look for paths."""
 
 import time as clock
 from collections.abc import Generator
 from contextlib import closing
 from typing import Any
 
-from click import argument
+from click import IntRange, argument, option
 
 from cayley.cli import parsing as p
+from cayley.cli.listing import show_all
 from cayley.cli.output import (
     ExitStatus,
     Live,
@@ -20,15 +21,26 @@ from cayley.cli.output import (
     warn,
 )
 from cayley.cli.posing import Style, pose
-from cayley.errors import CayleyError
+from cayley.errors import BadInput, CayleyError
 from cayley.events import Bound, DeviceChange, Event, Outcome, Progress, Result, Round, Solution
 
 STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
 
-@p.command(p.problem, p.time("10"), p.settings, p.notation, p.detach, p.json, p.server)
+@p.command(
+    p.problem,
+    option("--all", "every", is_flag=True, help="List every shortest path, one a line."),
+    option("--slack", type=IntRange(0), metavar="N", help="With --all: also those up to N longer."),
+    option("--limit", type=IntRange(1), metavar="N", help="With --all: stop after N paths."),
+    p.time("10"),
+    p.settings,
+    p.notation,
+    p.detach,
+    p.json,
+    p.server,
+)
 def solve(
-    notation: str | None, detach: bool, json: bool, server: str | None, **request: Any
+    every: bool, notation: str | None, detach: bool, json: bool, server: str | None, **request: Any
 ) -> ExitStatus:
     """Find a short path from a state to its goal.
 
@@ -41,8 +53,16 @@ def solve(
              cayley solve cube_3:htm --scramble "R U' F2"
              cayley solve "a=(1,2,3); b=(3,4)" "4 3 2 1"
     """
+    slack, limit = request.pop("slack"), request.pop("limit")
+    if not every and (slack, limit) != (None, None):
+        raise BadInput("--slack and --limit go with --all")
+    if every and detach:
+        raise BadInput("--all cannot be detached, since its paths are not stored")
     with p.connect(server) as client:
         style = pose(client, request, notation, detach)
+        if every:
+            paths = client.all_paths_stream(**request, slack=slack or 0, limit=limit)
+            return show_all(paths, json, style, limit)
         if detach:
             return say_job(client.solve_detached(**request, note=style.note()), json)
         events = client.solve_stream(**request, note=style.note())

@@ -25,41 +25,45 @@ _sym_db = _symbol_database.Default()
 from cayley.v1 import puzzle_pb2 as cayley_dot_v1_dot_puzzle__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/events.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/puzzle.proto\"*\n\x06\x45vents\x12 \n\x06\x65vents\x18\x01 \x03(\x0b\x32\x10.cayley.v1.Event\"\xd7\x03\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\x1d\n\x03job\x18\x02 \x01(\x0b\x32\x0e.cayley.v1.JobH\x00\x12\'\n\x08progress\x18\x03 \x01(\x0b\x32\x13.cayley.v1.ProgressH\x00\x12!\n\x05round\x18\x04 \x01(\x0b\x32\x10.cayley.v1.RoundH\x00\x12/\n\x0cintersection\x18\x05 \x01(\x0b\x32\x17.cayley.v1.IntersectionH\x00\x12\'\n\x08solution\x18\x06 \x01(\x0b\x32\x13.cayley.v1.SolutionH\x00\x12!\n\x05\x62ound\x18\x07 \x01(\x0b\x32\x10.cayley.v1.BoundH\x00\x12#\n\x06result\x18\x08 \x01(\x0b\x32\x11.cayley.v1.ResultH\x00\x12*\n\nrow_result\x18\t \x01(\x0b\x32\x14.cayley.v1.RowResultH\x00\x12#\n\x06growth\x18\n \x01(\x0b\x32\x11.cayley.v1.GrowthH\x00\x12$\n\tpath_part\x18\x0b \x01(\x0b\x32\x0f.cayley.v1.PathH\x00\x12\x30\n\rdevice_change\x18\x0c \x01(\x0b\x32\x17.cayley.v1.DeviceChangeH\x00\x42\x06\n\x04kind\"\x11\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\".\n\x0c\x44\x65viceChange\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"6\n\x08Progress\x12\r\n\x05phase\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04\"3\n\x06\x43ounts\x12\x0c\n\x04left\x18\x01 \x01(\x04\x12\r\n\x05right\x18\x02 \x01(\x04\x12\x0c\n\x04\x66lip\x18\x03 \x01(\x04\"K\n\x04Side\x12\x0e\n\x06states\x18\x01 \x01(\x04\x12\x10\n\x08\x64istance\x18\x02 \x01(\x04\x12!\n\x06\x63ounts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\"V\n\x05Round\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x1e\n\x05start\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Side\x12\x1d\n\x04goal\x18\x03 \x01(\x0b\x32\x0f.cayley.v1.Side\"~\n\x0cIntersection\x12\r\n\x05round\x18\x01 \x01(\x04\x12\x0e\n\x06length\x18\x02 \x01(\x04\x12\'\n\x0cstart_counts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\x12&\n\x0bgoal_counts\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Counts\"J\n\x08Solution\x12\x1d\n\x04path\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x17\n\x05\x42ound\x12\x0e\n\x06length\x18\x01 \x01(\x04\"\xc0\x01\n\x06Result\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.cayley.v1.Outcome\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x13\n\x0blower_bound\x18\x03 \x01(\x04\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12\x0f\n\x07seconds\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x0c\n\x04work\x18\x08 \x01(\x01\x12\x0e\n\x06\x66\x61mily\x18\t \x01(\t\"=\n\tRowResult\x12\r\n\x05index\x18\x01 \x01(\r\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x11.cayley.v1.Result\":\n\x06Growth\x12\x0e\n\x06layers\x18\x01 \x03(\x04\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t*y\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUTCOME_OPTIMAL\x10\x01\x12\x12\n\x0eOUTCOME_SOLVED\x10\x02\x12\x17\n\x13OUTCOME_UNREACHABLE\x10\x03\x12\x13\n\x0fOUTCOME_GAVE_UP\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/events.proto\x12\tcayley.v1\x1a\x16\x63\x61yley/v1/puzzle.proto\"*\n\x06\x45vents\x12 \n\x06\x65vents\x18\x01 \x03(\x0b\x32\x10.cayley.v1.Event\"\xaf\x04\n\x05\x45vent\x12\x10\n\x08sequence\x18\x01 \x01(\x04\x12\x1d\n\x03job\x18\x02 \x01(\x0b\x32\x0e.cayley.v1.JobH\x00\x12\'\n\x08progress\x18\x03 \x01(\x0b\x32\x13.cayley.v1.ProgressH\x00\x12!\n\x05round\x18\x04 \x01(\x0b\x32\x10.cayley.v1.RoundH\x00\x12/\n\x0cintersection\x18\x05 \x01(\x0b\x32\x17.cayley.v1.IntersectionH\x00\x12\'\n\x08solution\x18\x06 \x01(\x0b\x32\x13.cayley.v1.SolutionH\x00\x12!\n\x05\x62ound\x18\x07 \x01(\x0b\x32\x10.cayley.v1.BoundH\x00\x12#\n\x06result\x18\x08 \x01(\x0b\x32\x11.cayley.v1.ResultH\x00\x12*\n\nrow_result\x18\t \x01(\x0b\x32\x14.cayley.v1.RowResultH\x00\x12#\n\x06growth\x18\n \x01(\x0b\x32\x11.cayley.v1.GrowthH\x00\x12$\n\tpath_part\x18\x0b \x01(\x0b\x32\x0f.cayley.v1.PathH\x00\x12\x30\n\rdevice_change\x18\x0c \x01(\x0b\x32\x17.cayley.v1.DeviceChangeH\x00\x12/\n\x0c\x61lternatives\x18\r \x01(\x0b\x32\x17.cayley.v1.AlternativesH\x00\x12%\n\x07listing\x18\x0e \x01(\x0b\x32\x12.cayley.v1.ListingH\x00\x42\x06\n\x04kind\"\x11\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\".\n\x0c\x44\x65viceChange\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"L\n\x08Progress\x12\r\n\x05phase\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x04\x12\r\n\x05total\x18\x03 \x01(\x04\x12\x14\n\x0cseconds_left\x18\x04 \x01(\x01\"3\n\x06\x43ounts\x12\x0c\n\x04left\x18\x01 \x01(\x04\x12\r\n\x05right\x18\x02 \x01(\x04\x12\x0c\n\x04\x66lip\x18\x03 \x01(\x04\"K\n\x04Side\x12\x0e\n\x06states\x18\x01 \x01(\x04\x12\x10\n\x08\x64istance\x18\x02 \x01(\x04\x12!\n\x06\x63ounts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\"V\n\x05Round\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x1e\n\x05start\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Side\x12\x1d\n\x04goal\x18\x03 \x01(\x0b\x32\x0f.cayley.v1.Side\"~\n\x0cIntersection\x12\r\n\x05round\x18\x01 \x01(\x04\x12\x0e\n\x06length\x18\x02 \x01(\x04\x12\'\n\x0cstart_counts\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Counts\x12&\n\x0bgoal_counts\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Counts\"J\n\x08Solution\x12\x1d\n\x04path\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x0e\n\x06method\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"\x17\n\x05\x42ound\x12\x0e\n\x06length\x18\x01 \x01(\x04\"\xc0\x01\n\x06Result\x12#\n\x07outcome\x18\x01 \x01(\x0e\x32\x12.cayley.v1.Outcome\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12\x13\n\x0blower_bound\x18\x03 \x01(\x04\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12\x0f\n\x07seconds\x18\x06 \x01(\x01\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12\x0c\n\x04work\x18\x08 \x01(\x01\x12\x0e\n\x06\x66\x61mily\x18\t \x01(\t\"=\n\tRowResult\x12\r\n\x05index\x18\x01 \x01(\r\x12!\n\x06result\x18\x02 \x01(\x0b\x32\x11.cayley.v1.Result\".\n\x0c\x41lternatives\x12\x1e\n\x05paths\x18\x01 \x03(\x0b\x32\x0f.cayley.v1.Path\"M\n\x07Listing\x12!\n\x06result\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Result\x12\r\n\x05paths\x18\x02 \x01(\x04\x12\x10\n\x08\x63omplete\x18\x03 \x01(\x08\":\n\x06Growth\x12\x0e\n\x06layers\x18\x01 \x03(\x04\x12\x10\n\x08\x63omplete\x18\x02 \x01(\x08\x12\x0e\n\x06reason\x18\x03 \x01(\t*y\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x13\n\x0fOUTCOME_OPTIMAL\x10\x01\x12\x12\n\x0eOUTCOME_SOLVED\x10\x02\x12\x17\n\x13OUTCOME_UNREACHABLE\x10\x03\x12\x13\n\x0fOUTCOME_GAVE_UP\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cayley.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=1467
-  _globals['_OUTCOME']._serialized_end=1588
+  _globals['_OUTCOME']._serialized_start=1704
+  _globals['_OUTCOME']._serialized_end=1825
   _globals['_EVENTS']._serialized_start=61
   _globals['_EVENTS']._serialized_end=103
   _globals['_EVENT']._serialized_start=106
-  _globals['_EVENT']._serialized_end=577
-  _globals['_JOB']._serialized_start=579
-  _globals['_JOB']._serialized_end=596
-  _globals['_DEVICECHANGE']._serialized_start=598
-  _globals['_DEVICECHANGE']._serialized_end=644
-  _globals['_PROGRESS']._serialized_start=646
-  _globals['_PROGRESS']._serialized_end=700
-  _globals['_COUNTS']._serialized_start=702
-  _globals['_COUNTS']._serialized_end=753
-  _globals['_SIDE']._serialized_start=755
-  _globals['_SIDE']._serialized_end=830
-  _globals['_ROUND']._serialized_start=832
-  _globals['_ROUND']._serialized_end=918
-  _globals['_INTERSECTION']._serialized_start=920
-  _globals['_INTERSECTION']._serialized_end=1046
-  _globals['_SOLUTION']._serialized_start=1048
-  _globals['_SOLUTION']._serialized_end=1122
-  _globals['_BOUND']._serialized_start=1124
-  _globals['_BOUND']._serialized_end=1147
-  _globals['_RESULT']._serialized_start=1150
-  _globals['_RESULT']._serialized_end=1342
-  _globals['_ROWRESULT']._serialized_start=1344
-  _globals['_ROWRESULT']._serialized_end=1405
-  _globals['_GROWTH']._serialized_start=1407
-  _globals['_GROWTH']._serialized_end=1465
+  _globals['_EVENT']._serialized_end=665
+  _globals['_JOB']._serialized_start=667
+  _globals['_JOB']._serialized_end=684
+  _globals['_DEVICECHANGE']._serialized_start=686
+  _globals['_DEVICECHANGE']._serialized_end=732
+  _globals['_PROGRESS']._serialized_start=734
+  _globals['_PROGRESS']._serialized_end=810
+  _globals['_COUNTS']._serialized_start=812
+  _globals['_COUNTS']._serialized_end=863
+  _globals['_SIDE']._serialized_start=865
+  _globals['_SIDE']._serialized_end=940
+  _globals['_ROUND']._serialized_start=942
+  _globals['_ROUND']._serialized_end=1028
+  _globals['_INTERSECTION']._serialized_start=1030
+  _globals['_INTERSECTION']._serialized_end=1156
+  _globals['_SOLUTION']._serialized_start=1158
+  _globals['_SOLUTION']._serialized_end=1232
+  _globals['_BOUND']._serialized_start=1234
+  _globals['_BOUND']._serialized_end=1257
+  _globals['_RESULT']._serialized_start=1260
+  _globals['_RESULT']._serialized_end=1452
+  _globals['_ROWRESULT']._serialized_start=1454
+  _globals['_ROWRESULT']._serialized_end=1515
+  _globals['_ALTERNATIVES']._serialized_start=1517
+  _globals['_ALTERNATIVES']._serialized_end=1563
+  _globals['_LISTING']._serialized_start=1565
+  _globals['_LISTING']._serialized_end=1642
+  _globals['_GROWTH']._serialized_start=1644
+  _globals['_GROWTH']._serialized_end=1702
 # @@protoc_insertion_point(module_scope)

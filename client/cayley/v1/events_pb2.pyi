@@ -89,6 +89,8 @@ class Event(_message.Message):
     GROWTH_FIELD_NUMBER: _builtins.int
     PATH_PART_FIELD_NUMBER: _builtins.int
     DEVICE_CHANGE_FIELD_NUMBER: _builtins.int
+    ALTERNATIVES_FIELD_NUMBER: _builtins.int
+    LISTING_FIELD_NUMBER: _builtins.int
     sequence: _builtins.int
     """Rises through a job from 1, perhaps with gaps, and `Watch` resumes from it. `progress` has
     none. Nothing is dropped but `progress`, and what a better path replaces before it is sent: a
@@ -124,6 +126,12 @@ class Event(_message.Message):
 
     @_builtins.property
     def device_change(self) -> Global___DeviceChange: ...
+    @_builtins.property
+    def alternatives(self) -> Global___Alternatives: ...
+    @_builtins.property
+    def listing(self) -> Global___Listing:
+        """The last event of `ListPaths`, whose events have no sequence numbers."""
+
     def __init__(
         self,
         *,
@@ -139,12 +147,14 @@ class Event(_message.Message):
         growth: Global___Growth | None = ...,
         path_part: _puzzle_pb2.Path | None = ...,
         device_change: Global___DeviceChange | None = ...,
+        alternatives: Global___Alternatives | None = ...,
+        listing: Global___Listing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "solution", b"solution"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "listing", b"listing", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "solution", b"solution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "sequence", b"sequence", "solution", b"solution"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "bound", b"bound", "device_change", b"device_change", "growth", b"growth", "intersection", b"intersection", "job", b"job", "kind", b"kind", "listing", b"listing", "path_part", b"path_part", "progress", b"progress", "result", b"result", "round", b"round", "row_result", b"row_result", "sequence", b"sequence", "solution", b"solution"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["job", "progress", "round", "intersection", "solution", "bound", "result", "row_result", "growth", "path_part", "device_change"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["job", "progress", "round", "intersection", "solution", "bound", "result", "row_result", "growth", "path_part", "device_change", "alternatives", "listing"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -204,20 +214,24 @@ class Progress(_message.Message):
     PHASE_FIELD_NUMBER: _builtins.int
     DONE_FIELD_NUMBER: _builtins.int
     TOTAL_FIELD_NUMBER: _builtins.int
+    SECONDS_LEFT_FIELD_NUMBER: _builtins.int
     phase: _builtins.str
     done: _builtins.int
     total: _builtins.int
     """Zero: the end is not known."""
+    seconds_left: _builtins.float
+    """What a long proof is expected to take from here. Zero: that is not known."""
     def __init__(
         self,
         *,
         phase: _builtins.str = ...,
         done: _builtins.int = ...,
         total: _builtins.int = ...,
+        seconds_left: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "phase", b"phase", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["done", b"done", "phase", b"phase", "seconds_left", b"seconds_left", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -473,6 +487,58 @@ class RowResult(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RowResult: _TypeAlias = RowResult  # noqa: Y015
+
+@_typing.final
+class Alternatives(_message.Message):
+    """The next paths of a list, each of them replayed. The shorter come first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATHS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def paths(self) -> _containers.RepeatedCompositeFieldContainer[_puzzle_pb2.Path]: ...
+    def __init__(
+        self,
+        *,
+        paths: _abc.Iterable[_puzzle_pb2.Path] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["paths", b"paths"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Alternatives: _TypeAlias = Alternatives  # noqa: Y015
+
+@_typing.final
+class Listing(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULT_FIELD_NUMBER: _builtins.int
+    PATHS_FIELD_NUMBER: _builtins.int
+    COMPLETE_FIELD_NUMBER: _builtins.int
+    paths: _builtins.int
+    """How many were sent."""
+    complete: _builtins.bool
+    """True: it is proved that there are no others. Otherwise the result's `reason` says why not."""
+    @_builtins.property
+    def result(self) -> Global___Result:
+        """The best path and bound. Paths are listed only if its outcome is optimal."""
+
+    def __init__(
+        self,
+        *,
+        result: Global___Result | None = ...,
+        paths: _builtins.int = ...,
+        complete: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["complete", b"complete", "paths", b"paths", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Listing: _TypeAlias = Listing  # noqa: Y015
 
 @_typing.final
 class Growth(_message.Message):

@@ -26,7 +26,7 @@ from cayley.v1 import jobs_pb2 as cayley_dot_v1_dot_jobs__pb2
 from cayley.v1 import puzzle_pb2 as cayley_dot_v1_dot_puzzle__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61yley/v1/requests.proto\x12\tcayley.v1\x1a\x14\x63\x61yley/v1/jobs.proto\x1a\x16\x63\x61yley/v1/puzzle.proto\"\xd9\x01\n\x08Settings\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x14\n\x07seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x31\n\x07options\x18\x05 \x03(\x0b\x32 .cayley.v1.Settings.OptionsEntry\x12\x11\n\x04work\x18\x06 \x01(\x01H\x01\x88\x01\x01\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_secondsB\x07\n\x05_work\"}\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cayley.v1.Problem\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Ticket\"\x9e\x01\n\x0eShortenRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cayley.v1.Problem\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12%\n\x08settings\x18\x03 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Ticket\"w\n\x0c\x42\x61tchRequest\x12\x1d\n\x04rows\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Rows\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Ticket\".\n\rVerifyRequest\x12\x1d\n\x04rows\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Rows\" \n\x0eVerifyResponse\x12\x0e\n\x06\x66\x61ults\x18\x01 \x03(\t\"\xee\x01\n\x0fScrambleRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x13\n\x06length\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x12\n\x05\x63ount\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x14\n\x07seconds\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x12\n\x05moves\x18\x07 \x01(\tH\x04\x88\x01\x01\x42\t\n\x07_lengthB\x08\n\x06_countB\x07\n\x05_seedB\n\n\x08_secondsB\x08\n\x06_moves\"5\n\x10ScrambleResponse\x12!\n\x06states\x18\x01 \x01(\x0b\x32\x11.cayley.v1.States\"\xdf\x01\n\x0eMeasureRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1c\n\x01\x61\x18\x02 \x03(\x0b\x32\x11.cayley.v1.States\x12\x1c\n\x01\x62\x18\x03 \x03(\x0b\x32\x11.cayley.v1.States\x12\x0e\n\x06metric\x18\x04 \x01(\t\x12\x0e\n\x06paired\x18\x05 \x01(\x08\x12\x0f\n\x07nearest\x18\x06 \x01(\r\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x14\n\x07seconds\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x0b\n\x03\x63sv\x18\t \x01(\x08\x42\n\n\x08_seconds\"u\n\x0fMeasureResponse\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12\x0f\n\x07\x63olumns\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x03 \x03(\r\x12&\n\x05kinds\x18\x04 \x03(\x0e\x32\x17.cayley.v1.DistanceKind\x12\x0b\n\x03\x63sv\x18\x05 \x01(\x0c\"\xcc\x01\n\x0bGrowRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x14\n\x07seconds\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Ticket\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12%\n\x0bother_goals\x18\x06 \x03(\x0b\x32\x10.cayley.v1.StateB\n\n\x08_seconds\"\x95\x01\n\x0bWarmRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x14\n\x07seconds\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.TicketB\n\n\x08_seconds\"S\n\x0f\x44\x65scribeRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1d\n\x04only\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\"L\n\x10\x44\x65scribeResponse\x12)\n\ndefinition\x18\x01 \x01(\x0b\x32\x15.cayley.v1.Definition\x12\r\n\x05\x63\x65lls\x18\x02 \x01(\r\"R\n\x0bInfoRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x14\n\x07seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_seconds\"i\n\x0cInfoResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x65lls\x18\x02 \x01(\r\x12\r\n\x05moves\x18\x03 \x03(\t\x12\x0e\n\x06orbits\x18\x04 \x03(\r\x12\r\n\x05order\x18\x05 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x06 \x01(\t*b\n\x0c\x44istanceKind\x12\x17\n\x13\x44ISTANCE_KIND_EXACT\x10\x00\x12\x1a\n\x16\x44ISTANCE_KIND_AT_LEAST\x10\x01\x12\x1d\n\x19\x44ISTANCE_KIND_UNREACHABLE\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18\x63\x61yley/v1/requests.proto\x12\tcayley.v1\x1a\x14\x63\x61yley/v1/jobs.proto\x1a\x16\x63\x61yley/v1/puzzle.proto\"\xd9\x01\n\x08Settings\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x14\n\x07seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x0e\n\x06\x64\x65vice\x18\x04 \x01(\t\x12\x31\n\x07options\x18\x05 \x03(\x0b\x32 .cayley.v1.Settings.OptionsEntry\x12\x11\n\x04work\x18\x06 \x01(\x01H\x01\x88\x01\x01\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_secondsB\x07\n\x05_work\"}\n\x0cSolveRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cayley.v1.Problem\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Ticket\"\x8b\x01\n\x10ListPathsRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cayley.v1.Problem\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.cayley.v1.Settings\x12\r\n\x05slack\x18\x03 \x01(\r\x12\x12\n\x05limit\x18\x04 \x01(\x04H\x00\x88\x01\x01\x42\x08\n\x06_limit\"\x9e\x01\n\x0eShortenRequest\x12#\n\x07problem\x18\x01 \x01(\x0b\x32\x12.cayley.v1.Problem\x12\x1d\n\x04path\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\x12%\n\x08settings\x18\x03 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Ticket\"w\n\x0c\x42\x61tchRequest\x12\x1d\n\x04rows\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Rows\x12%\n\x08settings\x18\x02 \x01(\x0b\x32\x13.cayley.v1.Settings\x12!\n\x06ticket\x18\x03 \x01(\x0b\x32\x11.cayley.v1.Ticket\".\n\rVerifyRequest\x12\x1d\n\x04rows\x18\x01 \x01(\x0b\x32\x0f.cayley.v1.Rows\" \n\x0eVerifyResponse\x12\x0e\n\x06\x66\x61ults\x18\x01 \x03(\t\"\xee\x01\n\x0fScrambleRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x13\n\x06length\x18\x03 \x01(\rH\x00\x88\x01\x01\x12\x12\n\x05\x63ount\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x04H\x02\x88\x01\x01\x12\x14\n\x07seconds\x18\x06 \x01(\x01H\x03\x88\x01\x01\x12\x12\n\x05moves\x18\x07 \x01(\tH\x04\x88\x01\x01\x42\t\n\x07_lengthB\x08\n\x06_countB\x07\n\x05_seedB\n\n\x08_secondsB\x08\n\x06_moves\"5\n\x10ScrambleResponse\x12!\n\x06states\x18\x01 \x01(\x0b\x32\x11.cayley.v1.States\"\xdf\x01\n\x0eMeasureRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1c\n\x01\x61\x18\x02 \x03(\x0b\x32\x11.cayley.v1.States\x12\x1c\n\x01\x62\x18\x03 \x03(\x0b\x32\x11.cayley.v1.States\x12\x0e\n\x06metric\x18\x04 \x01(\t\x12\x0e\n\x06paired\x18\x05 \x01(\x08\x12\x0f\n\x07nearest\x18\x06 \x01(\r\x12\x0e\n\x06\x64\x65vice\x18\x07 \x01(\t\x12\x14\n\x07seconds\x18\x08 \x01(\x01H\x00\x88\x01\x01\x12\x0b\n\x03\x63sv\x18\t \x01(\x08\x42\n\n\x08_seconds\"u\n\x0fMeasureResponse\x12\x0c\n\x04rows\x18\x01 \x03(\r\x12\x0f\n\x07\x63olumns\x18\x02 \x03(\r\x12\x0e\n\x06values\x18\x03 \x03(\r\x12&\n\x05kinds\x18\x04 \x03(\x0e\x32\x17.cayley.v1.DistanceKind\x12\x0b\n\x03\x63sv\x18\x05 \x01(\x0c\"\xcc\x01\n\x0bGrowRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x14\n\x07seconds\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.Ticket\x12\x0e\n\x06\x64\x65vice\x18\x05 \x01(\t\x12%\n\x0bother_goals\x18\x06 \x03(\x0b\x32\x10.cayley.v1.StateB\n\n\x08_seconds\"\x95\x01\n\x0bWarmRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1e\n\x04goal\x18\x02 \x01(\x0b\x32\x10.cayley.v1.State\x12\x14\n\x07seconds\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12!\n\x06ticket\x18\x04 \x01(\x0b\x32\x11.cayley.v1.TicketB\n\n\x08_seconds\"S\n\x0f\x44\x65scribeRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x1d\n\x04only\x18\x02 \x01(\x0b\x32\x0f.cayley.v1.Path\"L\n\x10\x44\x65scribeResponse\x12)\n\ndefinition\x18\x01 \x01(\x0b\x32\x15.cayley.v1.Definition\x12\r\n\x05\x63\x65lls\x18\x02 \x01(\r\"R\n\x0bInfoRequest\x12!\n\x06puzzle\x18\x01 \x01(\x0b\x32\x11.cayley.v1.Puzzle\x12\x14\n\x07seconds\x18\x02 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_seconds\"i\n\x0cInfoResponse\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63\x65lls\x18\x02 \x01(\r\x12\r\n\x05moves\x18\x03 \x03(\t\x12\x0e\n\x06orbits\x18\x04 \x03(\r\x12\r\n\x05order\x18\x05 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x06 \x01(\t*b\n\x0c\x44istanceKind\x12\x17\n\x13\x44ISTANCE_KIND_EXACT\x10\x00\x12\x1a\n\x16\x44ISTANCE_KIND_AT_LEAST\x10\x01\x12\x1d\n\x19\x44ISTANCE_KIND_UNREACHABLE\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,40 +35,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SETTINGS_OPTIONSENTRY']._loaded_options = None
   _globals['_SETTINGS_OPTIONSENTRY']._serialized_options = b'8\001'
-  _globals['_DISTANCEKIND']._serialized_start=2150
-  _globals['_DISTANCEKIND']._serialized_end=2248
+  _globals['_DISTANCEKIND']._serialized_start=2292
+  _globals['_DISTANCEKIND']._serialized_end=2390
   _globals['_SETTINGS']._serialized_start=86
   _globals['_SETTINGS']._serialized_end=303
   _globals['_SETTINGS_OPTIONSENTRY']._serialized_start=236
   _globals['_SETTINGS_OPTIONSENTRY']._serialized_end=282
   _globals['_SOLVEREQUEST']._serialized_start=305
   _globals['_SOLVEREQUEST']._serialized_end=430
-  _globals['_SHORTENREQUEST']._serialized_start=433
-  _globals['_SHORTENREQUEST']._serialized_end=591
-  _globals['_BATCHREQUEST']._serialized_start=593
-  _globals['_BATCHREQUEST']._serialized_end=712
-  _globals['_VERIFYREQUEST']._serialized_start=714
-  _globals['_VERIFYREQUEST']._serialized_end=760
-  _globals['_VERIFYRESPONSE']._serialized_start=762
-  _globals['_VERIFYRESPONSE']._serialized_end=794
-  _globals['_SCRAMBLEREQUEST']._serialized_start=797
-  _globals['_SCRAMBLEREQUEST']._serialized_end=1035
-  _globals['_SCRAMBLERESPONSE']._serialized_start=1037
-  _globals['_SCRAMBLERESPONSE']._serialized_end=1090
-  _globals['_MEASUREREQUEST']._serialized_start=1093
-  _globals['_MEASUREREQUEST']._serialized_end=1316
-  _globals['_MEASURERESPONSE']._serialized_start=1318
-  _globals['_MEASURERESPONSE']._serialized_end=1435
-  _globals['_GROWREQUEST']._serialized_start=1438
-  _globals['_GROWREQUEST']._serialized_end=1642
-  _globals['_WARMREQUEST']._serialized_start=1645
-  _globals['_WARMREQUEST']._serialized_end=1794
-  _globals['_DESCRIBEREQUEST']._serialized_start=1796
-  _globals['_DESCRIBEREQUEST']._serialized_end=1879
-  _globals['_DESCRIBERESPONSE']._serialized_start=1881
-  _globals['_DESCRIBERESPONSE']._serialized_end=1957
-  _globals['_INFOREQUEST']._serialized_start=1959
-  _globals['_INFOREQUEST']._serialized_end=2041
-  _globals['_INFORESPONSE']._serialized_start=2043
-  _globals['_INFORESPONSE']._serialized_end=2148
+  _globals['_LISTPATHSREQUEST']._serialized_start=433
+  _globals['_LISTPATHSREQUEST']._serialized_end=572
+  _globals['_SHORTENREQUEST']._serialized_start=575
+  _globals['_SHORTENREQUEST']._serialized_end=733
+  _globals['_BATCHREQUEST']._serialized_start=735
+  _globals['_BATCHREQUEST']._serialized_end=854
+  _globals['_VERIFYREQUEST']._serialized_start=856
+  _globals['_VERIFYREQUEST']._serialized_end=902
+  _globals['_VERIFYRESPONSE']._serialized_start=904
+  _globals['_VERIFYRESPONSE']._serialized_end=936
+  _globals['_SCRAMBLEREQUEST']._serialized_start=939
+  _globals['_SCRAMBLEREQUEST']._serialized_end=1177
+  _globals['_SCRAMBLERESPONSE']._serialized_start=1179
+  _globals['_SCRAMBLERESPONSE']._serialized_end=1232
+  _globals['_MEASUREREQUEST']._serialized_start=1235
+  _globals['_MEASUREREQUEST']._serialized_end=1458
+  _globals['_MEASURERESPONSE']._serialized_start=1460
+  _globals['_MEASURERESPONSE']._serialized_end=1577
+  _globals['_GROWREQUEST']._serialized_start=1580
+  _globals['_GROWREQUEST']._serialized_end=1784
+  _globals['_WARMREQUEST']._serialized_start=1787
+  _globals['_WARMREQUEST']._serialized_end=1936
+  _globals['_DESCRIBEREQUEST']._serialized_start=1938
+  _globals['_DESCRIBEREQUEST']._serialized_end=2021
+  _globals['_DESCRIBERESPONSE']._serialized_start=2023
+  _globals['_DESCRIBERESPONSE']._serialized_end=2099
+  _globals['_INFOREQUEST']._serialized_start=2101
+  _globals['_INFOREQUEST']._serialized_end=2183
+  _globals['_INFORESPONSE']._serialized_start=2185
+  _globals['_INFORESPONSE']._serialized_end=2290
 # @@protoc_insertion_point(module_scope)

@@ -147,6 +147,46 @@ class SolveRequest(_message.Message):
 Global___SolveRequest: _TypeAlias = SolveRequest  # noqa: Y015
 
 @_typing.final
+class ListPathsRequest(_message.Message):
+    """Asks for the paths that visit no state twice. Those that differ only in the order of commuting
+    moves count once.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SLACK_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    slack: _builtins.int
+    """How many moves longer than the shortest a path may be. At most 100."""
+    limit: _builtins.int
+    """The most paths to send, above zero. Unset: all."""
+    @_builtins.property
+    def problem(self) -> _puzzle_pb2.Problem: ...
+    @_builtins.property
+    def settings(self) -> Global___Settings:
+        """The method must be `auto` or `optimal`."""
+
+    def __init__(
+        self,
+        *,
+        problem: _puzzle_pb2.Problem | None = ...,
+        settings: Global___Settings | None = ...,
+        slack: _builtins.int = ...,
+        limit: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "problem", b"problem", "settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_limit", b"_limit", "limit", b"limit", "problem", b"problem", "settings", b"settings", "slack", b"slack"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__limit: _TypeAlias = _typing.Literal["limit"]  # noqa: Y015
+    _WhichOneofArgType__limit: _TypeAlias = _typing.Literal["_limit", b"_limit"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__limit) -> _WhichOneofReturnType__limit | None: ...
+
+Global___ListPathsRequest: _TypeAlias = ListPathsRequest  # noqa: Y015
+
+@_typing.final
 class ShortenRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -49,6 +49,11 @@ class CayleyStub:
                 request_serializer=cayley_dot_v1_dot_requests__pb2.SolveRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
                 _registered_method=True)
+        self.ListPaths = channel.unary_stream(
+                '/cayley.v1.Cayley/ListPaths',
+                request_serializer=cayley_dot_v1_dot_requests__pb2.ListPathsRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
+                _registered_method=True)
         self.Shorten = channel.unary_stream(
                 '/cayley.v1.Cayley/Shorten',
                 request_serializer=cayley_dot_v1_dot_requests__pb2.ShortenRequest.SerializeToString,
@@ -148,6 +153,14 @@ class CayleyServicer:
 
     def Solve(self, request, context):
         """Finds a path, and then shorter ones, until one is proved shortest or time runs out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPaths(self, request, context):
+        """Proves the distance, and then sends every short path as it is found. It is no job: nothing is
+        stored, and the search waits for a caller who reads slowly.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -275,6 +288,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.SolveRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
             ),
+            'ListPaths': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListPaths,
+                    request_deserializer=cayley_dot_v1_dot_requests__pb2.ListPathsRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
+            ),
             'Shorten': grpc.unary_stream_rpc_method_handler(
                     servicer.Shorten,
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.ShortenRequest.FromString,
@@ -394,6 +412,33 @@ class Cayley:
             target,
             '/cayley.v1.Cayley/Solve',
             cayley_dot_v1_dot_requests__pb2.SolveRequest.SerializeToString,
+            cayley_dot_v1_dot_events__pb2.Events.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPaths(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/ListPaths',
+            cayley_dot_v1_dot_requests__pb2.ListPathsRequest.SerializeToString,
             cayley_dot_v1_dot_events__pb2.Events.FromString,
             options,
             channel_credentials,

@@ -45,6 +45,10 @@ class CayleyStub:
     def __new__(cls, channel: _aio.Channel) -> CayleyAsyncStub: ...
     Solve: _grpc.UnaryStreamMultiCallable[_requests_pb2.SolveRequest, _events_pb2.Events]
     """Finds a path, and then shorter ones, until one is proved shortest or time runs out."""
+    ListPaths: _grpc.UnaryStreamMultiCallable[_requests_pb2.ListPathsRequest, _events_pb2.Events]
+    """Proves the distance, and then sends every short path as it is found. It is no job: nothing is
+    stored, and the search waits for a caller who reads slowly.
+    """
     Shorten: _grpc.UnaryStreamMultiCallable[_requests_pb2.ShortenRequest, _events_pb2.Events]
     """Shortens anyone's valid path."""
     Batch: _grpc.StreamStreamMultiCallable[_requests_pb2.BatchRequest, _events_pb2.Events]
@@ -89,6 +93,10 @@ class CayleyAsyncStub(CayleyStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Solve: _aio.UnaryStreamMultiCallable[_requests_pb2.SolveRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Finds a path, and then shorter ones, until one is proved shortest or time runs out."""
+    ListPaths: _aio.UnaryStreamMultiCallable[_requests_pb2.ListPathsRequest, _events_pb2.Events]  # type: ignore[assignment]
+    """Proves the distance, and then sends every short path as it is found. It is no job: nothing is
+    stored, and the search waits for a caller who reads slowly.
+    """
     Shorten: _aio.UnaryStreamMultiCallable[_requests_pb2.ShortenRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Shortens anyone's valid path."""
     Batch: _aio.StreamStreamMultiCallable[_requests_pb2.BatchRequest, _events_pb2.Events]  # type: ignore[assignment]
@@ -136,6 +144,16 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_events_pb2.Events], _abc.AsyncIterator[_events_pb2.Events]]:
         """Finds a path, and then shorter ones, until one is proved shortest or time runs out."""
+
+    @_abc_1.abstractmethod
+    def ListPaths(
+        self,
+        request: _requests_pb2.ListPathsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_events_pb2.Events], _abc.AsyncIterator[_events_pb2.Events]]:
+        """Proves the distance, and then sends every short path as it is found. It is no job: nothing is
+        stored, and the search waits for a caller who reads slowly.
+        """
 
     @_abc_1.abstractmethod
     def Shorten(

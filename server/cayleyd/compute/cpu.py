@@ -1,6 +1,5 @@
 """The processor as a device."""
 
-import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,7 +22,6 @@ from cayleyd.compute.interface import (
 )
 from cayleyd.compute.lessons import CpuLearner, Learner, Lessons
 from cayleyd.native import beam, metrics, patterns
-from cayleyd.native.bitset_bfs import BitsetBfs
 from cayleyd.native.bloom import BloomFilter
 from cayleyd.native.budget import Budget
 from cayleyd.native.cycles import Cycles, cycle_states
@@ -32,8 +30,6 @@ from cayleyd.native.store import Store
 
 _SLICE = 1 << 20  # key words written between looks at the clock
 _COPIED_WORDS = 1 << 16  # of keys, at a time, from a store to its new Bloom filter
-RANKED_CELLS = 16
-BITS_A_STORED_STATE = 512
 
 
 @dataclass(frozen=True)
@@ -117,25 +113,13 @@ class Cpu(Compute):
         return CpuLearner(lessons)
 
     def growth(self, space: Space, origins: State, budget: Budget) -> Iterator[int]:
-        """Counts in a hash store until a bit for every permutation would be smaller, then so."""
-        puzzle, moves = space.puzzle, space.moves
-        distinct = len(np.unique(origins)) == origins.size
-        rankable = distinct and puzzle.cells <= RANKED_CELLS and not space.backward
-        bits = math.factorial(puzzle.cells) if rankable else math.inf
-        back = puzzle.compiled(space.labels, not space.backward)
-        layers = Layers(moves, back, moves.pack(origins), budget)
-        while len(layers) * BITS_A_STORED_STATE < bits:
+        back = space.puzzle.compiled(space.labels, not space.backward)
+        layers = Layers(space.moves, back, space.moves.pack(origins), budget)
+        while True:
             layers.grow(budget)
             if layers.exhausted:
                 return
             yield layers.sizes[-1]
-        known = layers.depth
-        del layers
-        bfs = BitsetBfs(puzzle.generators, budget)
-        while not bfs.exhausted:
-            bfs.grow(budget)
-            if len(bfs.sizes) > known + 1 and not bfs.exhausted:
-                yield bfs.sizes[-1]
 
     def measure(self, distances: NDArray[np.uint8], graph: Placements, budget: Budget) -> None:
         patterns.measure(distances, *graph, budget)

@@ -1,5 +1,6 @@
 """The engine: all that the daemon can do, with the tables and devices that it keeps warm."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,10 +16,11 @@ from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
 from cayleyd.engine.doctor import Check, examine
 from cayleyd.engine.growth import Growth, growth
+from cayleyd.engine.listing import Alternatives, Listing, all_paths
 from cayleyd.engine.methods import MethodInfo
 from cayleyd.engine.solver import Request, Solver
 from cayleyd.errors import BadInput, OutOfTime
-from cayleyd.events import DeviceChange, Event, Progress, Result, Solution
+from cayleyd.events import Bound, DeviceChange, Event, Progress, Result, Solution
 from cayleyd.families.recognise import member_name
 from cayleyd.memory import Memory, ProcessMemory
 from cayleyd.native.budget import Budget
@@ -145,6 +147,22 @@ class Engine:
             request = replace(request, method="shorten")
         return self.solve(problem, request, budget, others, path)
 
+    def all_paths(
+        self,
+        problems: Sequence[Problem],
+        request: Request,
+        slack: int,
+        limit: int | None,
+        budget: Budget,
+    ) -> Iterator[Progress | Bound | Alternatives | Listing]:
+        """The problems differ only in their goals, and any of them will do."""
+        if methods.named(request.method).name not in ("auto", "optimal"):
+            raise BadInput(f"method {request.method} cannot list all paths: use auto or optimal")
+        if limit == 0:
+            raise BadInput("the limit must be at least 1")
+        solver = self._solver(replace(request, method="optimal"), problems)
+        return all_paths(solver, problems, slack, limit or math.inf, budget)
+
     def unfinished(self, request: Request, path: Word | None, reason: str) -> Result:
         """The result of a search that was cut off before it could give one."""
         incumbent = Incumbent(path, GIVEN * (path is not None), limit=reason)
@@ -194,7 +212,8 @@ class Engine:
     def growth(
         self, puzzle: Puzzle, origins: State, budget: Budget, device: str = "auto"
     ) -> Iterator[Progress | Growth]:
-        return growth(puzzle, origins, self._devices.choose(device), budget)
+        compute = self._devices.choose(device)
+        return growth(puzzle, origins, compute, self._tables.disk.scratch(), budget)
 
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))

@@ -3,34 +3,31 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Keys, Word
 from cayleyd.native.budget import Budget
+from cayleyd.native.coset_tables import Bounds
 from cayleyd.native.layers import Layers
+from cayleyd.native.moves import MoveSet
 from cayleyd.native.scorer import Scorer
 
 class IdaStar:
-    """IDA* from the key `start`, with the scorer's moves.
-
-    `values` gives the entry for each distance. `follows[a, b]` is 1 where move `b` may follow move
-    `a`, and has one more row, for the first move.
-    """
+    """`automaton[context, move]` is the next context, or -1 where that move may not follow."""
 
     def __init__(
-        self,
-        scorer: Scorer,
-        values: NDArray[np.uint8],
-        follows: NDArray[np.uint8],
-        start: Keys,
+        self, moves: MoveSet, automaton: NDArray[np.int32], bounds: Bounds | None
     ) -> None: ...
+    def score_by(
+        self, scorer: Scorer, values: NDArray[np.uint8], within: int, a_score: int
+    ) -> None:
+        """Also prunes the children with at most `within` moves to go by these pattern tables, for
+        so much work a parent. `values` gives the entry for each distance."""
     @property
-    def visited(self) -> int:
-        """The states of the present or last iteration, whatever the threads and the pauses."""
+    def work(self) -> int:
+        """Since `begin`, in about nanoseconds, whatever the threads and the pauses."""
     @property
     def paused(self) -> bool:
-        """Whether an iteration is unfinished."""
-    def within(
-        self, length: int, ball: Layers, budget: Budget, allowance: int = ...
-    ) -> tuple[Word, int] | None:
-        """A word, and the number of the state in the ball that it leads to, if the distance is
-        `length`. It must be no less, and more than the ball's depth.
-
-        It pauses after about `allowance` states, and goes on at the next call with that length.
-        """
+        """Whether the search is unfinished."""
+    def begin(
+        self, start: Keys, context: int, length: int, reach: int, every: bool, budget: Budget
+    ) -> None:
+        """A search for one path of that length, or `every` one, with a ball of depth `reach`."""
+    def advance(self, ball: Layers, budget: Budget, allowance: int = ...) -> Word:
+        """Goes on for about so much work, or until it has found some paths, which are the rows."""

@@ -19,6 +19,8 @@ class Chain:
         """Each element of the group belongs to one list of numbers below `orbit_sizes`."""
     def transversals(self) -> list[tuple[int, Indices]]:
         """Each level's base, and for each cell of its orbit an element that maps the base there."""
+    def stabiliser_order(self, labels: State, probes: int) -> float:
+        """About how many elements keep these labels, by Knuth's random probes of the backtrack."""
     def contains(self, permutation: Permutation) -> bool: ...
     def carry(
         self, start: State, goal: State, wildcards: int, budget: Budget

@@ -1,5 +1,6 @@
 """A problem: a puzzle, where it starts and where it should end."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,6 +37,12 @@ class Problem:
     @property
     def distinct(self) -> bool:
         return self.labels == self.puzzle.cells
+
+    @property
+    def arrangements(self) -> int:
+        """Of its labels, whether or not moves reach them."""
+        counts = np.bincount(self.goal).tolist()
+        return math.factorial(self.puzzle.cells) // math.prod(map(math.factorial, counts))
 
     @cached_property
     def canonical(self) -> "Problem":

@@ -112,6 +112,15 @@ class Servicer:
         request = call.request(pb.SolveRequest)
         return self._submit(call, "solve", request, request.settings, SEARCH_SECONDS)
 
+    def ListPaths(self, call: Call) -> Iterator[bytes]:
+        request = call.request(pb.ListPathsRequest)
+        with self._transient(call, request.settings, SEARCH_SECONDS) as budget:
+            self._privacy.note(call.user, [request.problem.puzzle])
+            problems, asked = requests.problems(request.problem), requests.request(request.settings)
+            limit = request.limit if request.HasField("limit") else None
+            reports = self._engine.all_paths(problems, asked, request.slack, limit, budget)
+            yield from replies.listed(reports, problems[0].puzzle)
+
     def Shorten(self, call: Call) -> Iterator[bytes]:
         request = call.request(pb.ShortenRequest)
         return self._submit(call, "shorten", request, request.settings, SEARCH_SECONDS)

@@ -57,7 +57,7 @@ def state_bytes(layers: Layers) -> int:
 def around_goal(problem: Problem, budget: Budget) -> Layers:
     """Layers that grow backward from every state that counts as solved."""
     back = problem.puzzle.compiled(problem.labels, backward=True)
-    return Layers(back, problem.puzzle.compiled(problem.labels), _goals(problem, budget), budget)
+    return Layers(back, problem.puzzle.compiled(problem.labels), goals(problem, budget), budget)
 
 
 def around_start(problem: Problem, budget: Budget) -> Layers:
@@ -79,14 +79,14 @@ def goal_work(problem: Problem) -> float:
         return words
     if problem.wildcards > 16:
         return math.inf
-    goals = sum(
+    count = sum(
         math.comb(cells, wrong) * min(math.factorial(wrong), (problem.labels - 1) ** wrong)
         for wrong in range(problem.wildcards + 1)
     )
-    return float(goals * cells * (1 if problem.wildcards == 2 else cells))
+    return float(count * cells * (1 if problem.wildcards == 2 else cells))
 
 
-def _goals(problem: Problem, budget: Budget) -> Keys:
+def goals(problem: Problem, budget: Budget) -> Keys:
     """The arrangements of the goal with at most `wildcards` wrong cells.
 
     Each is one swap away from another with fewer wrong cells, so swaps alone find them all.
@@ -96,18 +96,18 @@ def _goals(problem: Problem, budget: Budget) -> Keys:
     if problem.wildcards <= 1 or problem.labels == 1:
         return fresh
     swaps = _swaps(problem)
-    goals = Store(moves.words, budget.memory)
-    goals.add(fresh, budget)
+    found = Store(moves.words, budget.memory)
+    found.add(fresh, budget)
     at_once = max(1, (1 << 20) // (swaps.count * moves.cells))
     for _ in range(problem.wildcards - 1):
-        before = len(goals)
+        before = len(found)
         for first in range(0, len(fresh), at_once):
             budget.check()
             children = swaps.children(fresh[first : first + at_once])
             wrong = np.count_nonzero(moves.unpack(children) != problem.goal, axis=1)
-            goals.add(children[wrong <= problem.wildcards], budget)
-        fresh = goals.take(np.arange(before, len(goals)))
-    return goals.take(np.arange(len(goals)))
+            found.add(children[wrong <= problem.wildcards], budget)
+        fresh = found.take(np.arange(before, len(found)))
+    return found.take(np.arange(len(found)))
 
 
 def _swaps(problem: Problem) -> MoveSet:

@@ -110,14 +110,30 @@ class Disk:
         if (found := self.stored(identity, budget)) is not None:
             return found
         began, made = budget.elapsed, make()
-        if self._directory and budget.elapsed - began >= LEAST_SECONDS and lasting():
-            with suppress(OutOfMemory), budget.memory.lease(sum(it.nbytes for it in made)):
-                np.savez(contents := io.BytesIO(), *made)
-                self.save(_of_release(identity), contents.getbuffer(), budget)
+        if budget.elapsed - began >= LEAST_SECONDS and lasting():
+            self.store(identity, made, budget)
         return made
 
+    def store(self, identity: str, arrays: Arrays, budget: Budget) -> None:
+        if self._directory is not None:
+            with suppress(OutOfMemory), budget.memory.lease(sum(it.nbytes for it in arrays)):
+                np.savez(contents := io.BytesIO(), *arrays)
+                self.save(_of_release(identity), contents.getbuffer(), budget)
+
+    def holds(self, identity: str) -> bool:
+        """Whether `stored` is likely to find it."""
+        return bool(self._directory and (self._directory / _name(_of_release(identity))).exists())
+
+    def scratch(self) -> Path:
+        """A folder for large files that last no longer than a request."""
+        if self._directory:
+            with suppress(OSError):
+                self._directory.mkdir(parents=True, exist_ok=True)
+                return self._directory
+        return Path(tempfile.gettempdir())
+
     def stored(self, identity: str, budget: Budget) -> Arrays | None:
-        """What `arrays` has saved, if it has."""
+        """What `store` has saved, if it has."""
         if self._directory is None:
             return None
         key = _of_release(identity)

@@ -1,6 +1,8 @@
 """Turns a job's reports into events, and back. Messages fit a client's usual cap of 4 MiB."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from time import monotonic
 from typing import TypeAlias
 
 import numpy as np
@@ -9,15 +11,16 @@ from google.protobuf.wrappers_pb2 import BytesValue
 from cayley.v1 import events_pb2, puzzle_pb2
 from cayleyd import events
 from cayleyd.arrays import Word
-from cayleyd.engine import Growth, RowResult
+from cayleyd.engine import Alternatives, Growth, Listing, RowResult
 from cayleyd.families.recognise import member_name
 from cayleyd.puzzles.puzzle import Puzzle
 
-Report: TypeAlias = events.Event | events.Result | RowResult | Growth
+Report: TypeAlias = events.Event | events.Result | RowResult | Growth | Alternatives | Listing
 
 PART_BYTES = 1 << 20
 """A message ends once it is this large, and no one event is much larger."""
 SHORT_PATH = 256
+PROGRESS_SECONDS = 0.1
 OUTCOMES = {it: events_pb2.Outcome.Value(f"OUTCOME_{it.name}") for it in events.Outcome}
 
 
@@ -36,6 +39,21 @@ def encoded(report: Report, sequence: int, seconds: float, puzzles: Sequence[Puz
     leading = [numbered + _field(event.PATH_PART_FIELD_NUMBER, part) for part in parts]
     number = events_pb2.Events.EVENTS_FIELD_NUMBER
     return b"".join(_field(number, it) for it in (*leading, event.SerializeToString()))
+
+
+def listed(reports: Iterable[Report], puzzle: Puzzle) -> Iterator[bytes]:
+    """The messages of a list of paths."""
+    told_at, a_move = -math.inf, 8 + max(len(it.encode()) for it in puzzle.move_names)
+    for report in reports:
+        if isinstance(report, Alternatives):
+            step = max(1, PART_BYTES // (a_move * (1 + report.paths.shape[1])))
+            for first in range(0, len(report.paths), step):
+                yield encoded(Alternatives(report.paths[first : first + step]), 0, 0, [puzzle])
+        elif not isinstance(report, events.Progress):
+            yield from messages([encoded(report, 0, 0, [puzzle])])
+        elif monotonic() - told_at >= PROGRESS_SECONDS:
+            told_at = monotonic()
+            yield encoded(report, 0, 0, [puzzle])
 
 
 def messages(records: Iterable[bytes]) -> Iterator[bytes]:
@@ -96,8 +114,14 @@ def _describe(
         case RowResult():
             (row := event.row_result).index = report.index
             parts = _fill(row.result, puzzles[report.index], report.result)
-        case events.Progress(phase, done, total):
-            event.progress.CopyFrom(events_pb2.Progress(phase=phase, done=done, total=total))
+        case events.Progress():
+            event.progress.CopyFrom(events_pb2.Progress(**vars(report)))
+        case Alternatives(paths):
+            for names in np.array(puzzles[0].move_names, object)[paths].tolist():
+                event.alternatives.paths.add(moves=names)
+        case Listing(result, count, complete):
+            parts = _fill(event.listing.result, puzzles[0], result)
+            event.listing.paths, event.listing.complete = count, complete
         case events.Round(number, start, goal):
             event.round.CopyFrom(
                 events_pb2.Round(number=number, start=_side(start), goal=_side(goal))

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Bound
 from cayleyd.puzzles.group import is_odd, order
@@ -11,20 +9,17 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 from cayleyd.schedule.incumbent import Incumbent
 from cayleyd.schedule.task import PAUSE, Search, Steps
-from cayleyd.search.exact import pacing
+from cayleyd.search.exact import checkpoints, pacing
 from cayleyd.search.exact.bidirectional import breadth_first
 from cayleyd.search.exact.goal_ball import GoalBall
-from cayleyd.search.exact.provers import NAME, Iterations, Meeting, Prover
-from cayleyd.search.exact.table_choice import TableChoice
+from cayleyd.search.exact.iterations import Iterations
+from cayleyd.search.exact.provers import NAME, Meeting, Prover
+from cayleyd.search.exact.pruning import Pruning
 from cayleyd.tables import balls, patterns
 
-TABLE_PART = 0.3
-"""Of the work that the proof can expect, the most that goes into pattern tables."""
-FAR_BEHIND = 50
-"""Larger tables are not built for IDA* while it is forecast at this many times its rival's work."""
 SIDE_STEP = 0.05
 """Early layers forecast too much. So bidirectional search also takes any step that costs less
-than this part of its rival's."""
+than this part of its rival's, and of the memory."""
 SURPRISE = 12
 """A forecast of the distance is dropped once the bound has passed it by this much."""
 CROWDING = 16
@@ -64,9 +59,13 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     problem, work, incumbent = refined or search.problem.canonical, search.work, search.incumbent
     while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
         yield PAUSE
-    meeting, ida_star = Meeting(search, problem, ball, False), _IdaStarChoice(search, refined, ball)
+    meeting, pruning = (
+        Meeting(search, problem, ball, False),
+        Pruning(search, problem, bool(refined)),
+    )
+    rivals: list[Iterations] = []
     yield from meeting.step(work.spent)
-    states, hopeful = _arrangements(problem), False
+    states, hopeful = problem.arrangements, False
     crowded_out = 0
     while not incumbent.settled:
         if work.crowd() < crowded_out:
@@ -75,12 +74,18 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         if not hopeful and (hopeful := _has_hope(search) or math.isinf(_step_work(meeting))):
             states = min(states, _order(problem.puzzle, search) or states)
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
-        rivals = ida_star.suiting(meeting.work_to(target), target) if hopeful else []
         provers: list[Prover] = [meeting, *rivals]
+        forecasts = [it.work_to(target) for it in provers]
+        if hopeful and (yield from pruning.suit(min(forecasts), forecasts[-1], work.slice)):
+            if not rivals and (saved := checkpoints.load(search, problem)):
+                yield Bound(saved.length)
+            rivals = [Iterations(search, problem, pruning, ball)]
+            continue
         prover = min(provers, key=lambda it: it.work_to(target))
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
-        if _step_work(meeting) < SIDE_STEP * _step_work(prover):
+        small = meeting.next_bytes < SIDE_STEP * search.budget.memory.limit
+        if small and _step_work(meeting) < SIDE_STEP * _step_work(prover):
             prover = meeting
         if math.isinf(step := _step_work(prover)) and crowded_out <= 1:
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")
@@ -96,32 +101,6 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
                 raise
             meeting, crowded_out = Meeting(search, problem, ball, True), work.crowd()
             ball.release()
-
-
-class _IdaStarChoice:
-    """IDA*, on tables whose cost suits both the slice and the forecast without them."""
-
-    def __init__(self, search: Search, problem: Problem | None, ball: GoalBall) -> None:
-        self._search, self._problem, self._ball = search, problem, ball
-        self._choice: TableChoice | None = None
-        self._iterations: list[Iterations] = []
-        self._chosen_in: object = None
-
-    def suiting(self, forecast: float, target: int) -> list[Iterations]:
-        search, problem, work = self._search, self._problem, self._search.work
-        if not problem or self._chosen_in is work.slice or forecast < patterns.AT_ONCE / 10:
-            return self._iterations
-        self._chosen_in = work.slice
-        if any(it.work_to(target) > FAR_BEHIND * forecast for it in self._iterations):
-            return self._iterations
-        if not (catalogue := patterns.catalogue(problem, search.tables, search.budget)).designs:
-            return []
-        self._choice = self._choice or TableChoice(search, catalogue)
-        allowed = TABLE_PART * work.sharers * min(work.outlook, 4 * (work.spent + work.slice.left))
-        held = self._choice.tables(min(4 * forecast * work.sharers, allowed))
-        if not self._iterations or held.design.size > self._iterations[0].tokens:
-            self._iterations = [Iterations(search, problem, held, self._ball)]
-        return self._iterations
 
 
 def _step_work(prover: Prover) -> float:
@@ -148,11 +127,6 @@ def _far(search: Search) -> bool:
 def _room(search: Search) -> float:
     """The bytes that a step may store if the proof is not forecast to end."""
     return search.budget.memory.limit / (1 + CROWDING * (search.work.crowd() - 1))
-
-
-def _arrangements(problem: Problem) -> int:
-    counts = np.bincount(problem.goal).tolist()
-    return math.factorial(problem.puzzle.cells) // math.prod(map(math.factorial, counts))
 
 
 def _order(puzzle: Puzzle, search: Search) -> int | None:

@@ -5,29 +5,18 @@ import math
 from collections.abc import Iterator
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-from cayleyd.arrays import Permutation
-from cayleyd.events import Bound, Progress
-from cayleyd.native.ida_star import IdaStar
+from cayleyd.events import Progress
 from cayleyd.native.layers import Layers
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search, Steps
 from cayleyd.search.exact import bidirectional as exact
-from cayleyd.search.exact import pacing
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.tables import balls
-from cayleyd.tables.patterns import PatternTables
 
 NAME = "optimal"
 LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
 HOPELESS_STATES = 10**15
-STATE_WORK, VIEW_WORK = 40e-9, 4e-9
-TELLING_STATES, TELLING_PART = 5000, 0.1
-"""A smaller iteration of IDA* says little about the cost of later ones. But one that took this part
-of a slice must do, since the next is likely to outlast it."""
 
 
 class Prover(Protocol):
@@ -105,73 +94,8 @@ class Meeting:
             yield from exact.conclude(end.value, NAME)
 
 
-class Iterations:
-    """IDA* on the largest of the pattern tables' entries."""
-
-    def __init__(
-        self, search: Search, problem: Problem, held: PatternTables, ball: GoalBall
-    ) -> None:
-        self._search, self._ball, self._moves = search, ball, held.design.tokens.moves
-        start = held.scorer.moves.pack(problem.start[None])[0]
-        follows = _follows(held.design.tokens.generators)
-        self._search_tree = IdaStar(held.scorer, held.values, follows, start)
-        self._refuted: list[tuple[int, int]] = []
-        """Each length that has no path, and the states that it took to show that."""
-        self.tokens = held.design.size
-        self._a_state = STATE_WORK + VIEW_WORK * len(held.views)
-
-    @property
-    def next_bound(self) -> int:
-        """While it is behind the incumbent's bound, its steps serve only to measure its cost."""
-        bound = self._search.incumbent.lower_bound
-        length = 1 + max(self._ball.layers.depth, self._refuted[-1][0] if self._refuted else 0)
-        return 1 + (bound if length + 1 >= bound else length)
-
-    def work_to(self, bound: int) -> float:
-        if self._search.incumbent.lower_bound <= self._ball.layers.depth:
-            return math.inf
-        telling = min(TELLING_STATES, TELLING_PART * self._search.work.slice.size / self._a_state)
-        if len(self._refuted) < 3 or self._refuted[-1][1] < telling:
-            return 0.0
-        (earlier, fewer), (length, states) = self._refuted[-3], self._refuted[-1]
-        rate = max(LEAST_RATE, (states / fewer) ** (1 / (length - earlier)))
-        return float(
-            states * self._a_state * rate ** min(100, bound - 1 - length) * rate / (rate - 1)
-        )
-
-    def step(self, end: float) -> Steps:
-        tree, work, length = self._search_tree, self._search.work, self.next_bound - 1
-        yield Progress(f"IDA* to depth {length}")
-        visited = 0
-        while not visited or tree.paused:
-            states = yield from pacing.allowance(work, self._a_state, end)
-            found = tree.within(length, self._ball.layers, self._search.budget, states)
-            work.spend((tree.visited - visited) * self._a_state)
-            visited = tree.visited
-        if found:
-            word, number = found
-            path = np.concatenate([self._moves[word], self._ball.layers.trace(number)])
-            yield from exact.conclude(path, NAME)
-        else:
-            self._refuted.append((length, visited))
-            yield Bound(length + 1)
-
-
 def _growth_rate(layers: Layers) -> float:
     """By how much each further layer is likely to be larger than the last."""
     rates = [later / size for size, later in itertools.pairwise(layers.sizes[-3:])]
     rate = math.prod(rates) ** (1 / len(rates)) if rates else layers.moves.count
     return max(LEAST_RATE, rate)
-
-
-def _follows(generators: Permutation) -> NDArray[np.uint8]:
-    """Which move may follow which. A pair may not if a shorter or an earlier word does the same,
-    since the earliest of the shortest paths holds no such pair."""
-    count, cells = generators.shape
-    seen = {row.tobytes() for row in (np.arange(cells, dtype=np.uint16), *generators)}
-    follows = np.ones((count + 1, count), np.uint8)
-    for first, generator in enumerate(generators):
-        for second, product in enumerate(generator[generators]):
-            follows[first, second] = product.tobytes() not in seen
-            seen.add(product.tobytes())
-    return follows

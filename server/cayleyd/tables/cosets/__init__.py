@@ -1,0 +1,1 @@
+"""Coset tables: the distances of large patterns, reduced by symmetry, on which proofs rest."""

@@ -1,16 +1,47 @@
-"""Runs an installed twsearch on TopSpin(n, 4), with the moves L, L' and X."""
+"""Runs an installed twsearch, on two threads."""
 
+import re
 import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+
+class Solved(NamedTuple):
+    paths: list[list[str]]
+    seconds: float
+    """By its own clock, less what went into its table."""
+
+
+def solve(
+    program: Path, file: Path, scrambles: Sequence[Sequence[str]], depth: int, mib: int, *flags: str
+) -> list[Solved]:
+    """With its table filled to that depth first."""
+    with tempfile.NamedTemporaryFile("w", suffix=".scr") as listed:
+        listed.writelines(f"ScrambleAlg s\n{' '.join(it)}\nEnd\n" for it in scrambles)
+        listed.flush()
+        table = "--nowrite", "-M", str(mib), "--startprunedepth", str(depth)
+        command: list[str | Path] = [program, "-t", "2", *table, *flags, file, listed.name]
+        printed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def seconds(start: str, text: str) -> float:
+        return sum(map(float, re.findall(rf"^{start}.* in (\S+)", text, re.MULTILINE)))
+
+    return [
+        Solved(
+            [it.split() for it in re.findall(r"^ (.*)", text, re.MULTILINE)],
+            seconds("Found", text) - seconds("(?:Filling|Demoting)", text),
+        )
+        for text in printed.split("\nSolving")[1:]
+    ]
 
 
 def run(
     program: Path, cells: int, flags: Sequence[str], states: Sequence[Sequence[int]] = ()
 ) -> tuple[str, float]:
-    """What it printed, and the seconds that it took. States count their tokens from 0."""
+    """On TopSpin(n, 4), with tokens from 0: what it printed, and the seconds that it took."""
     ring = list(range(cells))
     blocks = {
         "Solved": ring,

@@ -14,17 +14,31 @@ from libcpp.vector cimport vector
 
 from cayleyd.native.beam cimport Child, Guide
 from cayleyd.native.budget cimport Budget
+from cayleyd.native.machine cimport Instructions, best_instructions
 
 import numpy as np
 
+cdef extern from "closing.h" namespace "cayley" nogil:
+    const int MOST_CLOSING "cayley::kMostClosing"
+    const int CANNOT_CLOSE "cayley::Closing::kNo"
+    const int TOO_LARGE "cayley::Closing::kTooLarge"
+
+    cdef cppclass Closing:
+        int64_t visited
+        int decide(const int16_t* sizes, int n, int gaps, int64_t most, Instructions instructions) except +
+
 cdef enum:
-    POLL = 1024    # stacks between looks at the clock
     FORESIGHT = 5  # closing flips that the guide looks ahead: trades speed for judgement
     DOUBLING = 4   # the score that is worth twice as many ways to finish
     GAP = 12 * DOUBLING
     # With more gaps than this, a flip that closes none is tried only where none can close. Such a
     # flip helps as much late as early, and late there are fewer to score.
     LATE = 24
+    # `Closing` takes the trees of at least so many gaps, and cannot pause within so many stacks.
+    # It does about so many in the time of one step of the descent.
+    FEWEST_CLOSING = 24
+    CLOSING_STACKS = 1 << 22
+    CLOSING_SPEED = 24
 
 cdef float DEAD_END = 0.125  # a way that stops short, against one that goes on
 
@@ -198,21 +212,69 @@ cdef enum Verdict:
     NONE, FOUND, UNDECIDED
 
 
+cdef inline int16_t after_flip(int16_t place, int16_t k, bint burnt) noexcept nogil:
+    """Where a pancake lies, from 1 and negative if upside down."""
+    if burnt:
+        return place if place > k or place < -k else place - (k + 1 if place > 0 else -k - 1)
+    return place if place > k else k + 1 - place
+
+
+cdef struct Glimpse:
+    # A stack and its inverse, as they would be after k of the stack are flipped.
+    const int16_t* stack
+    const int16_t* inverse
+    int k
+    bint burnt
+
+
+cdef inline int seen_at(Glimpse after, bint inverse, int place) noexcept nogil:
+    if inverse:
+        return after_flip(after.inverse[place], after.k, after.burnt)
+    return after.stack[place] if place >= after.k else turned(after.stack[after.k - 1 - place], after.burnt)
+
+
+cdef inline int closing_flips(Glimpse after, bint inverse, int* flips) noexcept nogil:
+    """Writes them, and says how many."""
+    cdef int side, size, k, count = 0, top = turned(seen_at(after, inverse, 0), after.burnt)
+    for side in range(2 - after.burnt):
+        size = top + 1 - 2 * side
+        k = seen_at(after, not inverse, max(1, abs(size)) - 1) * (1 if size > 0 else -1 if size else 0) - 1
+        flips[count] = k
+        count += (k > 0) & parted(seen_at(after, inverse, max(1, k) - 1), size, after.burnt)
+    return count
+
+
+cdef inline int fewest_closing(Glimpse after) noexcept nogil:
+    cdef int[2] flips
+    return min(closing_flips(after, False, flips), closing_flips(after, True, flips))
+
+
 @cython.final
 cdef class Descent:
+    # A flip of the inverse stack is a last move of the path. Either side's flips cover all paths,
+    # so each step takes the side that has the fewer ways on.
     cdef readonly int gaps
     cdef int n
     cdef bint burnt
     cdef readonly int64_t allowance
     cdef int paused_length  # that of a search that stopped at the end of `path`, or -1
-    cdef vector[int16_t] stack
-    cdef vector[int32_t] path  # the last flip first
+    cdef vector[int16_t] sides
+    cdef vector[int32_t] path  # twice each flip, plus its side, and the last first
     cdef Budget budget
+    cdef Closing closing
+    cdef int handed  # the most gaps with which `closing` has always come to an end
+    cdef Instructions instructions
 
     def __init__(self, const int16_t[::1] stack, bint burnt):
         self.n, self.burnt = stack.shape[0] - 1, burnt
-        self.stack.assign(&stack[0], &stack[0] + self.n + 1)
+        self.sides.assign(&stack[0], &stack[0] + self.n + 1)
+        self.sides.resize(2 * (self.n + 1))
+        cdef int place
+        for place in range(self.n + 1):
+            self.sides[self.n + abs(stack[place])] = place + 1 if stack[place] > 0 else -place - 1
         self.gaps, self.paused_length = count_gaps(&stack[0], self.n, burnt), -1
+        self.handed = 0 if burnt or self.n > MOST_CLOSING else self.n
+        self.instructions = best_instructions()
 
     def within(self, int length, int64_t allowance, Budget budget not None):
         cdef Verdict verdict = NONE
@@ -221,7 +283,7 @@ cdef class Descent:
             self.path.clear()
         if length >= self.gaps:
             with nogil:
-                verdict = self.descend(self.gaps, length - self.gaps, 0)
+                verdict = self.descend(self.gaps, length - self.gaps, 0, 0)
         self.paused_length = length if verdict == UNDECIDED else -1
         if verdict == UNDECIDED:
             budget.check()
@@ -229,58 +291,82 @@ cdef class Descent:
         return verdict == FOUND
 
     def flips(self):
-        return np.array(self.path, np.int32)[::-1].copy()
+        flips, sides = np.divmod(np.array(self.path, np.int32), 2)
+        return np.concatenate([flips[sides == 0][::-1], flips[sides == 1]])
 
-    cdef inline void turn(self, int k) noexcept nogil:
-        cdef int16_t* stack = self.stack.data()
-        cdef int i
+    cdef inline Glimpse glimpse(self, int side, int k) noexcept nogil:
+        cdef const int16_t* sides = self.sides.data()
+        return Glimpse(sides + side * (self.n + 1), sides + (1 - side) * (self.n + 1), k, self.burnt)
+
+    cdef inline void turn(self, int side, int k) noexcept nogil:
+        cdef int16_t* stack = <int16_t*>self.glimpse(side, 0).stack
+        cdef int16_t* inverse = <int16_t*>self.glimpse(side, 0).inverse
+        cdef int i, n = self.n
         for i in range(k // 2):
             stack[i], stack[k - 1 - i] = stack[k - 1 - i], stack[i]
         if self.burnt:
             for i in range(k):
                 stack[i] = -stack[i]
+            for i in range(n):
+                inverse[i] = after_flip(inverse[i], k, True)
+        else:
+            for i in range(n):
+                inverse[i] = after_flip(inverse[i], k, False)
 
-    cdef inline int find(self, int16_t size) noexcept nogil:
-        """The place of `size`, or 0 if it is not there. It has no early exit, so it vectorises."""
-        cdef const int16_t* stack = self.stack.data()
-        cdef int16_t i, place = 0, end = self.n + 1
-        for i in range(end):
-            place |= i if stack[i] == size else 0
-        return place
-
-    cdef Verdict descend(self, int gaps, int spare, int last) noexcept nogil:
+    cdef Verdict descend(self, int gaps, int spare, int last, int last_inverse) noexcept nogil:
         """Tries every way on that takes at most `spare` flips more than there are gaps."""
         if gaps == 0:
             return FOUND
         if self.path.empty():  # or else it is on its way back to where it paused
-            if self.allowance <= 0 or (self.allowance % POLL == 0 and self.budget.over()):
+            if self.allowance <= 0 or (self.allowance % 1024 == 0 and self.budget.over()):
                 return UNDECIDED
             self.allowance -= 1
-        cdef const int16_t* stack = self.stack.data()
-        cdef int side, k, added
+            if not spare and FEWEST_CLOSING <= gaps <= self.handed and self.cannot_close(gaps):
+                return NONE
+        cdef int[2][2] flips, ways
+        cdef int[2] counts, weights
+        cdef int side, i, k, added
         cdef Verdict verdict
-        for side in range(2 - self.burnt):
-            k = self.find(turned(stack[0], self.burnt) + 1 - 2 * side)
-            if k and k != last and parted(stack[k - 1], stack[k], self.burnt):
-                verdict = self.follow(k, gaps - 1, spare)
+        for side in range(2):
+            counts[side], weights[side] = closing_flips(self.glimpse(side, 0), False, flips[side]), 0
+            for i in range(counts[side]):
+                ways[side][i] = (spare > 0 or gaps == 1) + fewest_closing(self.glimpse(side, flips[side][i]))
+                weights[side] += ways[side][i]
+            if not (weights[side] or spare):
+                return NONE
+        side = weights[1] < weights[0]
+        for i in range(counts[side]):
+            if ways[side][i] and flips[side][i] != (last_inverse if side else last):
+                verdict = self.follow(side, flips[side][i], gaps - 1, spare, last, last_inverse)
                 if verdict != NONE:
                     return verdict
         for k in range(2 - self.burnt, self.n + 1 if spare else 0):
-            added = gaps_added(stack, k, self.burnt)
-            if k != last and 0 <= added < spare:
-                verdict = self.follow(k, gaps + added, spare - 1 - added)
+            added = gaps_added(self.glimpse(side, 0).stack, k, self.burnt)
+            if k == (last_inverse if side else last) or not 0 <= added < spare:
+                continue
+            if added + 1 < spare or fewest_closing(self.glimpse(side, k)):
+                verdict = self.follow(side, k, gaps + added, spare - 1 - added, last, last_inverse)
                 if verdict != NONE:
                     return verdict
         return NONE
 
-    cdef inline Verdict follow(self, int k, int gaps, int spare) noexcept nogil:
+    cdef bint cannot_close(self, int gaps) noexcept nogil:
+        cdef int verdict = self.closing.decide(self.sides.data(), self.n, gaps, CLOSING_STACKS, self.instructions)
+        self.allowance -= self.closing.visited // CLOSING_SPEED
+        if self.budget.over():
+            self.allowance = 0
+        if verdict == TOO_LARGE:
+            self.handed = gaps - 2
+        return verdict == CANNOT_CLOSE
+
+    cdef inline Verdict follow(self, int side, int k, int gaps, int spare, int last, int last_inverse) noexcept nogil:
         if not self.path.empty():
-            if k != self.path.back():
+            if 2 * k + side != self.path.back():
                 return NONE
             self.path.pop_back()
-        self.turn(k)
-        cdef Verdict verdict = self.descend(gaps, spare, k)
-        self.turn(k)
+        self.turn(side, k)
+        cdef Verdict verdict = self.descend(gaps, spare, last if side else k, k if side else last_inverse)
+        self.turn(side, k)
         if verdict != NONE:
-            self.path.push_back(k)
+            self.path.push_back(2 * k + side)
         return verdict

@@ -6,7 +6,7 @@ from itertools import count
 
 from cayleyd.events import Bound, Event, Solution
 from cayleyd.families.stack import guide
-from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, tokens_of
+from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, tokens_of
 from cayleyd.native.breakpoints import Signs
 from cayleyd.native.gaps import Descent
 from cayleyd.schedule.task import PAUSE, Pause, Search, Steps
@@ -17,11 +17,11 @@ from cayleyd.search.exact.provers import NAME
 
 FIRST_TURN = 0.00025
 """The work of a depth-first search's first turn. Each turn may be twice the last."""
-STACK_WORK, SIGN_WORK = 60e-9, 40e-9
+STACK_WORK, SIGN_WORK = 180e-9, 40e-9
 """Of a node: for pancakes, and for each piece of a row to be sorted by reversals."""
 HURDLE_WIDTH, HURDLE_TRIES = 16, 12
 """When a proof turns signs into a path: the ways past a hurdle, and the signs, that it tries."""
-PROOF_GROWTH = {"pancake": (59, 12), "burnt_pancake": (22, 2.7), "reversals": (59, 13)}
+PROOF_GROWTH = {"pancake": (77, 12.5), "burnt_pancake": (22, 2.7), "reversals": (59, 13)}
 """The gaps at which a proof for a random state takes about `PROOF_WORK`, and how many more make
 it ten times longer."""
 PROOF_WORK = 0.2
@@ -54,20 +54,18 @@ def _allowance(work: Work, turn: int, a_node: float, guess: float) -> Generator[
 
 
 def _prove_pancakes(search: Search, sorter: Sorter, tokens: Tokens) -> Steps:
-    descents = [Descent(guide.on_plate(side), sorter.burnt) for side in (tokens, inverse(tokens))]
+    descent = Descent(guide.on_plate(tokens), sorter.burnt)
     work, guess = search.work, _forecast(sorter, tokens)
-    for length in count(max(descents[0].gaps, search.incumbent.lower_bound)):
+    for length in count(max(descent.gaps, search.incumbent.lower_bound)):
         yield Bound(length)
-        # The two trees often differ in size a hundredfold, and either settles the question.
         for turn in count():
-            descent = descents[turn % 2]
-            nodes = yield from _allowance(work, turn // 2, STACK_WORK, guess)
+            nodes = yield from _allowance(work, turn, STACK_WORK, guess)
             found = descent.within(length, nodes, search.budget)
             work.spend((nodes - descent.allowance) * STACK_WORK)
             if found is not None:
                 break
         if found:
-            yield Solution(sorter.spell(descent.flips(), inverted=turn % 2 == 1), NAME)
+            yield Solution(sorter.spell(descent.flips()), NAME)
             return
 
 

@@ -21,7 +21,6 @@ from cayleyd.schedule.task import Search
 from cayleyd.search.exact.table_choice import TableChoice
 from cayleyd.tables import patterns
 from cayleyd.tables.cosets import catalogue as cosets
-from cayleyd.tables.cosets.design import Design
 from cayleyd.tables.cosets.table import CosetTable
 
 TABLE_PART = 0.3

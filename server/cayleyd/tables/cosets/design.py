@@ -5,7 +5,6 @@ measured by its first layers, whose growth is carried on until they would hold a
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,17 +13,19 @@ import numpy as np
 from cayleyd.arrays import Indices
 from cayleyd.native.budget import Budget
 from cayleyd.native.layers import Layers
-from cayleyd.native.moves import MoveSet
+from cayleyd.tables.balls import next_size
 from cayleyd.tables.cosets.labellings import Labelling, Labellings, different, meet, refines
 from cayleyd.tables.cosets.split import Split, best_split, groups
 
-MEASURED_STATES, FINAL_STATES = 1500, 60_000
+MEASURED_STATES, FINAL_STATES = 10_000, 100_000
 """In the layers by which a pattern is judged at first, and among the best of its size."""
 RETRIED, FINALISTS = 10, 4
 """After a pattern's first step, only so many of the features that did best are measured again."""
-FEWEST_ENTRIES, MOST_ENTRIES, STEP = 1 << 12, 1 << 40, 2
+FEWEST_ENTRIES, MOST_ENTRIES, STEP = 1 << 22, 1 << 40, 2
 VIEW_WORTH = 0.5
 """Each doubling of the views is taken to be worth this part of doubling the table."""
+LEAST_GAIN = 0.35
+"""Of the depth that its size would usually add, what a larger table must."""
 NARROW_GROWTH = 4
 """Where layers grow faster, nearly all states lie in the few that two bits tell apart."""
 
@@ -40,6 +41,10 @@ class Design:
     def nbytes(self) -> float:
         return self.split.nbytes(self.bits)
 
+    def outdoes(self, other: "Design") -> bool:
+        usual = other.depth * math.log(max(1, self.nbytes / other.nbytes), other.nbytes)
+        return self.depth > other.depth + LEAST_GAIN * usual
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
@@ -50,11 +55,11 @@ class Candidate:
 
 
 def first_layers(labellings: Labellings, pattern: Labelling, states: int, budget: Budget) -> Layers:
-    """Toward the goal, until they hold so many."""
+    """Toward the goal, for as long as they are likely to hold no more than so many."""
     puzzle = labellings.puzzle
-    moves: MoveSet = puzzle.compiled(puzzle.cells, backward=True)
+    moves = puzzle.compiled(puzzle.cells, backward=True)
     layers = Layers(moves, puzzle.move_set, moves.pack(pattern[None]), budget)
-    while len(layers) < states and not layers.exhausted:
+    while not (layers.exhausted or (layers.depth and len(layers) + next_size(layers) > states)):
         layers.grow(budget)
     return layers
 
@@ -65,30 +70,34 @@ def designs(labellings: Labellings, budget: Budget) -> list[Design]:
     measured: dict[bytes, Candidate] = {}
     everything = labellings.keeping(labellings.finest)
     for group in groups(labellings, everything, labellings.features):
-        for _ in _grown(labellings, group, measured, budget):
-            budget.check()
+        for features in labellings.features, labellings.singles:
+            _grow(labellings, features, group, measured, budget)
+    whole = labellings.states(labellings.finest)
     sizes: dict[int, list[Candidate]] = {}
     for it in sorted(measured.values(), key=lambda it: -it.depth):
-        if FEWEST_ENTRIES <= it.entries <= MOST_ENTRIES or it.pattern is labellings.finest:
+        if min(FEWEST_ENTRIES, whole / 1000) <= it.entries <= MOST_ENTRIES:
             sizes.setdefault(int(math.log(it.entries, STEP)), []).append(it)
     found: list[Design] = []
     for _, candidates in sorted(sizes.items()):
-        if design := _best(
-            labellings, candidates[:FINALISTS], found[-1].depth if found else 0, budget
-        ):
+        design = _best(labellings, candidates[:FINALISTS], budget)
+        if design and all(design.outdoes(it) for it in found):
             found = [*(it for it in found if it.nbytes < design.nbytes), design]
     return found
 
 
-def _grown(
-    labellings: Labellings, group: Indices, measured: dict[bytes, Candidate], budget: Budget
-) -> Iterator[None]:
+def _grow(
+    labellings: Labellings,
+    features: list[Labelling],
+    group: Indices,
+    measured: dict[bytes, Candidate],
+    budget: Budget,
+) -> None:
     def measure(pattern: Labelling) -> Candidate:
         if (key := pattern.tobytes()) not in measured:
             measured[key] = _measure(labellings, pattern, MEASURED_STATES, budget)
         return measured[key]
 
-    features = different(labellings.symmetrised(it, group) for it in labellings.features)
+    features = different(labellings.symmetrised(it, group) for it in features)
     held, tried = Candidate(labellings.blank, 1, 0, 1), len(features)
     while features := [it for it in features if not refines(held.pattern, it)]:
         finer = [measure(meet(held.pattern, it)) for it in features[:tried]]
@@ -104,7 +113,7 @@ def _grown(
         if fitting:
             held = finer[order[0]]
         tried = RETRIED
-        yield
+        budget.check()
 
 
 def _measure(labellings: Labellings, pattern: Labelling, effort: int, budget: Budget) -> Candidate:
@@ -124,13 +133,9 @@ def _measure(labellings: Labellings, pattern: Labelling, effort: int, budget: Bu
     return Candidate(pattern, max(1, states / keeping), depth + worth, growth)
 
 
-def _best(
-    labellings: Labellings, candidates: list[Candidate], to_beat: float, budget: Budget
-) -> Design | None:
+def _best(labellings: Labellings, candidates: list[Candidate], budget: Budget) -> Design | None:
     closely = (_measure(labellings, it.pattern, FINAL_STATES, budget) for it in candidates)
     for it in sorted(closely, key=lambda it: -it.depth):
-        if it.depth <= to_beat:
-            break
         if split := best_split(labellings, it.pattern, labellings.features, budget):
             narrow = it.growth >= NARROW_GROWTH and labellings.whole
             return Design(split, 2 if narrow else 4, it.depth)

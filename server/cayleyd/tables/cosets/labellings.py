@@ -27,7 +27,7 @@ Labelling: TypeAlias = State
 MOST_CELLS, MOST_MOVES = 256, 256
 SYMMETRIC_MOVES = 128
 """With more, no symmetries are looked for."""
-SUBGROUP_CHAINS, PROBES = 24, 16
+SUBGROUP_CHAINS, PROBES = 24, 48
 
 
 def least_cells(labels: NDArray[Any]) -> Labelling:

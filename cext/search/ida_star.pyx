@@ -1,7 +1,8 @@
 """One iteration of IDA*: the canonical sequences of one length that reach the goal.
 
 The search is depth first, but a block of states at a time, so that their table entries are fetched
-together. Children are pruned by pattern tables, then by a coset table, and near the goal by its ball.
+together. Children are pruned by pattern tables, then by a coset table, and near the goal by its filter
+and its ball.
 
 The tree is cut into branches, each a depth-first search with a stack of its own. In a round, every
 branch does a fixed amount of work. Between rounds, branches give their shallowest unsearched blocks
@@ -16,6 +17,7 @@ from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from cayleyd.native.beam cimport Child
+from cayleyd.native.bloom cimport BloomFilter
 from cayleyd.native.budget cimport Budget, Buffer
 from cayleyd.native.coset_tables cimport SIFTED, Bounds, Node
 from cayleyd.native.layers cimport Layers
@@ -34,7 +36,7 @@ cdef enum:
 
 cdef enum:  # work, in about nanoseconds
     A_ROW = 7
-    A_LOOK_UP = 22
+    A_LOOK_UP = 65
     A_KEY = 25
     A_PATH = 5000
 
@@ -92,7 +94,8 @@ cdef class IdaStar:
     cdef Scorer scorer
     cdef const uint8_t[::1] values
     cdef Bounds bounds
-    cdef int scored, a_score
+    cdef BloomFilter bloom
+    cdef int scored, a_score, filtered
     cdef const uint64_t[::1] start
     cdef int length, reach  # the latter is the part of the ball that is used
     cdef bint every
@@ -108,7 +111,11 @@ cdef class IdaStar:
     cdef uint64_t earliest  # of the turns that found a path
 
     def __init__(self, MoveSet moves not None, automaton, Bounds bounds):
-        self.moves, self.automaton, self.bounds, self.scored = moves, automaton, bounds, -1
+        self.moves, self.automaton, self.bounds = moves, automaton, bounds
+        self.scored = self.filtered = -1
+
+    def filter_by(self, BloomFilter bloom not None, int depth):
+        self.bloom, self.filtered = bloom, depth
 
     def score_by(self, Scorer scorer not None, values, int within, int a_score):
         self.scorer, self.values, self.scored, self.a_score = scorer, values, within, a_score
@@ -290,7 +297,7 @@ cdef class IdaStar:
                 for move in range(self.moves.count):
                     made += self.follow(parents, i, move, any_move, nodes + made)
         branch.work += made * A_ROW
-        if remaining > self.reach and self.bounds is None:
+        if remaining > self.reach and remaining != self.filtered and self.bounds is None:
             return made
         for i in range((made + SIFTED - 1) // SIFTED):
             count = min(<int>SIFTED, made - i * SIFTED)
@@ -311,7 +318,7 @@ cdef class IdaStar:
         cdef int64_t looked = 0
         cdef int i, stride = self.moves.stride, left = 0
         self.play(nodes, count, self.rows(branch.top, scratch), rows)
-        if remaining > self.reach:
+        if remaining > self.reach and remaining != self.filtered:
             for i in range(count):
                 alive[i] = i
             left = self.bounds.sift(nodes, rows, stride, alive, count, remaining, rows + SIFTED * stride, &looked)
@@ -319,10 +326,13 @@ cdef class IdaStar:
         else:
             for i in range(count):
                 self.moves.pack_row(rows + i * stride, keys + i * self.moves.words)
-            self.ball.store.numbers(keys, count, numbers)
+            if remaining > self.reach:
+                self.bloom.test(keys, self.moves.words, count, <uint64_t*>numbers)
+            else:
+                self.ball.store.numbers(keys, count, numbers)
             for i in range(count):
                 alive[left] = i
-                left += 0 <= numbers[i] < self.ball.ends[remaining]
+                left += numbers[i] != 0 if remaining > self.reach else 0 <= numbers[i] < self.ball.ends[remaining]
             branch.work += count * A_KEY
         for i in range(left):
             kept[i] = nodes[alive[i]]

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cayleyd.arrays import Keys, Word
+from cayleyd.native.bloom import BloomFilter
 from cayleyd.native.budget import Budget
 from cayleyd.native.coset_tables import Bounds
 from cayleyd.native.layers import Layers
@@ -14,6 +15,8 @@ class IdaStar:
     def __init__(
         self, moves: MoveSet, automaton: NDArray[np.int32], bounds: Bounds | None
     ) -> None: ...
+    def filter_by(self, bloom: BloomFilter, depth: int) -> None:
+        """Also prunes by a filter of all states within that depth of the goal."""
     def score_by(
         self, scorer: Scorer, values: NDArray[np.uint8], within: int, a_score: int
     ) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from cayleyd import memo
 from cayleyd.arrays import Word
 from cayleyd.events import Bound, Progress
+from cayleyd.native.layers import Layers
 from cayleyd.puzzles.automata import Automaton, shortlex
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Pause, Search, Steps
@@ -24,7 +25,7 @@ TELLING_WORK, TELLING_PART = 0.001, 0.1
 """A smaller iteration says little about the cost of later ones. But one that took this part of a
 slice must do, since the next is likely to outlast it."""
 FEW_WORDS, MANY_WORDS = 1500, 40_000
-"""That the automaton knows: the latter once a coset table has shown the search to be long."""
+"""That the automaton knows: the latter once large tables have shown the search to be long."""
 PREFIX_WORK, MOST_PREFIXES = 0.5, 20_000
 """A long iteration is cut by its first moves into parts of about this work."""
 CHECKPOINT_WORK = 4
@@ -33,21 +34,26 @@ CHECKPOINT_WORK = 4
 class Iterations:
     def __init__(self, search: Search, problem: Problem, pruning: Pruning, ball: GoalBall) -> None:
         self._search, self._problem, self._ball, self._moves = search, problem, ball, pruning.moves
-        puzzle, words = problem.puzzle, MANY_WORDS if pruning.cosets else FEW_WORDS
+        puzzle, words = problem.puzzle, MANY_WORDS if pruning.large else FEW_WORDS
         self._automaton = memo.recall(
             (shortlex, puzzle.digest, words),
             lambda: shortlex(puzzle.generators[self._moves], words),
         )
+        self._pruning = pruning
         self._tree = pruning.tree(self._automaton)
         self._refuted: list[tuple[int, float]] = []
         """Each length that has no path, and the work that it took to show that."""
         self._saved_at = search.work.spent
 
     @property
+    def _layers(self) -> Layers:
+        return self._pruning.ball(self._ball.layers)
+
+    @property
     def next_bound(self) -> int:
         """While it is behind the incumbent's bound, its steps serve only to measure its cost."""
         bound = self._search.incumbent.lower_bound
-        length = 1 + max(self._ball.layers.depth, self._refuted[-1][0] if self._refuted else 0)
+        length = 1 + max(self._layers.depth, self._refuted[-1][0] if self._refuted else 0)
         return 1 + (bound if length + 1 >= bound or self._measured else length)
 
     @property
@@ -61,8 +67,6 @@ class Iterations:
         return max(LEAST_RATE, math.pow(work / less, 1 / (length - shorter)))
 
     def work_to(self, bound: int) -> float:
-        if self._search.incumbent.lower_bound <= self._ball.layers.depth:
-            return math.inf
         if not self._measured:
             return 0.0
         (length, work), rate = self._refuted[-1], self._rate
@@ -113,10 +117,10 @@ class Iterations:
         start = problem.puzzle.compiled(problem.labels).pack(
             problem.puzzle.play(problem.start, first)[None]
         )
-        tree.begin(start[0], context, length - len(prefix), self._ball.layers.depth, False, budget)
+        tree.begin(start[0], context, length - len(prefix), self._layers.depth, False, budget)
         while tree.paused:
             ticks, before = (yield from pacing.allowance(work, TICK, end)), tree.work
-            paths = tree.advance(self._ball.layers, budget, ticks)
+            paths = tree.advance(self._layers, budget, ticks)
             work.spend((tree.work - before) * TICK)
             if len(paths):
                 return np.concatenate([first, self._moves[paths[0]]])

@@ -54,7 +54,10 @@ class Lister:
             return
         forecast = self._last_work * max(2, len(pruning.moves) - 1)
         yield from pruning.suit(forecast, forecast, length)
-        ball, tree = self._ball.filled(BALL_PART * forecast), pruning.tree(self._automaton)
+        ball, tree = (
+            pruning.ball(self._ball.filled(BALL_PART * forecast)),
+            pruning.tree(self._automaton),
+        )
         start = problem.puzzle.compiled(problem.labels).pack(problem.start[None])[0]
         tree.begin(start, 0, length, ball.depth, True, search.budget)
         while tree.paused:

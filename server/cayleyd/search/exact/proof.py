@@ -85,7 +85,7 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
         small = meeting.next_bytes < SIDE_STEP * search.budget.memory.limit
-        if small and _step_work(meeting) < SIDE_STEP * _step_work(prover):
+        if small and not pruning.large and _step_work(meeting) < SIDE_STEP * _step_work(prover):
             prover = meeting
         if math.isinf(step := _step_work(prover)) and crowded_out <= 1:
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")

@@ -17,6 +17,8 @@ NAME = "optimal"
 LEAST_RATE = 1.2
 """Forecasts assume that each step costs at least this much more than the last."""
 HOPELESS_STATES = 10**15
+CACHED, DEARER = 2_000_000, 3
+"""Past so many states, a store takes so many times its counted work, in new pages and in misses."""
 
 
 class Prover(Protocol):
@@ -52,7 +54,7 @@ class Meeting:
                 break
         if self.full or stored * balls.state_bytes(self._ahead) > self._budget.memory.limit:
             return math.inf
-        return balls.expansion_work(self._ahead, expanded)
+        return balls.expansion_work(self._ahead, expanded) * (DEARER if stored > CACHED else 1)
 
     @property
     def next_bytes(self) -> float:

@@ -11,6 +11,7 @@ from cayleyd.arrays import Word
 from cayleyd.errors import OutOfMemory
 from cayleyd.events import Progress
 from cayleyd.native.ida_star import IdaStar
+from cayleyd.native.layers import Layers
 from cayleyd.native.moves import MoveSet
 from cayleyd.puzzles import pieces
 from cayleyd.puzzles.automata import Automaton
@@ -18,8 +19,9 @@ from cayleyd.puzzles.group import group_of, order
 from cayleyd.puzzles.parts import different_moves
 from cayleyd.puzzles.problem import Problem
 from cayleyd.schedule.task import Search
+from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.search.exact.table_choice import TableChoice
-from cayleyd.tables import patterns
+from cayleyd.tables import filters, patterns
 from cayleyd.tables.cosets import catalogue as cosets
 from cayleyd.tables.cosets.table import CosetTable
 
@@ -29,6 +31,12 @@ FAR_BEHIND = 50
 """No larger pattern tables are built while IDA* is forecast at so many times its rival's work."""
 FIRST_COSETS, LEAST_STEP = 1.0, 3
 """The work of the first coset table, and by what factor the next must be larger."""
+LEAST_FILTER, FIRST_FILTER, BALL_PART = 0.2, 1.0, 0.1
+"""The work of the first goal filter, and the part of it that goes into its ball besides."""
+LAST_ITERATION = 0.6
+"""Of a forecast, what a search mostly takes, since it ends at its first path."""
+IN_SIGHT = 10
+"""A proof that is forecast at less than so many times its reach may spend of that on tables."""
 HOPELESS = 1e4
 """No coset table is built for a search that is forecast at so many times the work to be had."""
 MOST_PAIR_CELLS = 1 << 24
@@ -46,6 +54,8 @@ class Pruning:
         self._search, self._problem, self._refined = search, problem, refined
         self.patterns: patterns.PatternTables | None = None
         self.cosets: CosetTable | None = None
+        self._filter: filters.GoalFilter | None = None
+        self._filter_work = 0.0
         self._choice: TableChoice | None = None
         self._chosen_in: object = None
         self._designed, self._room = False, float(search.budget.memory.limit)
@@ -65,12 +75,18 @@ class Pruning:
         problem, held, large = self._problem, self.patterns, self.cosets
         moves = MoveSet(problem.puzzle.generators[self.moves], problem.labels)
         tree = IdaStar(moves, automaton, large.bounds if large else None)
-        if held:
+        if self._filter:
+            tree.filter_by(self._filter.bloom, self._filter.depth)
+        if held and not self._outranked:
             within = large.depths[2] - 1 if large else 2**30
             tree.score_by(
                 held.scorer, held.values, within, STATE_WORK + VIEW_WORK * len(held.views)
             )
         return tree
+
+    def ball(self, own: Layers) -> Layers:
+        """The task's own, or that of the filter if it is deeper."""
+        return self._filter.ball if self._filter and self._filter.ball.depth > own.depth else own
 
     def suit(self, least: float, own: float, occasion: object) -> Generator[Progress, None, bool]:
         """Says whether there are new tables, or a first choice of none. `least` is the best
@@ -78,9 +94,10 @@ class Pruning:
         search, work = self._search, self._search.work
         if least < patterns.AT_ONCE / 10 or not self.applies:
             return False
-        before = self._chosen_in is None, self.patterns, self.cosets
+        before = self._chosen_in is None, self.patterns, self.cosets, self._filter
         allowed = TABLE_PART * work.sharers * min(work.outlook, 4 * (work.spent + work.slice.left))
-        if self._chosen_in != occasion and self._refined and own <= FAR_BEHIND * least:
+        useful = self._refined and own <= FAR_BEHIND * least and not self._outranked
+        if useful and self._chosen_in != occasion:
             catalogue = patterns.catalogue(self._problem, search.tables, search.budget)
             if catalogue.designs:
                 self._choice = self._choice or TableChoice(search, catalogue)
@@ -88,9 +105,38 @@ class Pruning:
                 if not self.patterns or held.design.size > self.patterns.design.size:
                     self.patterns = held
         self._chosen_in = occasion
+        if least < IN_SIGHT * work.reach.left:
+            allowed = max(allowed, TABLE_PART * work.sharers * work.reach.left)
         hopeful = least < HOPELESS * work.outlook and not before[0]
-        yield from self._choose_cosets(least * work.sharers, allowed * hopeful)
-        return before != (False, self.patterns, self.cosets)
+        forecast = LAST_ITERATION * least * min(work.sharers, work.crowd())
+        yield from self._choose_cosets(forecast, allowed * hopeful)
+        yield from self._choose_filter(forecast, allowed * hopeful)
+        return before != (False, self.patterns, self.cosets, self._filter)
+
+    def _choose_filter(self, forecast: float, allowed: float) -> Iterator[Progress]:
+        """For puzzles whose patterns tell less than nearness to the goal does."""
+        search, problem = self._search, self._problem
+        warm = None if search.repeatable else filters.warmest(problem, search.tables)
+        if warm and warm.depth > self._reach:
+            self._filter, self._filter_work = warm, warm.work
+        last = self._filter_work
+        wanted = min(allowed, forecast / 3, math.sqrt(forecast * last) if last else FIRST_FILTER)
+        if wanted < max(LEAST_FILTER, LEAST_STEP * last):
+            return
+        self._filter_work = wanted
+        if filters.likely_depth(GoalBall(problem, search).filled(0), wanted) <= self._reach:
+            return
+        ball = GoalBall(problem, search).filled(BALL_PART * wanted)
+        if (
+            steps := filters.further(ball, wanted, search.budget)
+        ) and ball.depth + steps > self._reach:
+            yield Progress("goal filter")
+            with suppress(OutOfMemory):
+                self._filter = filters.goal_filter(
+                    problem, ball, steps, search.tables, search.budget
+                )
+                search.work.spend(self._filter.work / search.work.sharers)
+                search.work.restart_clock()
 
     def _choose_cosets(self, forecast: float, allowed: float) -> Iterator[Progress]:
         """A search's work falls about as its table's rises, so the two are evened out."""
@@ -123,6 +169,23 @@ class Pruning:
             sharers = search.work.sharers if search.repeatable else 1
             search.work.spend(catalogue.work(design, disk if design is stored else None) / sharers)
             search.work.restart_clock()
+
+    @property
+    def _outranked(self) -> bool:
+        """Whether the pattern tables put the start no farther out than the filter reaches."""
+        if not (self._filter and (held := self.patterns)):
+            return False
+        start = held.scorer.moves.pack(self._problem.start[None])
+        entry = held.scorer.children(start, True, self._search.budget).max()
+        return bool(entry <= held.values[min(255, self._filter.depth)])
+
+    @property
+    def large(self) -> bool:
+        return bool(self.cosets or self._filter)
+
+    @property
+    def _reach(self) -> float:
+        return max(self._depth, self._filter.depth if self._filter else 0)
 
     @property
     def _depth(self) -> float:

@@ -23,19 +23,21 @@ MEMORY_MIB = 8192
 
 class Sample(NamedTuple):
     name: str
+    """Within twsearch's samples. Those in `symm` have rotations, by which it reduces its table."""
     walk: int
     table_depth: int
-    """That twsearch fills first. It would take over ten minutes of two cores to fill one more."""
+    """That twsearch fills first: the last with up to a billion entries."""
 
 
 DEEP = (
-    Sample("3x3x3", 15, 9),
-    Sample("Christophers_jewel", 40, 9),
-    Sample("kilominx", 12, 6),
-    Sample("FTO", 15, 8),
-    Sample("helicopter", 22, 12),
+    Sample("symm/3x3x3", 15, 9),
+    Sample("symm/Christophers_jewel", 40, 9),
+    Sample("symm/kilominx", 12, 7),
+    Sample("main/FTO", 15, 8),
+    Sample("main/helicopter", 20, 11),
 )
-LISTED = Sample("3x3x3", 9, 6), Sample("2x2x2", 30, 6), Sample("helicopter", 14, 8)
+LISTED = Sample("symm/3x3x3", 9, 6), Sample("symm/2x2x2", 30, 6), Sample("main/helicopter", 14, 8)
+"""With the helicopter's rotations, twsearch 0.7.3 misses shortest paths."""
 
 
 @contextmanager
@@ -88,16 +90,12 @@ def topspin(asked: argparse.Namespace) -> Iterator[list[object]]:
         yield summary(client, puzzle, [proved(client, puzzle, it, asked.seconds) for it in states])
 
 
-def sample_file(asked: argparse.Namespace, sample: Sample) -> Path:
-    """That with the puzzle's rotations, by which twsearch reduces its table, if there is one."""
-    files = (asked.samples / folder / f"{sample.name}.tws" for folder in ("symm", "main"))
-    return next(filter(Path.exists, files))
-
-
 def deep(asked: argparse.Namespace) -> Iterator[list[object]]:
     ratios = []
     for sample in (it for it in DEEP if it.name in (asked.only or [it.name])):
-        with warmed(puzzle := str(file := sample_file(asked, sample)), asked.warm) as client:
+        with warmed(
+            puzzle := str(file := asked.samples / f"{sample.name}.tws"), asked.warm
+        ) as client:
             scrambles = list(islice(walks(client, puzzle, sample.walk), asked.count))
             states = [client.play(puzzle, it) for it in scrambles]
             ours = [proved(client, puzzle, it, asked.seconds) for it in states]
@@ -114,7 +112,7 @@ def deep(asked: argparse.Namespace) -> Iterator[list[object]]:
 def listed(asked: argparse.Namespace) -> Iterator[list[object]]:
     for sample in LISTED:
         with cold_client() as client:
-            puzzle = str(file := sample_file(asked, sample))
+            puzzle = str(file := asked.samples / f"{sample.name}.tws")
             moves = client.definition(puzzle).generators
             scrambles = list(islice(walks(client, puzzle, sample.walk), asked.count))
             ours = [client.all_paths(puzzle, client.play(puzzle, it), time=60) for it in scrambles]
@@ -130,7 +128,7 @@ def listed(asked: argparse.Namespace) -> Iterator[list[object]]:
         yield [sample.name, len(scrambles), sum(it.count for it in ours), same]
 
 
-def earliest(moves: Mapping[str, Sequence[int]], path: Sequence[str]) -> list[str]:
+def earliest(moves: Mapping[str, Sequence[int]], path: Sequence[str]) -> tuple[str, ...]:
     """Of the orders in which its commuting moves can be taken."""
 
     def commute(a: str, b: str) -> bool:
@@ -141,7 +139,7 @@ def earliest(moves: Mapping[str, Sequence[int]], path: Sequence[str]) -> list[st
         free = (it for at, it in enumerate(left) if all(commute(it, a) for a in left[:at]))
         taken.append(first := min(free))
         left.remove(first)
-    return taken
+    return tuple(taken)
 
 
 PROOFS = "Work", "Proved", "Median, s", "Slowest, s", "Peak memory"

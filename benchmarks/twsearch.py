@@ -34,7 +34,7 @@ def solve(
             [it.split() for it in re.findall(r"^ (.*)", text, re.MULTILINE)],
             seconds("Found", text) - seconds("(?:Filling|Demoting)", text),
         )
-        for text in printed.split("\nSolving")[1:]
+        for text in printed.split("\nSolving s\n")[1:]
     ]
 
 

@@ -15,9 +15,9 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.tables import balls
 from cayleyd.tables.cache import Key, Tables
 
-WORK_A_KEY, BYTES_A_STATE = 30e-9, 3
+WORK_A_KEY, BYTES_A_STATE = 55e-9, 3
 MOST_GROWTH = 50
-"""From the ball to the filter. A state that is passed in error costs so many looks into the ball."""
+"""From the ball to the filter. A state passed in error costs so many looks into the ball."""
 MEMORY_SHARE = 0.15
 
 

@@ -25,16 +25,16 @@ from cayleyd.tables import filters, patterns
 from cayleyd.tables.cosets import catalogue as cosets
 from cayleyd.tables.cosets.table import CosetTable
 
-TABLE_PART = 0.3
-"""Of the work that the task can expect, the most that goes into each kind of table."""
+TABLE_PART, FORECAST_PART = 0.3, 0.5
+"""Of the work that the task can expect, and of its forecast, the most for each kind of table."""
 FAR_BEHIND = 50
 """No larger pattern tables are built while IDA* is forecast at so many times its rival's work."""
-FIRST_COSETS, LEAST_STEP = 1.0, 3
-"""The work of the first coset table, and by what factor the next must be larger."""
-LEAST_FILTER, FIRST_FILTER, BALL_PART = 0.2, 1.0, 0.1
-"""The work of the first goal filter, and the part of it that goes into its ball besides."""
-LAST_ITERATION = 0.6
-"""Of a forecast, what a search mostly takes, since it ends at its first path."""
+FIRST_WORK, LEAST_STEP = 1.0, 2
+"""Of the first coset table or goal filter, and by what factor the next must be larger."""
+DOUBT = 3
+"""Forecasts are too low by about this, since the growth of early layers understates a distance."""
+LEAST_FILTER, BALL_PART = 0.2, 0.05
+"""The least work for a goal filter, and the part of it that goes into its ball besides."""
 IN_SIGHT = 10
 """A proof that is forecast at less than so many times its reach may spend of that on tables."""
 HOPELESS = 1e4
@@ -108,7 +108,7 @@ class Pruning:
         if least < IN_SIGHT * work.reach.left:
             allowed = max(allowed, TABLE_PART * work.sharers * work.reach.left)
         hopeful = least < HOPELESS * work.outlook and not before[0]
-        forecast = LAST_ITERATION * least * min(work.sharers, work.crowd())
+        forecast = least * min(work.sharers, work.crowd())
         yield from self._choose_cosets(forecast, allowed * hopeful)
         yield from self._choose_filter(forecast, allowed * hopeful)
         return before != (False, self.patterns, self.cosets, self._filter)
@@ -120,7 +120,7 @@ class Pruning:
         if warm and warm.depth > self._reach:
             self._filter, self._filter_work = warm, warm.work
         last = self._filter_work
-        wanted = min(allowed, forecast / 3, math.sqrt(forecast * last) if last else FIRST_FILTER)
+        wanted = min(allowed, FORECAST_PART * forecast, _next_work(forecast, last))
         if wanted < max(LEAST_FILTER, LEAST_STEP * last):
             return
         self._filter_work = wanted
@@ -135,13 +135,13 @@ class Pruning:
                 self._filter = filters.goal_filter(
                     problem, ball, steps, search.tables, search.budget
                 )
+                self._filter_work = self._filter.work
                 search.work.spend(self._filter.work / search.work.sharers)
                 search.work.restart_clock()
 
     def _choose_cosets(self, forecast: float, allowed: float) -> Iterator[Progress]:
-        """A search's work falls about as its table's rises, so the two are evened out."""
         search, tables, budget = self._search, self._search.tables, self._search.budget
-        affordable = min(allowed, forecast / 3)
+        affordable = min(allowed, FORECAST_PART * forecast)
         if not self._designed:
             at_hand = not search.repeatable and cosets.at_hand(self._problem, tables)
             if not (at_hand or affordable >= 2 * cosets.DESIGN_WORK) or not self._served:
@@ -152,8 +152,7 @@ class Pruning:
         if warm and warm.design.depth > self._depth:
             self.cosets = warm
         built = catalogue.work(self.cosets.design) if self.cosets else 0
-        even = math.sqrt(forecast * built) if built else FIRST_COSETS
-        new = catalogue.within(min(affordable, even), self._room)
+        new = catalogue.within(min(affordable, _next_work(forecast, built)), self._room)
         if new and catalogue.work(new) < LEAST_STEP * built:
             new = None
         disk = None if search.repeatable else tables.disk
@@ -203,6 +202,11 @@ class Pruning:
         if len(np.unique(orbits * problem.labels + problem.goal)) > problem.labels:
             return False
         return group_of(problem.puzzle, budget).carry(problem, budget) is not None
+
+
+def _next_work(forecast: float, last: float) -> float:
+    """A search's work falls about as its table's rises, so the two are evened out."""
+    return math.sqrt(DOUBT * forecast * last) if last else FIRST_WORK
 
 
 def warm(search: Search) -> Iterator[Progress]:

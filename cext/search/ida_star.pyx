@@ -92,7 +92,8 @@ cdef class IdaStar:
     cdef MoveSet moves
     cdef const int32_t[:, ::1] automaton
     cdef Scorer scorer
-    cdef const uint8_t[::1] values
+    cdef vector[int] cutoffs
+    cdef bint summed
     cdef Bounds bounds
     cdef BloomFilter bloom
     cdef int scored, a_score, filtered
@@ -117,8 +118,9 @@ cdef class IdaStar:
     def filter_by(self, BloomFilter bloom not None, int depth):
         self.bloom, self.filtered = bloom, depth
 
-    def score_by(self, Scorer scorer not None, values, int within, int a_score):
-        self.scorer, self.values, self.scored, self.a_score = scorer, values, within, a_score
+    def score_by(self, Scorer scorer not None, bint summed, cutoffs, int a_score):
+        self.scorer, self.summed, self.cutoffs, self.a_score = scorer, summed, cutoffs, a_score
+        self.scored = len(cutoffs) - 1
 
     @property
     def paused(self):
@@ -290,7 +292,7 @@ cdef class IdaStar:
         cdef uint64_t any_move = branch.levels[0].children[0].next
         if remaining <= self.scored:
             branch.work += count * self.a_score
-            for i in range(self.scorer.score(rows, count, True, self.values[min(remaining, 255)], scores, scratch)):
+            for i in range(self.scorer.score(rows, count, not self.summed, self.cutoffs[remaining], scores, scratch)):
                 made += self.follow(parents, scores[i].parent, scores[i].action, any_move, nodes + made)
         else:
             for i in range(count):

@@ -10,7 +10,7 @@ from helpers import plain_distances, small_problem
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_growth_from_several_goals_counts_what_plain_search_finds(compute, budget, seed):
+def test_growth_from_several_goals_counts_what_plain_search_finds(compute, budget, seed, tmp_path):
     problem, random = small_problem(seed), np.random.default_rng(seed)
     goals = np.stack([problem.goal, problem.start, random.permutation(problem.goal), problem.goal])
     nearest = {}
@@ -18,5 +18,5 @@ def test_growth_from_several_goals_counts_what_plain_search_finds(compute, budge
         for state, distance in plain_distances(problem.puzzle, goal).items():
             nearest[state] = min(distance, nearest.get(state, distance))
     depths = Counter(nearest.values())
-    *_, counted = growth(problem.puzzle, goals, compute, budget)
+    *_, counted = growth(problem.puzzle, goals, compute, tmp_path, budget)
     assert counted.layers == tuple(depths[depth] for depth in range(len(depths)))

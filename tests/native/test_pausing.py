@@ -62,7 +62,7 @@ def test_ida_star_visits_the_same_states_however_it_is_run():
 
     def iterations(threads, allowance):
         tree, counts, calls = IdaStar(held.scorer.moves, automaton, None), [], 0
-        tree.score_by(held.scorer, held.values, 99, 100)
+        tree.score_by(held.scorer, False, held.values.tolist(), 100)
         for length in itertools.count(ball.depth + 1):
             tree.begin(start, 0, length, ball.depth, False, budget())
             while tree.paused:
@@ -106,3 +106,25 @@ def test_a_search_of_signs_goes_on_where_it_stopped(seed):
         assert visited - paused.allowance == 2**40 - whole.allowance
         if signed is not None:
             break
+
+
+@pytest.mark.parametrize("portable", ["", "1"])
+def test_the_kernel_for_closing_flips_agrees_with_a_plain_search(portable, monkeypatch):
+    def closes(stack):
+        gaps = [k for k in range(1, len(stack)) if abs(stack[k] - stack[k - 1]) != 1]
+        flips = [k for k in gaps if abs(stack[k] - stack[0]) == 1]
+        return not gaps or any(closes(stack[k - 1 :: -1] + stack[k:]) for k in flips)
+
+    if portable:
+        monkeypatch.setenv("CAYLEY_PORTABLE", portable)
+    verdicts = []
+    for seed in range(40):
+        random, n = np.random.default_rng(seed), [30, 64, 65, 126][seed % 4]
+        runs = np.split(np.arange(1, n + 1), np.sort(random.permutation(n - 1)[:28]) + 1)
+        stack = np.r_[
+            *(runs[it][:: random.choice([1, -1])] for it in random.permutation(29)), n + 1
+        ]
+        descent = Descent(stack.astype(np.int16), False)
+        verdicts.append(descent.within(descent.gaps, 2**40, budget()))
+        assert verdicts[-1] == closes(stack.tolist())
+    assert any(verdicts) and not all(verdicts)

@@ -1,4 +1,4 @@
-"""Coset tables, and IDA* on them, against plain breadth-first search.
+"""IDA* on coset tables, additive tables and goal filters, against plain breadth-first search.
 
 `python tests/search/test_bounds.py PROBLEMS` checks that many, with tests/ on the path.
 """
@@ -18,12 +18,15 @@ from cayleyd.puzzles.automata import shortlex
 from cayleyd.puzzles.problem import Problem
 from cayleyd.search.exact.goal_ball import GoalBall
 from cayleyd.search.exact.pruning import Pruning
-from cayleyd.tables import patterns
+from cayleyd.tables import filters, patterns
+from cayleyd.tables.cache import Tables
 from cayleyd.tables.cosets import catalogue, table
 from cayleyd.tables.cosets.design import Design
 from cayleyd.tables.cosets.labellings import Labellings, meet
 from cayleyd.tables.cosets.split import best_split
 from cayleyd.tables.disk import Disk
+from cayleyd.tables.patterns import additive
+from cayleyd.tables.patterns.tokens import Tokens
 from disguises import beside, of_rows
 from helpers import budget, plain_distances, search_of, small_problem
 from puzzle_makers import cuboid, sparse, torus
@@ -38,6 +41,8 @@ SYMMETRIC = [
     of_rows(named("lrx_7").generators[[0, 2]]),
 ]
 STARTS = 40
+TRAITS = ["symmetries", "inverses", "repeated labels", "directed moves", "wildcards", "twists"]
+TRAITS += ["filters", "additive tables"]
 
 
 def drawn(seed):
@@ -96,7 +101,7 @@ def check(seed):
     problem, random = drawn(seed)
     problem = problem.canonical if problem.wildcards else patterns.refined(problem)
     pruning = Pruning(search := search_of(problem), problem, not problem.wildcards)
-    if not (pruning.applies and pruning._served):
+    if not (pruning.applies and pruning.cosets.applies):
         return Counter()
     if (large := random_table(problem, random)) is None:
         return Counter()
@@ -104,7 +109,18 @@ def check(seed):
     states, truth = np.array(list(distances), np.uint16), np.array(list(distances.values()))
     assert (large.least_distances(states) <= truth).all()
 
-    pruning.cosets, ball = large, GoalBall(problem, search).layers
+    pruning.cosets.held, ball = large, GoalBall(problem, search).layers
+    if random.random() < 0.3:
+        layers = GoalBall(problem, search)
+        for _ in range(random.integers(3)):
+            layers.grow()
+        steps, tables = int(random.integers(1, 4)), Tables(search.budget.memory, Disk(None))
+        pruning.filter.held = filters.goal_filter(
+            problem, layers.layers, steps, tables, search.budget
+        )
+    if not problem.wildcards and random.random() < 0.5:
+        tokens, size = Tokens(puzzle, problem.goal), int(random.integers(1, 4))
+        pruning.additive = additive._build(tokens, size, search.budget)
     automaton = shortlex(puzzle.generators[pruning.moves], int(random.choice([0, 300, 3000])))
     tree, near = pruning.tree(automaton), np.flatnonzero((truth > 0) & (truth <= reach(automaton)))
     chosen = random.permutation(near)[:STARTS]
@@ -116,6 +132,8 @@ def check(seed):
         assert replace(problem, start=start).solved_by(pruning.moves[paths[0]])
     traits = {
         "all": True,
+        "filters": pruning.filter.held,
+        "additive tables": pruning.additive,
         "symmetries": len(large.design.split.group) > 1,
         "inverses": puzzle.undirected and problem.distinct,
         "repeated labels": not problem.distinct,
@@ -142,9 +160,7 @@ def counted():
     return sum(map(check, range(160)), Counter())
 
 
-@pytest.mark.parametrize(
-    "trait", ["symmetries", "inverses", "repeated labels", "directed moves", "wildcards", "twists"]
-)
+@pytest.mark.parametrize("trait", TRAITS)
 def test_bounds_never_pass_the_distance_and_lose_no_shortest_path(trait):
     assert counted()[trait] >= 200
 

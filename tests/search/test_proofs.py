@@ -1,5 +1,6 @@
 """Whatever is called proved agrees with plain breadth-first search."""
 
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -11,6 +12,7 @@ from cayleyd.families.recognise import named
 from cayleyd.puzzles.problem import Problem
 from cayleyd.search.exact import bidirectional as exact
 from cayleyd.search.exact.provers import Meeting
+from disguises import of_rows
 from helpers import (
     events,
     plain_distance,
@@ -115,10 +117,17 @@ def test_a_search_that_fills_the_memory_budget_ends_with_an_outcome():
 def test_growth_agrees_with_plain_search():
     engine = Engine(memory=1 << 30)
     problems = [small_problem(seed) for seed in range(60)]
-    for name in "topspin_8/4", "pancake_7", "topspin_9/4":  # these are counted in ranked bits
+    for name in "topspin_8/4", "pancake_7", "topspin_9/4":
         cells = np.arange(named(name).cells, dtype=np.uint16)
         problems.append(Problem(named(name), cells, cells))
     for problem in problems:
         counts = Counter(plain_distances(problem.puzzle, problem.goal).values())
         *_, growth = engine.growth(problem.puzzle, problem.goal, engine.budget(60))
         assert growth.complete and list(growth.layers) == [counts[d] for d in sorted(counts)]
+
+
+def test_costs_that_are_split_bound_swaps_closely():
+    swaps = of_rows([np.r_[:it, it + 1, it, it + 2 : 16] for it in range(15)])
+    problem = scrambled(swaps, 1, 5001)
+    inversions = sum(a > b for a, b in itertools.combinations(problem.start.tolist(), 2))
+    assert inversions - 6 <= solve(problem, "optimal", work=1).lower_bound <= inversions

@@ -20,7 +20,7 @@ from cayleyd.puzzles.reachability import obstacle
 from cayleyd.schedule.task import Role, Search, Task, retrying
 from cayleyd.search import beam, fitted, insertion, shorten, stabiliser
 from cayleyd.search.beam import patterns
-from cayleyd.search.exact import pruning
+from cayleyd.search.exact import coset_choice
 from cayleyd.search.exact.bidirectional import glance
 from cayleyd.search.insertion.anatomy import anatomy_of
 from cayleyd.search.insertion.plan import NoPlan
@@ -117,7 +117,7 @@ def warm(search: Search) -> Iterator[Progress]:
             _insertion(problem)(search)
     if _beams(problem) and next(family.guide(search), None) is None:
         yield from patterns.warm(search)
-        yield from pruning.warm(search)
+        yield from coset_choice.warm(search)
         yield from fitted.warm(search)
 
 

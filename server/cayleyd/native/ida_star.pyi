@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,11 +19,9 @@ class IdaStar:
     ) -> None: ...
     def filter_by(self, bloom: BloomFilter, depth: int) -> None:
         """Also prunes by a filter of all states within that depth of the goal."""
-    def score_by(
-        self, scorer: Scorer, values: NDArray[np.uint8], within: int, a_score: int
-    ) -> None:
-        """Also prunes the children with at most `within` moves to go by these pattern tables, for
-        so much work a parent. `values` gives the entry for each distance."""
+    def score_by(self, scorer: Scorer, summed: bool, cutoffs: Sequence[int], a_score: int) -> None:
+        """Also prunes by the largest entry of these pattern tables, or by their sum, for so much
+        work a parent. `cutoffs` has the most that this may be with each number of moves to go."""
     @property
     def work(self) -> int:
         """Since `begin`, in about nanoseconds, whatever the threads and the pauses."""

@@ -12,7 +12,9 @@ from cayleyd.events import Outcome
 from cayleyd.families.recognise import member_name, named
 from cayleyd.puzzles.group import order
 from cayleyd.puzzles.problem import Problem
+from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.anatomy import anatomy_of
+from cayleyd.search.insertion.general import GeneralPlan
 from cayleyd.search.insertion.stages import stages_of
 from cayleyd.search.insertion.turns import Turns
 from disguises import beside, of_rows
@@ -169,3 +171,16 @@ def test_auto_and_shorten_turn_to_it_where_it_wins():
     assert solve(problem, work=0.5).method == "insertion"
     path = solve(problem, "chain").path
     assert len(solve(problem, "shorten", work=0.5, known=path).path) < 0.6 * len(path)
+
+
+def test_a_phase_that_the_beam_solves_in_fewer_moves_is_the_skeleton():
+    search = search_of(scrambled(cuboid(3, 3, 5), 1, 1001))
+    search.work.outlook = 100
+    search.work.open(1, 0, None)
+    plan = GeneralPlan(search)
+    for stage in plan._stages[:-1]:
+        word, phase = stage.phase.if_worthwhile(0.3), stage.phase
+        start, goal = phase._ends
+        assert (phase._puzzle.play(start.astype(np.uint16), word) == goal)[phase._cells].all()
+    assert len(plan._stages) > 1 and plan.skeletons(Allowance(search.work, 0.05), plan.price)
+    assert plan._stages[0].phase.leads is not None

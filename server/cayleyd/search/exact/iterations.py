@@ -85,9 +85,8 @@ class Iterations:
         end -= forecast * (1 - len(waiting) / len(prefixes))
         for done, (prefix, context) in enumerate(waiting, len(prefixes) - len(waiting)):
             left = max(end - work.spent, forecast * (1 - done / len(prefixes))) / work.rate
-            yield Progress(
-                f"IDA* to depth {length}", done, len(prefixes), left * (len(prefixes) > 1)
-            )
+            glimpse = (done, len(prefixes), left) if len(prefixes) > 1 else (0, 0, 0.0)
+            yield Progress(f"IDA* to depth {length}", *glimpse)
             self._keep(Checkpoint(length, prefix))
             if (path := (yield from self._search_from(prefix, context, length, end))) is not None:
                 yield from exact.conclude(path, NAME)

@@ -1,4 +1,4 @@
-"""How the long steps of exhaustive searches are fitted into slices."""
+"""How the long steps of exhaustive searches are fitted into slices, and their tables to them."""
 
 import math
 from collections.abc import Generator
@@ -8,6 +8,15 @@ from cayleyd.schedule.work import Work
 
 LEAST_PORTION, MOST_PORTION = 0.001, 0.5
 """The work between looks at the slice. Less keeps to it better, and more keeps more cores busy."""
+FIRST_TABLE_WORK, LEAST_TABLE_STEP = 1.0, 2
+"""Of a search's first large table, and by what factor the next must be larger."""
+DOUBT = 3
+"""Forecasts are too low by about this, since the growth of early layers understates a distance."""
+
+
+def table_work(forecast: float, last: float) -> float:
+    """A search's work falls about as its table's rises, so the next table evens the two out."""
+    return math.sqrt(DOUBT * forecast * last) if last else FIRST_TABLE_WORK
 
 
 def worth_beginning(work: Work, step: float, rest: float) -> bool:

@@ -122,12 +122,14 @@ class Space:
 
     def _stabiliser(self, base: Orbit) -> Permutation:
         """Generators of that of the base labelling: random ones, until it has its order."""
-        mixer, found = Mixer(self._moves, seed=1), list[Permutation]()
-        order = _order(chain_of(self._moves, self._budget))
-        while (
-            len(found) < 3 or _order(chain_of(np.stack(found), self._budget)) * base.states < order
-        ):
-            element = mixer.next(60)
+        moves, budget, random = self._moves, self._budget, np.random.default_rng(0)
+        mixer, element, found = Mixer(moves, seed=1), moves[0], list[Permutation]()
+        order = _order(chain_of(moves, budget)) // base.states
+        while len(found) < 3 or _order(chain_of(np.stack(found), budget)) < order:
+            budget.check()
+            # With many moves, a mixer alone may keep to a subgroup.
+            for factor in mixer.next(60), *moves[random.random(len(moves)) < 0.5]:
+                element = element[factor]
             place = base.find(_bytes(self._base_labels[element]))
             assert place is not None
             there, image = np.arange(len(self._part)), self._images[place[1]]

@@ -65,6 +65,17 @@ def choose(tokens: Tokens, size: int, budget: Budget) -> list[Pattern]:
     return chosen
 
 
+def partition(tokens: Tokens, size: int) -> list[Pattern]:
+    """Disjoint sets of up to `size` tokens, each grown from the least attached that is left."""
+    affinity, left, sets = _affinity(tokens), np.arange(len(tokens.tracked)), []
+    while len(left):
+        among = affinity[np.ix_(left, left)]
+        members = _gather(among, [int(among.sum(axis=1).round(9).argmin())], min(size, len(left)))
+        sets.append(Pattern(tokens.tracked[np.sort(left[members])], tokens.symmetries[:1]))
+        left = np.delete(left, members)
+    return sets
+
+
 def _images(tokens: Tokens, homes: Indices) -> dict[frozenset[int], Symmetry]:
     images: dict[frozenset[int], Symmetry] = {}
     for symmetry in tokens.symmetries:

@@ -87,7 +87,7 @@ class Design:
         views: list[View] = []
         for pattern in self.patterns:
             entries = table.entries(tokens, pattern.homes, measured.pop(0), values, budget)
-            for numbers, radices, digits, lanes in self._views(pattern):
+            for numbers, radices, digits, lanes in self.views(pattern):
                 scorer.add_view(entries, numbers, radices, digits, lanes)
                 homes = tokens.numbers.argsort()[numbers].tolist()
                 views.append(View(entries, homes, radices, digits[:, tokens.places], lanes))
@@ -101,7 +101,7 @@ class Design:
         values = np.maximum(distances, top * (distances / max(deepest, 1)) ** power)
         return np.minimum(values.round(), FAR).astype(np.uint8)
 
-    def _views(
+    def views(
         self, pattern: Pattern
     ) -> Iterator[tuple[list[int], list[int], NDArray[np.uint8], list[int]]]:
         """The arguments of `Scorer.add_view` that follow the entries."""

@@ -45,12 +45,12 @@ def distances(
     """How far each placement is from home, or 255 if it is at least that far."""
     placements = math.prod(radices(tokens, homes))
     found = budget.memory.zeros((placements,), np.uint8)
-    labels = [np.flatnonzero(tokens.goal == label) for label in tokens.goal[homes]]
+    labels = _label_cells(tokens, homes)
     identity = hashlib.sha256(FORMAT + tokens.puzzle.digest.encode())
     identity.update(repr([cells.tolist() for cells in labels]).encode())
     cached = placements >= WORTH_SAVING
     if not (cached and disk.load(identity.digest(), found.data, budget)):
-        solved = _solved_placements(tokens, labels)
+        solved = solved_placements(tokens, homes)
         graph = Placements(solved, *neighbours(_orbits(tokens, homes), tokens.generators))
         compute.measure(found, graph, budget)
         if cached:
@@ -72,11 +72,15 @@ def entries(
     return rows
 
 
-def _solved_placements(tokens: Tokens, labels: list[Indices]) -> Indices:
+def _label_cells(tokens: Tokens, homes: Indices) -> list[Indices]:
+    return [np.flatnonzero(tokens.goal == label) for label in tokens.goal[homes]]
+
+
+def solved_placements(tokens: Tokens, homes: Indices) -> Indices:
     """Those with each token on one of its label's cells. Tokens that share a cell always will, so
     such placements never meet the real ones."""
     numbers = np.zeros(1, np.int64)
-    for cells in labels:
+    for cells in _label_cells(tokens, homes):
         numbers = np.add.outer(numbers * len(tokens.orbit(cells[0])), tokens.places[cells]).ravel()
     return numbers
 

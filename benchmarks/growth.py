@@ -3,6 +3,8 @@
 import argparse
 import csv
 import json
+import math
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -10,7 +12,7 @@ from pathlib import Path
 
 import twsearch
 from cayley import Client
-from harness import cold_client, print_table
+from harness import cold_client, peak_memory, print_table
 
 FILES = {
     "top_spin_cayley_growth.csv": "topspin_{}/4",
@@ -21,14 +23,13 @@ FILES = {
 }
 MOST_STATES = 20_000_000
 RACED = "topspin_11/4"
+LARGE = ("topspin_13/4", "8G"), ("topspin_12/4", "64M")
 
 
-def published(file: Path) -> dict[str, list[int]]:
+def published(file: Path, most: float = MOST_STATES) -> dict[str, list[int]]:
     with file.open(newline="") as lines:
         rows = {size.replace(",", "/"): json.loads(layers) for size, layers in csv.reader(lines)}
-    return {
-        FILES[file.name].format(size): it for size, it in rows.items() if sum(it) <= MOST_STATES
-    }
+    return {FILES[file.name].format(size): it for size, it in rows.items() if sum(it) <= most}
 
 
 def race(client: Client, program: Path, layers: list[int]) -> Iterator[list[object]]:
@@ -49,6 +50,15 @@ def check(client: Client, file: Path) -> list[object]:
     return [file.name, len(rows), ", ".join(wrong) or "none", time.monotonic() - began]
 
 
+def large(layers: dict[str, list[int]]) -> Iterator[list[object]]:
+    for name, memory in LARGE:
+        os.environ["CAYLEY_MEMORY"] = memory
+        with cold_client() as client:
+            began, counted = time.monotonic(), client.growth(name).layers
+            verdict = "equal" if counted == layers[name] else "DIFFERENT"
+            yield [name, memory, time.monotonic() - began, peak_memory(client) >> 20, verdict]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -59,6 +69,8 @@ def main() -> None:
         header = [f"{RACED}, s", "twsearch, s", "Ratio", "Layers"]
         print_table(header, race(client, asked.twsearch, published(files[0])[RACED]))
         print_table(["File", "Rows", "Different", "Seconds"], (check(client, it) for it in files))
+    header = ["Puzzle", "Memory", "Seconds", "Peak, MiB", "Layers"]
+    print_table(header, large(published(files[0], math.inf)))
 
 
 if __name__ == "__main__":

@@ -174,7 +174,7 @@ def test_auto_and_shorten_turn_to_it_where_it_wins():
 
 
 def test_a_phase_that_the_beam_solves_in_fewer_moves_is_the_skeleton():
-    search = search_of(scrambled(cuboid(3, 3, 5), 1, 1001))
+    search = search_of(scrambled(PUZZLES["cuboid of half turns"], 1, 1001))
     search.work.outlook = 100
     search.work.open(1, 0, None)
     plan = GeneralPlan(search)

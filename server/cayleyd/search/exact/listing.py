@@ -53,7 +53,7 @@ class Lister:
         if not pruning.applies:
             return
         forecast = self._last_work * max(2, len(pruning.moves) - 1)
-        yield from pruning.suit(forecast, forecast, length)
+        yield from pruning.suit(forecast, forecast, forecast, length)
         ball, tree = (
             pruning.ball(self._ball.filled(BALL_PART * forecast)),
             pruning.tree(self._automaton),

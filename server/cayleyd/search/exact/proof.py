@@ -59,10 +59,8 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
     problem, work, incumbent = refined or search.problem.canonical, search.work, search.incumbent
     while not work.affords(problem.puzzle.generators.size * balls.WORK_A_WORD / 4):
         yield PAUSE
-    meeting, pruning = (
-        Meeting(search, problem, ball, False),
-        Pruning(search, problem, bool(refined)),
-    )
+    meeting = Meeting(search, problem, ball, False)
+    pruning = Pruning(search, problem, bool(refined))
     rivals: list[Iterations] = []
     yield from meeting.step(work.spent)
     states, hopeful = problem.arrangements, False
@@ -76,7 +74,8 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         target = _target(incumbent, by_twos, meeting.likely_bound(states))
         provers: list[Prover] = [meeting, *rivals]
         forecasts = [it.work_to(target) for it in provers]
-        if hopeful and (yield from pruning.suit(min(forecasts), forecasts[-1], work.slice)):
+        step = min(it.work_to(incumbent.lower_bound + 1) for it in provers)
+        if hopeful and (yield from pruning.suit(min(forecasts), forecasts[-1], step, work.slice)):
             if not rivals and (saved := checkpoints.load(search, problem)):
                 yield Bound(saved.length)
             rivals = [Iterations(search, problem, pruning, ball)]
@@ -91,7 +90,8 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")
         hopeless = rest > max(work.reach.left, work.outlook - work.spent)
         hoards = prover is meeting and hopeless and meeting.next_bytes > _room(search)
-        if hoards or math.isinf(step) or not pacing.worth_beginning(work, step, rest):
+        promised = rest if prover is meeting else step  # IDA* holds nothing while it pauses
+        if hoards or math.isinf(step) or not pacing.worth_beginning(work, step, promised):
             yield PAUSE
             continue
         try:

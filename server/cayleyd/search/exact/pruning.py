@@ -27,7 +27,8 @@ FAR_BEHIND = 50
 IN_SIGHT = 10
 """A proof that is forecast at less than so many times its reach may spend of that on tables."""
 HOPELESS = 1e4
-"""No large table is built for a search that is forecast at so many times the work to be had."""
+"""A search that is forecast at so many times the work to be had ends only if the state is nearer
+than most. Its tables then suit its next step."""
 MOST_PAIR_CELLS = 1 << 24
 """Pairs of moves, times the cells. IDA* compares all their products."""
 STATE_WORK, VIEW_WORK = 30, 4
@@ -81,9 +82,12 @@ class Pruning:
         near = self.filter.held
         return near.ball if near and near.ball.depth > own.depth else own
 
-    def suit(self, least: float, own: float, occasion: object) -> Generator[Progress, None, bool]:
+    def suit(
+        self, least: float, own: float, step: float, occasion: object
+    ) -> Generator[Progress, None, bool]:
         """Says whether there are new tables, or a first choice of none. `least` is the best
-        forecast, and `own` that of IDA*. Pattern tables are chosen once an occasion."""
+        forecast, `own` that of IDA*, and `step` that of the next bound.
+        Pattern tables are chosen once an occasion."""
         work, first = self._search.work, self._chosen_in is None
         if least < patterns.AT_ONCE / 10 or not self.applies:
             return False
@@ -95,9 +99,9 @@ class Pruning:
         if least < IN_SIGHT * work.reach.left:
             allowed = max(allowed, TABLE_PART * work.sharers * work.reach.left)
         forecast = least * min(work.sharers, work.crowd())
-        allowed = min(allowed, FORECAST_PART * forecast)
-        if first or least >= HOPELESS * work.outlook:
-            allowed = 0
+        if least >= HOPELESS * work.outlook:
+            forecast, allowed = step, allowed / work.sharers
+        allowed = 0 if first else min(allowed, FORECAST_PART * forecast)
         yield from self.cosets.suit(forecast, allowed)
         yield from self.filter.suit(forecast, allowed, self.cosets.depth)
         return first or before != (self.patterns, self.cosets.held, self.filter.held)

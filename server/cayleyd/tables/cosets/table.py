@@ -12,8 +12,9 @@ from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
 from cayleyd.native.coset_tables import Bounds, census
 from cayleyd.native.permutations import Mixer
+from cayleyd.puzzles.symmetry import Symmetry
 from cayleyd.tables.cosets.design import Design, first_layers
-from cayleyd.tables.cosets.labellings import Labellings, least_cells
+from cayleyd.tables.cosets.labellings import Labelling, Labellings, least_cells
 from cayleyd.tables.cosets.layers import InMemory, Search
 from cayleyd.tables.cosets.space import Space
 from cayleyd.tables.disk import Disk
@@ -22,7 +23,7 @@ FORMAT = "coset table 1"
 """On disk: the table's words, and in another file its depths and its layers' sizes."""
 REACHED = {2: 0.04, 4: 0.3}
 """By the bits, the part of the states after which the search stops. Later layers prune little."""
-MOST_VIEWS = 8
+LEAST_VIEWS = 8
 CHECKED_STATES, WALKS, WALK_STEPS = 3000, 24, 64
 WORTH_SAVING = 1 << 22
 
@@ -105,13 +106,12 @@ def build(
 def _add_views(
     labellings: Labellings, design: Design, space: Space, bounds: Bounds, one_goal: bool
 ) -> None:
-    """One for each different image of the pattern, and as many of the inverse state."""
+    """For different images of the pattern, and as many of the inverse state. A view is looked at
+    only if the earlier ones pass, so it pays to have about one for each child of a state."""
     puzzle, pattern, generators = labellings.puzzle, design.split.pattern, labellings.generators
-    images = {
-        least_cells(pattern[it.cells.argsort()]).tobytes(): it for it in labellings.symmetries[::-1]
-    }
     inverts = puzzle.undirected and np.array_equal(labellings.goal, np.arange(puzzle.cells))
-    views = sorted(images.values(), key=labellings.symmetries.index)[: MOST_VIEWS // (1 + inverts)]
+    most = max(LEAST_VIEWS, len(generators))
+    views = _apart(labellings, pattern, most // (1 + inverts))
     for inverse in [False, True][: 1 + inverts]:
         for symmetry in views:
             seen = pattern[symmetry.cells.argsort()]
@@ -119,6 +119,20 @@ def _add_views(
             told = one_goal and len(stirs) <= 64
             stirring = sum(1 << it for it in np.flatnonzero(stirs).tolist()) if told else 2**64 - 1
             space.add_view(bounds, symmetry, inverse, stirring)
+
+
+def _apart(labellings: Labellings, pattern: Labelling, count: int) -> list[Symmetry]:
+    """The identity, and then each time the image that has least in common with those so far."""
+    images: dict[bytes, tuple[Symmetry, NDArray[np.float64]]] = {}
+    for symmetry in labellings.symmetries:
+        image = least_cells(pattern[symmetry.cells.argsort()])
+        images.setdefault(image.tobytes(), (symmetry, 1 / np.bincount(image)[image]))
+    left, chosen, told = list(images.values()), [], np.zeros(len(pattern))
+    while left and len(chosen) < count:
+        symmetry, tells = left.pop(int(np.argmin([(told @ it).round(9) for _, it in left])))
+        chosen.append(symmetry)
+        told += tells
+    return chosen
 
 
 def _is_sound(table: CosetTable, sizes: list[int], sources: State, budget: Budget) -> bool:

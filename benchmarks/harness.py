@@ -134,5 +134,7 @@ def plot(
     for label, values in lines.items():
         axes.semilogx(efforts, values, "o-", label=label)
     axes.set(xlabel=across, ylabel=up)
+    axes.set_xticks(efforts, [f"{it:g}" for it in efforts])
+    axes.minorticks_off()
     axes.legend()
     figure.savefig(picture)

@@ -28,7 +28,7 @@ FEW_WORDS, MANY_WORDS = 1500, 40_000
 """That the automaton knows: the latter once large tables have shown the search to be long."""
 PREFIX_WORK, MOST_PREFIXES = 0.5, 20_000
 """A long iteration is cut by its first moves into parts of about this work."""
-CHECKPOINT_WORK = 4
+CHECKPOINT_WORK, START_WORK = 4, 2e-5
 
 
 class Iterations:
@@ -76,9 +76,8 @@ class Iterations:
         search, length = self._search, self.next_bound - 1
         work, began = search.work, search.work.spent
         forecast = self.work_to(length + 1) * (1 - 1 / self._rate) if self._measured else 0.0
-        prefixes = _prefixes(
-            self._automaton, min(forecast / PREFIX_WORK, MOST_PREFIXES), length - 1
-        )
+        parts = min(forecast / PREFIX_WORK, MOST_PREFIXES)
+        prefixes = _prefixes(self._automaton, parts, length - 1)
         saved = checkpoints.load(search, self._problem) if len(prefixes) > 1 else None
         passed = saved.prefix if saved and saved.length == length else []
         waiting = [it for it in prefixes if it[0] >= passed[: len(it[0])]]
@@ -91,7 +90,7 @@ class Iterations:
             if (path := (yield from self._search_from(prefix, context, length, end))) is not None:
                 yield from exact.conclude(path, NAME)
                 return
-        whole = (work.spent - began) * len(prefixes) / max(1, len(waiting))
+        whole = ((work.spent - began) / max(1, len(waiting)) - START_WORK) * len(prefixes)
         self._refuted.append((length, max(TICK, whole)))
         self._keep(Checkpoint(length + 1, []))
         yield Bound(length + 1)
@@ -106,16 +105,11 @@ class Iterations:
     def _search_from(
         self, prefix: list[int], context: int, length: int, end: float
     ) -> Generator[Pause, None, Word | None]:
-        problem, tree, work, budget = (
-            self._problem,
-            self._tree,
-            self._search.work,
-            self._search.budget,
-        )
-        first = self._moves[prefix]
-        start = problem.puzzle.compiled(problem.labels).pack(
-            problem.puzzle.play(problem.start, first)[None]
-        )
+        work, budget, tree = self._search.work, self._search.budget, self._tree
+        problem, first = self._problem, self._moves[prefix]
+        state = problem.puzzle.play(problem.start, first)
+        start = problem.puzzle.compiled(problem.labels).pack(state[None])
+        work.spend(START_WORK)
         tree.begin(start[0], context, length - len(prefix), self._layers.depth, False, budget)
         while tree.paused:
             ticks, before = (yield from pacing.allowance(work, TICK, end)), tree.work

@@ -19,7 +19,7 @@ from cayleyd.tables import balls, patterns
 
 SIDE_STEP = 0.05
 """Early layers forecast too much. So bidirectional search also takes any step that costs less
-than this part of its rival's, and of the memory."""
+than this part of its rival's or of all so far, and of the memory. Only it can exhaust a graph."""
 SURPRISE = 12
 """A forecast of the distance is dropped once the bound has passed it by this much."""
 CROWDING = 16
@@ -84,7 +84,11 @@ def _race(search: Search, refined: Problem | None, ball: GoalBall, by_twos: bool
         if (rest := prover.work_to(target)) > work.reach.left:
             prover = min(provers, key=lambda it: it.work_to(incumbent.lower_bound + 1))
         small = meeting.next_bytes < SIDE_STEP * search.budget.memory.limit
-        if small and not pruning.large and _step_work(meeting) < SIDE_STEP * _step_work(prover):
+        if (
+            small
+            and not pruning.large
+            and _step_work(meeting) < SIDE_STEP * max(_step_work(prover), work.spent)
+        ):
             prover = meeting
         if math.isinf(step := _step_work(prover)) and crowded_out <= 1:
             raise OutOfMemory("the memory budget cannot hold the next layer of the search")

@@ -82,22 +82,17 @@ def _splits(
     steps = different(labellings.symmetrised(it, group) for it in features)
     some = (it for count in range(3) for it in itertools.combinations(kinds[:KINDS_TRIED], count))
     sizes: dict[bytes, float] = {}
-    for base in different(labellings.only(pattern, it) for it in some):
-        base, fresh = labellings.symmetrised(base, group), True
-        options = [base]
-        while options and fresh:
+    for seed in different(labellings.only(pattern, it) for it in some):
+        options = [labellings.symmetrised(seed, group)]
+        while options := [it for it in options if it.tobytes() not in sizes]:
             budget.check()
-            fresh = False
             for option in options:
-                if (key := option.tobytes()) in sizes:
-                    continue
-                sizes[key], fresh = labellings.states(option), True
-                if 1 < states / sizes[key] <= MOST_FIBRE and sizes[key] > 1:
-                    yield from _split(labellings, pattern, option, group, states, sizes[key])
+                size = sizes[option.tobytes()] = labellings.states(option)
+                if 1 < states / size <= MOST_FIBRE and size > 1:
+                    yield from _split(labellings, pattern, option, group, states, size)
             base = min(options, key=lambda it: sizes[it.tobytes()])
             finer = (meet(base, it) for it in steps if not refines(base, it))
             options = different(finer) if states > LEAST_FIBRE * sizes[base.tobytes()] else []
-            fresh = fresh or len(sizes) == 1
 
 
 def _split(

@@ -71,10 +71,8 @@ def build(
     labellings: Labellings, design: Design, sources: State, disk: Disk, budget: Budget
 ) -> CosetTable:
     """`sources` has the goal, and then any other states that count as solved."""
-    space, name = (
-        Space(labellings, design.split, False, budget),
-        identity(labellings, design, sources),
-    )
+    space = Space(labellings, design.split, False, budget)
+    name = identity(labellings, design, sources)
     rows, key = InMemory(space.shape(design.bits), budget), f"{__version__} {name}".encode()
 
     def checked(depths: list[int], sizes: list[int]) -> CosetTable | None:

@@ -113,7 +113,7 @@ def listed(asked: argparse.Namespace) -> Iterator[list[object]]:
     for sample in LISTED:
         with cold_client() as client:
             puzzle = str(file := asked.samples / f"{sample.name}.tws")
-            moves = client.definition(puzzle).generators
+            moves = {name: [*it] for name, it in client.definition(puzzle).generators.items()}
             scrambles = list(islice(walks(client, puzzle, sample.walk), asked.count))
             ours = [client.all_paths(puzzle, client.play(puzzle, it), time=60) for it in scrambles]
         theirs = twsearch.solve(

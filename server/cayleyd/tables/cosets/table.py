@@ -125,7 +125,7 @@ def _apart(labellings: Labellings, pattern: Labelling, count: int) -> list[Symme
     for symmetry in labellings.symmetries:
         image = least_cells(pattern[symmetry.cells.argsort()])
         images.setdefault(image.tobytes(), (symmetry, 1 / np.bincount(image)[image]))
-    left, chosen, told = list(images.values()), [], np.zeros(len(pattern))
+    left, chosen, told = list(images.values()), list[Symmetry](), np.zeros(len(pattern))
     while left and len(chosen) < count:
         symmetry, tells = left.pop(int(np.argmin([(told @ it).round(9) for _, it in left])))
         chosen.append(symmetry)

@@ -19,6 +19,8 @@ from cayleyd.tables.cosets.split import Split
 from cayleyd.tables.cosets.table import CosetTable
 from cayleyd.tables.disk import Arrays, Disk
 
+FORMAT = "coset designs 1"
+"""Four arrays for each design: its pattern, its base, its symmetries' numbers, and its sizes."""
 MEMORY_SHARE = 0.55
 """Of the budget, the most for one table."""
 MOST_PIECES, MOST_GOAL_WORDS = 64, 1 << 24
@@ -100,7 +102,7 @@ def at_hand(problem: Problem, tables: Tables) -> bool:
 
 def _identity(problem: Problem) -> str:
     goal, wildcards = problem.goal.tobytes().hex(), problem.wildcards * (problem.wildcards > 1)
-    return f"coset designs 1 {problem.puzzle.digest} {goal} {wildcards}"
+    return f"{FORMAT} {problem.puzzle.digest} {goal} {wildcards}"
 
 
 def _key(problem: Problem) -> Key[Catalogue]:

@@ -26,7 +26,6 @@ from cayleyd.wire.replies import Report
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.01, 1.0
 STORING_SHARE = 0.02
 """The part of a core that storing may take. Less makes news of long paths come later."""
-PROGRESS_SECONDS = 0.1
 HEARTBEAT_SECONDS = 0.25
 """How often the time spent is stored when nothing else is. A crash gives that much back."""
 COMMIT_BYTES = 2 << 20
@@ -168,7 +167,9 @@ class Job:
         pause = SHORTEST_PAUSE
         while True:
             self._end_if_overdue()
-            bundle = self._feed.take(pause, PROGRESS_SECONDS if self._budget else LONGEST_PAUSE)
+            bundle = self._feed.take(
+                pause, replies.PROGRESS_SECONDS if self._budget else LONGEST_PAUSE
+            )
             began = time.thread_time()
             if bundle.last:
                 on_end()
@@ -214,7 +215,7 @@ class Job:
             self._heartbeat_due = now + HEARTBEAT_SECONDS
         if bundle.progress is not self.view.progress and now >= self._progress_due:
             self._publish(self.view._replace(progress=bundle.progress))
-            self._progress_due = now + PROGRESS_SECONDS
+            self._progress_due = now + replies.PROGRESS_SECONDS
 
     def _commit(self, entry: Entry, events: list[Stored], synced: bool) -> None:
         """Outlasts a full disk: the search goes on, and its paths wait in the feed."""

@@ -118,11 +118,11 @@ class Disk:
         if self._directory is not None:
             with suppress(OutOfMemory), budget.memory.lease(sum(it.nbytes for it in arrays)):
                 np.savez(contents := io.BytesIO(), *arrays)
-                self.save(_of_release(identity), contents.getbuffer(), budget)
+                self.save(of_release(identity), contents.getbuffer(), budget)
 
     def holds(self, identity: str) -> bool:
         """Whether `stored` is likely to find it."""
-        return bool(self._directory and (self._directory / _name(_of_release(identity))).exists())
+        return bool(self._directory and (self._directory / _name(of_release(identity))).exists())
 
     def scratch(self) -> Path:
         """A folder for large files that last no longer than a request."""
@@ -136,7 +136,7 @@ class Disk:
         """What `store` has saved, if it has."""
         if self._directory is None:
             return None
-        key = _of_release(identity)
+        key = of_release(identity)
         with suppress(OSError, OutOfMemory):
             size = max(0, (self._directory / _name(key)).stat().st_size - HEADER.size)
             with budget.memory.lease(3 * size):
@@ -155,7 +155,7 @@ class Disk:
             excess -= status.st_size
 
 
-def _of_release(identity: str) -> bytes:
+def of_release(identity: str) -> bytes:
     return f"{__version__} {identity}".encode()
 
 

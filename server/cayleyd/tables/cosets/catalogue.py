@@ -23,8 +23,8 @@ FORMAT = "coset designs 1"
 """Four arrays for each design: its pattern, its base, its symmetries' numbers, and its sizes."""
 MEMORY_SHARE = 0.55
 """Of the budget, the most for one table."""
-MOST_PIECES, MOST_GOAL_WORDS = 64, 1 << 24
-"""In an orbit, and to list the states that wildcards allow. Past them a table prunes little."""
+MOST_PIECES = 64
+"""In an orbit. Past them a table prunes little."""
 DESIGN_WORK = 1.0
 LIST_WORK, LOAD_WORK = 6e-9, 1.5e-9
 """For a byte of the overhead, and of a table that is read and checked."""
@@ -37,7 +37,7 @@ def serves(problem: Problem) -> bool:
     if puzzle.cells > MOST_CELLS or puzzle.moves > MOST_MOVES:
         return False
     small = max(map(len, pieces.pieces(puzzle))) <= MOST_PIECES
-    return small and problem.labels > 1 and balls.goal_work(problem) <= MOST_GOAL_WORDS
+    return small and problem.labels > 1 and balls.goal_work(problem) <= balls.MOST_GOAL_WORDS
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cayley.version import __version__
 from cayleyd.arrays import State
 from cayleyd.descriptions import Description
 from cayleyd.native.budget import Budget
@@ -17,7 +16,7 @@ from cayleyd.tables.cosets.design import Design, first_layers
 from cayleyd.tables.cosets.labellings import Labelling, Labellings, least_cells
 from cayleyd.tables.cosets.layers import InMemory, Search
 from cayleyd.tables.cosets.space import Space
-from cayleyd.tables.disk import Disk
+from cayleyd.tables.disk import Disk, of_release
 
 FORMAT = "coset table 1"
 """On disk: the table's words, and in another file its depths and its layers' sizes."""
@@ -73,7 +72,7 @@ def build(
     """`sources` has the goal, and then any other states that count as solved."""
     space = Space(labellings, design.split, False, budget)
     name = identity(labellings, design, sources)
-    rows, key = InMemory(space.shape(design.bits), budget), f"{__version__} {name}".encode()
+    rows, key = InMemory(space.shape(design.bits), budget), of_release(f"{name} words")
 
     def checked(depths: list[int], sizes: list[int]) -> CosetTable | None:
         bounds = Bounds(space.cosets, rows.table, design.bits, depths, labellings.puzzle.cells)
@@ -83,7 +82,7 @@ def build(
 
     table, contents = None, rows.table.reshape(-1).view(np.uint8).data
     if facts := disk.stored(name, budget):
-        if disk.load(key + b" words", contents, budget):
+        if disk.load(key, contents, budget):
             table = checked(facts[0].tolist(), facts[1].tolist())
         if table is None:
             rows.table[:] = 0
@@ -95,7 +94,7 @@ def build(
         if (table := checked(search.depths, search.sizes)) is None:
             raise WrongTable(f"a coset table of {labellings.puzzle.name} failed its check")
         if rows.table.nbytes >= WORTH_SAVING:
-            disk.save(key + b" words", contents, budget)
+            disk.save(key, contents, budget)
             disk.store(name, [np.array(search.depths), np.array(search.sizes)], budget)
     space.cosets.forget_edges()
     return table

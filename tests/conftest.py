@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 
 from cayley import Client
+from cayley.notation.families import asking
 
 pytest_plugins = ["devices"]
 
@@ -102,6 +103,14 @@ def empty_home():
 @pytest.fixture(scope="session")
 def client(home):
     return home.client
+
+
+@pytest.fixture(autouse=True)
+def _reading(request):
+    """Tests of the readers ask the shared daemon about built-in puzzles, as a call would."""
+    reads = request.path.parent.name == "client"
+    with asking(request.getfixturevalue("client").directory) if reads else nullcontext():
+        yield
 
 
 @pytest.fixture

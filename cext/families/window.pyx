@@ -5,6 +5,9 @@ which way round it goes. The head is the window's first cell, and must end at `h
 `2 (t + span) + f` moves the head t cells and then, if f is 1, flips. Where the head can *jump* any way in
 one move, `span` is half the ring and each action flips, and counts as one step.
 
+On a *belt* the head takes two moves for each cell, and one less if it leaves the way that it came.
+An action that does so is odd, and is twice the above plus one.
+
 Only differences of scores matter, so a run starts from `START` and adds what each flip changes.
 """
 
@@ -35,13 +38,14 @@ cdef struct Ring:
     uint32_t score         # without what the arc and the head add
     int16_t head, flipped  # whether the last action flipped
     int16_t first, extent  # of the shortest arc that holds home and every token that owes
-    int32_t debtors
+    int16_t debtors
+    int16_t heading        # on a belt: the direction in which the head came
 
 
 @cython.final
 cdef class Window(Guide):
     cdef int n, k, home, words, swap, arc, astray, reach
-    cdef bint jumps
+    cdef bint jumps, belt
     cdef object tables  # owns what the pointers below point into, each at its entry for 0
     cdef const int32_t* drift
     cdef const int32_t* apart
@@ -52,7 +56,7 @@ cdef class Window(Guide):
 
     def __init__(
         self, int n, int k, int home, int span, drift, apart, beside, toll, int swap, int arc,
-        int astray, bint jumps=False,
+        int astray, bint jumps=False, bint belt=False,
     ):
         self.n, self.k, self.home, self.words = n, k, home, (n + 63) // 64
         self.swap, self.arc, self.astray = swap, arc, astray
@@ -68,6 +72,8 @@ cdef class Window(Guide):
         self.span, self.branching, self.block = span, 4, 64
         if jumps:
             self.span, self.branching, self.block = 1, n, 8
+        if belt:
+            self.span, self.belt = 2 * span + 1, True
 
     def row(self, const int64_t[::1] owed):
         row = np.zeros(self.stride, np.uint8)
@@ -75,7 +81,7 @@ cdef class Window(Guide):
         cdef int cell
         for cell in range(self.n):
             self.put(&view[0], cell, self.wrap[cell + owed[cell]], owed[cell])
-        (<Ring*>&view[0]).score = START
+        (<Ring*>&view[0]).score, (<Ring*>&view[0]).heading = START, 1
         self.find_arc(&view[0])
         return row
 
@@ -177,7 +183,7 @@ cdef class Window(Guide):
     cdef inline bint worth_passing(self, const uint8_t* row, int step) noexcept nogil:
         """Whether to travel a whole span with no flip. A swap on the way is always better."""
         cdef int cells
-        for cells in range(1, self.span if self.k == 2 else 0):
+        for cells in range(1, self.reach if self.k == 2 else 0):
             if self.allowed(row, (<const Ring*>row).head + step * cells):
                 return False
         return True
@@ -194,6 +200,8 @@ cdef class Window(Guide):
         cdef const uint8_t* row
         cdef const Ring* ring
         cdef int parent, side, step, travel, head, written = 0
+        if self.belt:
+            return self.score_belt(rows, count, cost, children)
         for parent in range(count):
             row = rows + parent * self.stride
             ring = <const Ring*>row
@@ -221,14 +229,43 @@ cdef class Window(Guide):
                     written += 1
         return written
 
+    cdef int64_t score_belt(self, const uint8_t* rows, int count, int cost, Child* children) noexcept nogil:
+        """An even cost turns round and flips, or passes on. An odd one does the other two."""
+        cdef const uint8_t* row
+        cdef const Ring* ring
+        cdef int parent, back, flips, step, cells, head, written = 0
+        for parent in range(count):
+            row = rows + parent * self.stride
+            ring = <const Ring*>row
+            for flips in range(2):
+                back = (cost - flips) % 2
+                step, cells = ring.heading * (1 - 2 * back), (cost - flips + back) // 2
+                head = self.wrap[ring.head + step * cells]
+                if flips and cells <= self.reach and self.allowed(row, head):
+                    children[written].score = self.standing(ring, head) + self.change(row, head)
+                elif not flips and cells == self.reach and self.worth_passing(row, step):
+                    children[written].score = self.standing(ring, head)
+                else:
+                    continue
+                children[written].parent = parent
+                children[written].action = 2 * (2 * (step * cells + self.reach) + flips) + back
+                written += 1
+        return written
+
     cdef int cost(self, int32_t action) noexcept nogil:
+        if self.belt:
+            return 2 * abs(action // 4 - self.reach) + action // 2 % 2 - action % 2
         return 1 if self.jumps else abs(action // 2 - self.span) + action % 2
 
     cdef void apply(self, const uint8_t* row, int32_t action, uint8_t* child) noexcept nogil:
         cdef Ring* ring = <Ring*>child
         cdef int i, cell, token
+        cdef bint turns = self.belt and action % 2
+        action >>= self.belt
         cdef int head = self.wrap[(<const Ring*>row).head + action // 2 - self.reach]
         memcpy(child, row, self.stride)
+        if turns:
+            ring.heading, ring.hash = -ring.heading, ~ring.hash
         ring.hash ^= 0 if self.jumps else mix(ring.head) ^ mix(head)
         ring.head, ring.flipped = head, action % 2
         if not ring.flipped:
@@ -243,4 +280,4 @@ cdef class Window(Guide):
     cdef int remaining(self, const uint8_t* row, uint32_t score, uint8_t* scratch) noexcept nogil:
         cdef const Ring* ring = <const Ring*>row
         cdef int ahead = self.wrap[self.home - ring.head]
-        return -1 if ring.debtors else 0 if self.jumps else min(ahead, self.n - ahead)
+        return -1 if ring.debtors else 0 if self.jumps else min(ahead, self.n - ahead) << self.belt

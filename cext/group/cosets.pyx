@@ -103,6 +103,10 @@ cdef class Orbit:
         return np.array(word[::-1], np.int32)
 
     @property
+    def representatives(self):
+        return np.frombuffer(self.rows, np.uint8, self.classes * self.cells).reshape(-1, self.cells)
+
+    @property
     def class_sizes(self):
         return np.frombuffer(self.sizes, np.uint16, self.classes)
 

@@ -21,6 +21,9 @@ cdef class Guide:
     cdef size_t scratch       # bytes
     cdef vector[int32_t] undoing  # optional: for each action, one that must not follow it, or -1
 
+    # Is shown each layer before its children are scored. Only a guide that serves one run, and has a
+    # span of 1, may act on that.
+    cdef int prepare(self, uint8_t* rows, int64_t count) except -1 nogil
     # Writes the children that actions of this `cost` give to `count` rows, in the order of the
     # rows, and returns how many. Children that score above `cutoff` may be left out.
     cdef int64_t score(

@@ -44,6 +44,9 @@ cdef class Guide:
             self.apply(&rows[i % 2, 0], actions[i], &rows[1 - i % 2, 0])
         return np.asarray(rows[actions.shape[0] % 2])
 
+    cdef int prepare(self, uint8_t* rows, int64_t count) except -1 nogil:
+        return 0
+
     cdef int64_t score(
         self, const uint8_t* rows, int count, int cost, uint32_t cutoff, Child* children,
         uint8_t* scratch,
@@ -278,6 +281,7 @@ cdef class Beam:
         """Builds the layer of the next cost. Returns false if the budget ended first."""
         cdef int64_t taken, new, wanted = <int64_t>(self.width * self.surplus)
         cdef int part
+        self.guide.prepare(self.layer(self.cost).rows, self.layer(self.cost).count)
         self.cost += 1
         cdef uint32_t guess = self.likely_cutoff(wanted)
         if not self.score_all(wanted, guess, budget):

@@ -1,7 +1,16 @@
 """What the package `cayley` offers by name."""
 
 from cayley.client import AsyncClient, Client
-from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
+from cayley.errors import (
+    BadInput,
+    Busy,
+    CayleyError,
+    Denied,
+    Disconnected,
+    Exhausted,
+    ScorerFailed,
+    ServerError,
+)
 from cayley.events import (
     Alternative,
     Bound,
@@ -10,6 +19,7 @@ from cayley.events import (
     Growth,
     Intersection,
     Job,
+    Layer,
     Listing,
     Outcome,
     Progress,
@@ -19,6 +29,7 @@ from cayley.events import (
     Side,
     Solution,
 )
+from cayley.factoring import Word
 from cayley.notebook import State
 from cayley.puzzles import Definition, Row
 from cayley.reports import (
@@ -26,6 +37,7 @@ from cayley.reports import (
     Distance,
     DistanceKind,
     Distances,
+    Family,
     Info,
     JobInfo,
     JobState,
@@ -54,12 +66,14 @@ __all__ = [
     "Distances",
     "Event",
     "Exhausted",
+    "Family",
     "Growth",
     "Info",
     "Intersection",
     "Job",
     "JobInfo",
     "JobState",
+    "Layer",
     "Listing",
     "Method",
     "Option",
@@ -69,11 +83,13 @@ __all__ = [
     "Round",
     "Row",
     "RowResult",
+    "ScorerFailed",
     "ServerError",
     "Side",
     "Solution",
     "State",
     "Status",
     "Table",
+    "Word",
     "__version__",
 ]

@@ -6,7 +6,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic, TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from google.protobuf.message import Message
 
@@ -18,13 +19,28 @@ from cayley.events import Alternative, Event, Growth, Job, Listing, Result, RowR
 from cayley.formats.definitions import resolve
 from cayley.formats.pieces import PiecePuzzle
 from cayley.notation import names, reading, rotations
+from cayley.notation.families import directory
 from cayley.notation.metrics import Metered, all_moves
-from cayley.notation.states import read_states
 from cayley.notebook import State
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row
-from cayley.reports import Check, Distance, DistanceKind, Distances, Info, JobInfo, Method, Status
-from cayley.v1 import daemon_pb2, jobs_pb2, puzzle_pb2, requests_pb2
+from cayley.reports import (
+    Check,
+    Distance,
+    DistanceKind,
+    Distances,
+    Family,
+    Info,
+    JobInfo,
+    Method,
+    Outline,
+    Status,
+)
+from cayley.scoring import Scorer
+from cayley.v1 import arrays_pb2, daemon_pb2, jobs_pb2, puzzle_pb2, requests_pb2
 from cayley.v1.requests_pb2 import DescribeResponse
+
+if TYPE_CHECKING:
+    from cayley.factoring import Word
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -46,6 +62,8 @@ class Call(Generic[Item, Value]):
     """Within its first request, if it makes a job."""
     watched: tuple[str, int] | None = None
     """The job that it watches, and the sequence number that it starts after."""
+    scorer: Scorer | None = None
+    """Answers the questions among its responses."""
 
     @property
     def route(self) -> str:
@@ -67,11 +85,13 @@ def solve(
     device: str = "auto",
     options: Mapping[str, object] | None = None,
     note: bytes = b"",
+    scorer: Scorer | None = None,
 ) -> Call[Event, Result]:
     """Finds the shortest path that it can within `time` seconds, 10 by default.
 
     Any of `goals` will do as well as `goal`. With `work`, the path repeats, and there is no
-    deadline unless `time` is given too.
+    deadline unless `time` is given too. A `scorer` leads the beam: it takes an array with a state
+    a row, and gives a number for each that is the lower, the nearer the state is to the goal.
     """
     deadline = Deadline(time)
     request = requests_pb2.SolveRequest(
@@ -79,6 +99,9 @@ def solve(
         settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         ticket=jobs_pb2.Ticket(note=note),
     )
+    if scorer is not None:
+        first = arrays_pb2.ScoredRequest(problem=request.problem, settings=request.settings)
+        return _scored([first], _timed(deadline), _last(Result), scorer, note)
     return Call("Solve", [request], _timed(deadline), _last(Result), request.ticket)
 
 
@@ -186,6 +209,7 @@ def batch(
     device: str = "auto",
     options: Mapping[str, object] | None = None,
     note: bytes = b"",
+    scorer: Scorer | None = None,
 ) -> Call[Event, list[Result]]:
     """Solves all rows within `time` seconds in all: by default one a row, but at least 60.
 
@@ -194,9 +218,29 @@ def batch(
     deadline = Deadline(time)
     requests = [requests_pb2.BatchRequest(rows=part) for part in encoding.rows(rows)]
     settings = encoding.settings(method, deadline.left(), work, seed, device, options)
+    if scorer is not None:
+        parts = [arrays_pb2.ScoredRequest(rows=it.rows, more=True) for it in requests]
+        parts[0].settings.CopyFrom(settings)
+        parts[-1].more = False
+        return _scored(parts, EventReader(), _row_results, scorer, note)
     requests[0].settings.CopyFrom(settings)
     requests[0].ticket.note = note
     return Call("Batch", requests, EventReader(), _row_results, requests[0].ticket)
+
+
+def _scored(
+    requests: Sequence[Message],
+    read: Callable[[bytes], Iterable[Event]],
+    gather: Callable[[Iterable[Event]], Value],
+    scorer: Scorer,
+    note: bytes,
+) -> Call[Event, Value]:
+    import_module("cayley.arrays")  # so that a missing NumPy is told before the call
+    if not callable(scorer):
+        raise BadInput(f"a scorer must be callable, and {type(scorer).__name__} is not")
+    if note:
+        raise BadInput("a call with a scorer is not stored, so it takes no note")
+    return Call("SolveScored", requests, read, gather, scorer=scorer)
 
 
 def verify(rows: Iterable[Row]) -> Call[str | None, list[str | None]]:
@@ -231,6 +275,50 @@ def definition(puzzle: Puzzle) -> Call[DescribeResponse, Definition]:
     """The moves and the goal of any puzzle, spelled out."""
     request = requests_pb2.DescribeRequest(puzzle=encoding.puzzle(puzzle))
     return Call("Describe", [request], decoding.description, decoding.definition)
+
+
+def outline(name: str, cells: int) -> Call[DescribeResponse, Outline]:
+    request = requests_pb2.DescribeRequest(
+        puzzle=puzzle_pb2.Puzzle(name=name), only=puzzle_pb2.Path(), cells=cells
+    )
+    return Call("Describe", [request], decoding.description, decoding.outline)
+
+
+def inverses(name: str) -> Call[DescribeResponse, dict[str, str]]:
+    request = requests_pb2.DescribeRequest(puzzle=puzzle_pb2.Puzzle(name=name), names_only=True)
+    return Call("Describe", [request], decoding.description, decoding.inverses)
+
+
+def factor(
+    puzzle: Puzzle,
+    permutation: Any,
+    *,
+    method: str = "auto",
+    time: float | None = None,
+    work: float | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    options: Mapping[str, object] | None = None,
+) -> Call[Event, "Word"]:
+    """Writes a permutation as a short word in the generators and their inverses.
+
+    It multiplies from left to right, as GAP and sympy do.
+    """
+    from cayley.factoring import Alphabet  # kept off the start-up path
+
+    deadline, found = Deadline(time), resolve(puzzle)
+    alphabet = Alphabet(directory().definition(found) if isinstance(found, str) else found)
+    start, goal = alphabet.start(permutation), range(alphabet.cells)
+    request = requests_pb2.SolveRequest(
+        problem=encoding.problem(alphabet.puzzle, start, [goal], 0),
+        settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
+        ticket=jobs_pb2.Ticket(),
+    )
+
+    def gather(events: Iterable[Event]) -> "Word":
+        return alphabet.word(_last(Result)(events))
+
+    return Call("Solve", [request], _timed(deadline), gather, request.ticket)
 
 
 def play(
@@ -277,9 +365,8 @@ def distance(
 ) -> Call[Distances, list[list[Distance]]]:
     """For each state of `a`, its distances to all of `b`, to the same row, or to the nearest."""
     deadline, puzzle = Deadline(time), resolve(puzzle)
-    a, b = read_states(puzzle, a), read_states(puzzle, b)
-    parts = [requests_pb2.MeasureRequest(a=[part]) for part in encoding.states(a)]
-    parts += [requests_pb2.MeasureRequest(b=[part]) for part in encoding.states(b)]
+    parts = [requests_pb2.MeasureRequest(a=[part]) for part in encoding.states(puzzle, a)]
+    parts += [requests_pb2.MeasureRequest(b=[part]) for part in encoding.states(puzzle, b)]
     first = requests_pb2.MeasureRequest(
         puzzle=encoding.puzzle(puzzle),
         metric=metric,
@@ -314,15 +401,7 @@ def growth(
     device: str = "auto",
 ) -> Call[Event, Growth]:
     """Counts the states at each distance from the goal, or from the nearest of several."""
-    deadline, puzzle = Deadline(time), resolve(puzzle)
-    listed = [it for one in (goal, *goals) if (it := encoding.state_of(puzzle, one)) is not None]
-    request = requests_pb2.GrowRequest(
-        puzzle=encoding.puzzle(puzzle),
-        goal=next(iter(listed), None),
-        other_goals=listed[1:],
-        seconds=deadline.left(),
-        device=device,
-    )
+    request = encoding.graph(puzzle, [goal, *goals], Deadline(time), device)
     return Call("Grow", [request], EventReader(), _last(Growth), request.ticket)
 
 
@@ -387,6 +466,11 @@ def info(puzzle: Puzzle, *, time: float | None = None) -> Call[Info, Info]:
 def methods() -> Call[Method, list[Method]]:
     """The solving methods and their options."""
     return Call("ListMethods", [daemon_pb2.ListMethodsRequest()], decoding.methods, list)
+
+
+def families() -> Call[Family, list[Family]]:
+    """The forms of the names of built-in puzzles."""
+    return Call("ListFamilies", [daemon_pb2.ListFamiliesRequest()], decoding.families, list)
 
 
 def status() -> Call[Status, Status]:

@@ -1,4 +1,4 @@
-"""The blocking and the asynchronous client, whose operations are those of `calls.py`."""
+"""The blocking and the asynchronous client, with the operations of `calls.py` and `bulk.py`."""
 
 import asyncio
 import inspect
@@ -7,17 +7,20 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from contextlib import aclosing, closing, suppress
+from functools import partial
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar
 
 import grpc
 
-from cayley import calls, endpoints, forking, tokens, transport
+from cayley import bulk, calls, endpoints, forking, tokens, transport
 from cayley.calls import Call, Item, Value
 from cayley.delivery import Delivery
+from cayley.directory import Remote
 from cayley.endpoints import Endpoint
-from cayley.errors import CayleyError, Denied, Disconnected, ServerError
+from cayley.errors import BadInput, CayleyError, Denied, Disconnected, ServerError
 from cayley.events import Event
 from cayley.home import Home
+from cayley.notation.families import asking
 from cayley.private import PrivateDaemon
 
 Destination: TypeAlias = Endpoint | PrivateDaemon
@@ -66,6 +69,7 @@ class _Connection(Generic[Channel]):
     def _forget_channels(self) -> None:
         self._channels: dict[_Daemon, Channel] = {}
         self._lock, self._pid = threading.Lock(), os.getpid()
+        self.directory = Remote(partial(_ask, self.__getstate__()))
 
     def __getstate__(self) -> dict[str, object]:
         """Another process gets a client of the same daemon."""
@@ -81,6 +85,16 @@ class _Connection(Generic[Channel]):
         if self._private is None:
             return self._given.address
         return self._private.server() or self._private.address
+
+    def _described(
+        self,
+        describe: Callable[Arguments, Value],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Value:
+        with asking(self.directory):
+            return describe(*args, **kwargs)
 
     def _own_channels(self) -> dict[_Daemon, Channel]:
         """After a fork, the parent's connections are neither used nor closed."""
@@ -115,6 +129,8 @@ class _Connection(Generic[Channel]):
     def _delivery(
         self, call: Call[Item, Any], destination: Destination, detach: bool
     ) -> Delivery[Item]:
+        if detach and call.scorer is not None:
+            raise BadInput("a call with a scorer cannot be detached, since the scorer runs here")
         return Delivery(call, isinstance(destination, PrivateDaemon), self._patience, detach)
 
     def _pause(
@@ -142,11 +158,19 @@ class _Connection(Generic[Channel]):
                     list(transport.send(channel, endpoint, call, CANCEL_SECONDS))
 
 
+def _ask(settings: dict[str, object], call: Call[Any, Value]) -> Value:
+    """By a blocking client of its own, since reading cannot wait for an event loop."""
+    client = Client.__new__(Client)
+    client.__setstate__(settings)
+    with client:
+        return call.gather(client._send(call))
+
+
 def _blocking(
     describe: Callable[Arguments, Call[Any, Value]],
 ) -> Callable[Concatenate["Client", Arguments], Value]:
     def method(self: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-        call = describe(*args, **kwargs)
+        call = self._described(describe, *args, **kwargs)
         with closing(self._send(call)) as items:
             return call.gather(items)
 
@@ -159,7 +183,7 @@ def _streaming(
     def method(
         self: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Generator[Item]:
-        return self._send(describe(*args, **kwargs))
+        return self._send(self._described(describe, *args, **kwargs))
 
     return _named_after(describe, method)
 
@@ -168,7 +192,8 @@ def _detaching(
     describe: Callable[Arguments, Call[Event, Any]],
 ) -> Callable[Concatenate["Client", Arguments], str]:
     def method(self: "Client", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
-        return calls.job_id(self._send(describe(*args, **kwargs), detach=True))
+        call = self._described(describe, *args, **kwargs)
+        return calls.job_id(self._send(call, detach=True))
 
     return _named_after(describe, method)
 
@@ -179,7 +204,7 @@ def _awaitable(
     async def method(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Value:
-        call = describe(*args, **kwargs)
+        call = self._described(describe, *args, **kwargs)
         async with aclosing(self._send(call)) as items:
             return call.gather([item async for item in items])
 
@@ -192,7 +217,7 @@ def _async_streaming(
     def method(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> AsyncGenerator[Item]:
-        return self._send(describe(*args, **kwargs))
+        return self._send(self._described(describe, *args, **kwargs))
 
     return _named_after(describe, method)
 
@@ -203,7 +228,7 @@ def _async_detaching(
     async def method(
         self: "AsyncClient", /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> str:
-        events = self._send(describe(*args, **kwargs), detach=True)
+        events = self._send(self._described(describe, *args, **kwargs), detach=True)
         return calls.job_id([event async for event in events])
 
     return _named_after(describe, method)
@@ -245,6 +270,15 @@ class Client(_Connection[grpc.Channel]):
     growth = _blocking(calls.growth)
     growth_stream = _streaming(calls.growth)
     growth_detached = _detaching(calls.growth)
+    walks = _blocking(bulk.walks)
+    scramble_array = _blocking(bulk.scramble_array)
+    distance_array = _blocking(bulk.distance_array)
+    layers = _blocking(bulk.layers)
+    layer = _blocking(bulk.layer)
+    layer_stream = _streaming(bulk.layer_stream)
+    edges = _blocking(bulk.edges)
+    edges_stream = _streaming(bulk.edges)
+    factor = _blocking(calls.factor)
     warm = _blocking(calls.warm)
     warm_stream = _streaming(calls.warm)
     warm_detached = _detaching(calls.warm)
@@ -257,6 +291,7 @@ class Client(_Connection[grpc.Channel]):
     play = _blocking(calls.play)
     info = _blocking(calls.info)
     methods = _blocking(calls.methods)
+    families = _blocking(calls.families)
     doctor = _blocking(calls.doctor)
     status = _blocking(calls.status)
 
@@ -331,6 +366,15 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
     growth = _awaitable(calls.growth)
     growth_stream = _async_streaming(calls.growth)
     growth_detached = _async_detaching(calls.growth)
+    walks = _awaitable(bulk.walks)
+    scramble_array = _awaitable(bulk.scramble_array)
+    distance_array = _awaitable(bulk.distance_array)
+    layers = _awaitable(bulk.layers)
+    layer = _awaitable(bulk.layer)
+    layer_stream = _async_streaming(bulk.layer_stream)
+    edges = _awaitable(bulk.edges)
+    edges_stream = _async_streaming(bulk.edges)
+    factor = _awaitable(calls.factor)
     warm = _awaitable(calls.warm)
     warm_stream = _async_streaming(calls.warm)
     warm_detached = _async_detaching(calls.warm)
@@ -343,6 +387,7 @@ class AsyncClient(_Connection[grpc.aio.Channel]):
     play = _awaitable(calls.play)
     info = _awaitable(calls.info)
     methods = _awaitable(calls.methods)
+    families = _awaitable(calls.families)
     doctor = _awaitable(calls.doctor)
     status = _awaitable(calls.status)
 

@@ -8,9 +8,18 @@ from typing import cast
 import grpc
 
 from cayley import events, reports
-from cayley.errors import BadInput, Busy, CayleyError, Denied, Disconnected, Exhausted, ServerError
+from cayley.errors import (
+    BadInput,
+    Busy,
+    CayleyError,
+    Denied,
+    Disconnected,
+    Exhausted,
+    ScorerFailed,
+    ServerError,
+)
 from cayley.puzzles import Definition
-from cayley.v1 import daemon_pb2, events_pb2, jobs_pb2, requests_pb2
+from cayley.v1 import daemon_pb2, events_pb2, jobs_pb2, puzzle_pb2, requests_pb2
 
 REASON_KEY, RETRY_KEY = "cayley-reason", "grpc-retry-pushback-ms"
 LOST = grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL
@@ -31,6 +40,7 @@ ERRORS: dict[str, type[CayleyError]] = {
     "REASON_BAD_INPUT": BadInput,
     "REASON_PAST_LIMIT": BadInput,
     "REASON_DEVICE": BadInput,
+    "REASON_SCORER": ScorerFailed,
     "REASON_OUT_OF_TIME": Exhausted,
     "REASON_OUT_OF_MEMORY": Exhausted,
     "REASON_STOPPING": Disconnected,
@@ -146,9 +156,12 @@ def faults(data: bytes) -> Iterator[str | None]:
 
 
 def states(data: bytes) -> Iterator[list[str]]:
-    part = requests_pb2.ScrambleResponse.FromString(data).states
+    return labelled(requests_pb2.ScrambleResponse.FromString(data).states)
+
+
+def labelled(part: puzzle_pb2.States) -> Iterator[list[str]]:
     labels = list(part.labels)
-    for ranks in struct.iter_unpack(f"<{part.cells}H", part.packed):
+    for ranks in struct.iter_unpack(f"<{part.cells}{'B' if part.narrow else 'H'}", part.packed):
         yield [labels[rank] for rank in ranks]
 
 
@@ -162,6 +175,16 @@ def definition(replies: Iterable[requests_pb2.DescribeResponse]) -> Definition:
     return Definition(moves, first.goal.labels[:] or None, first.name)
 
 
+def outline(replies: Iterable[requests_pb2.DescribeResponse]) -> reports.Outline:
+    (only,) = replies
+    return reports.Outline(only.definition.name, only.cells, only.definition.goal.labels[:] or None)
+
+
+def inverses(replies: Iterable[requests_pb2.DescribeResponse]) -> dict[str, str]:
+    pairs = (zip(it.definition.generators, it.inverses, strict=True) for it in replies)
+    return {move.name: undoing for some in pairs for move, undoing in some}
+
+
 def distances(data: bytes) -> Iterator[reports.Distances]:
     part = requests_pb2.MeasureResponse.FromString(data)
     yield reports.Distances(part.rows[:], part.columns[:], part.values[:], [*part.kinds])
@@ -173,7 +196,13 @@ def info(data: bytes) -> Iterator[reports.Info]:
     reply = requests_pb2.InfoResponse.FromString(data)
     order = int(Decimal(reply.order)) if reply.order else None  # `int` stops at 4,300 digits
     yield reports.Info(
-        reply.name, reply.cells, reply.moves[:], reply.orbits[:], order, reply.family
+        reply.name,
+        reply.cells,
+        reply.moves[:],
+        reply.orbits[:],
+        order,
+        reply.family,
+        reply.move_count,
     )
 
 
@@ -181,6 +210,11 @@ def methods(data: bytes) -> Iterator[reports.Method]:
     for method in daemon_pb2.ListMethodsResponse.FromString(data).methods:
         options = [reports.Option(it.name, it.default, it.description) for it in method.options]
         yield reports.Method(method.name, method.summary, options)
+
+
+def families(data: bytes) -> Iterator[reports.Family]:
+    for it in daemon_pb2.ListFamiliesResponse.FromString(data).families:
+        yield reports.Family(it.name, it.sizes, it.summary, it.example, it.moves[:], it.in_sets)
 
 
 def status(data: bytes) -> Iterator[reports.Status]:

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count, groupby, islice
 from pathlib import PurePath
 
+from cayley.deadline import Deadline
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
-from cayley.notation.states import read_problem, read_state
+from cayley.notation.states import read_problem, read_state, read_states
 from cayley.puzzles import Definition, Labels, Moves, Puzzle, Row, labels_of, names_of
 from cayley.v1 import puzzle_pb2, requests_pb2
 
@@ -156,9 +157,29 @@ def _fill(message: puzzle_pb2.Row, found: str | Definition, row: Row) -> None:
         message.path.CopyFrom(moves)
 
 
-def states(given: Iterable[Labels]) -> Iterator[puzzle_pb2.States]:
+def graph(
+    given: Puzzle, goals: Iterable[Labels | None], deadline: Deadline, device: str = "auto"
+) -> requests_pb2.GrowRequest:
+    found = resolve(given)
+    listed = [it for goal in goals if (it := state_of(found, goal)) is not None]
+    return requests_pb2.GrowRequest(
+        puzzle=puzzle(found),
+        goal=next(iter(listed), None),
+        other_goals=listed[1:],
+        seconds=deadline.left(),
+        device=device,
+    )
+
+
+def states(found: str | Definition, given: Iterable[Labels]) -> Iterator[puzzle_pb2.States]:
     """Parts whose states have one size, so that the daemon can name a state of the wrong one."""
-    for cells, run in groupby(map(labels_of, given), len):
+    if hasattr(given, "__array__"):
+        from cayley import arrays  # its caller has loaded NumPy
+
+        if (parts := arrays.packed(given)) is not None:
+            yield from parts
+            return
+    for cells, run in groupby(read_states(found, given), len):
         part = puzzle_pb2.States(cells=cells)
         for labels in run:
             if len(part.labels) >= PART_LABELS:

@@ -13,6 +13,10 @@ class BadInput(CayleyError, ValueError):
     """The request or a file is wrong, is past a limit, or asks for a device that is not there."""
 
 
+class ScorerFailed(BadInput):
+    """A scorer raised, fell silent, or gave what are no scores. What it raised is the cause."""
+
+
 class Exhausted(CayleyError):
     """Time or memory ran out in work that has no partial outcome."""
 

@@ -168,6 +168,29 @@ class Growth(Sequenced):
     complete: bool
     reason: str
 
+    @property
+    def states(self) -> int:
+        return sum(self.layers)
+
+    @property
+    def diameter(self) -> int | None:
+        """The greatest distance. None unless it is complete."""
+        return len(self.layers) - 1 if self.complete else None
+
+    @property
+    def mean(self) -> float | None:
+        """Of the distances of all states. None unless it is complete."""
+        total = sum(distance * count for distance, count in enumerate(self.layers))
+        return total / self.states if self.complete else None
+
+
+@dataclass(slots=True)
+class Layer:
+    """Some of the states at one distance."""
+
+    distance: int
+    states: list[list[str]]
+
 
 @dataclass(slots=True)
 class Alternative(Sequenced):

@@ -34,6 +34,18 @@ class Definition:
     add_inverses: bool = False
     """Whether each generator `x` also gives the move `-x`."""
 
+    def to_cayleypy(self) -> Any:
+        """As a `CayleyGraphDef`. Labels that are not the numbers below n become their ranks."""
+        from cayley.formats.objects import as_cayleypy  # which imports this module
+
+        return as_cayleypy(self)
+
+    def to_sympy(self) -> Any:
+        """As a `PermutationGroup`, with the generators in their order."""
+        from cayley.formats.objects import as_sympy
+
+        return as_sympy(self)
+
 
 class Group(Protocol):
     """Such as sympy's `PermutationGroup`, or CayleyPy's `CayleyGraphDef`."""

@@ -14,6 +14,30 @@ class Info(NamedTuple):
     """Of the group. None where it could not be established in the time."""
     family: str = ""
     """The built-in puzzle that this one is, or is recognised as. Empty if none."""
+    move_count: int = 0
+    """`moves` has only the first million."""
+
+
+class Family(NamedTuple):
+    """One form of the names of built-in puzzles."""
+
+    name: str
+    sizes: str
+    """Such as `n/k`. Those in square brackets may be left out."""
+    summary: str
+    example: str
+    moves: list[str]
+    """The first of the example's."""
+    in_sets: str
+    """The family with the names that Kaggle's submissions give to these moves, if they differ."""
+
+
+class Outline(NamedTuple):
+    """Of a built-in puzzle."""
+
+    name: str
+    cells: int
+    goal: list[str] | None
 
 
 class DistanceKind(IntEnum):

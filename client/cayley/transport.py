@@ -3,9 +3,12 @@
 On the wire a unary call is a stream of one message, so every call is made as a stream.
 """
 
+import asyncio
 import os
-from collections.abc import AsyncGenerator, Generator
-from typing import Any
+import queue
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Generator, Iterator
+from itertools import chain
+from typing import Any, Self
 
 import grpc
 
@@ -13,6 +16,7 @@ from cayley import decoding, forking
 from cayley.calls import Call, Item
 from cayley.endpoints import Endpoint
 from cayley.home import is_local, target
+from cayley.scoring import Answers
 
 LARGEST_KEY = "cayley-largest-message"
 """Metadata that lets a daemon read small messages at once, and refuse a huge one unread."""
@@ -44,20 +48,62 @@ def open_channel(api: Any, endpoint: Endpoint) -> Any:
     return api.secure_channel(target(address), tls, options)
 
 
-def _begin(channel: Any, token: str, call: Call[Any, Any], timeout: float | None) -> Any:
-    requests = [request.SerializeToString() for request in call.requests]
-    meta = [(LARGEST_KEY, str(max(map(len, requests), default=0)))]
-    meta += [("authorization", f"Bearer {token}")] if token else []
-    if len(requests) == 1:  # spares gRPC the thread that feeds a stream
-        return channel.unary_stream(call.route)(requests[0], timeout=timeout, metadata=meta)
-    return channel.stream_stream(call.route)(iter(requests), timeout=timeout, metadata=meta)
+class _Exchange:
+    """One try of a call. Where it has a scorer, its requests go on with the answers."""
+
+    def __init__(
+        self, channel: Any, endpoint: Endpoint, call: Call[Any, Any], timeout: float | None
+    ) -> None:
+        self._call, self._address, self._pid = call, endpoint.address, os.getpid()
+        requests = [request.SerializeToString() for request in call.requests]
+        meta = [(LARGEST_KEY, str(max(map(len, requests), default=0)))]
+        meta += [("authorization", f"Bearer {endpoint.token}")] if endpoint.token else []
+        self._answers: Answers | None = None
+        stream = channel.stream_stream
+        sent: object = iter(requests)
+        if call.scorer is not None:
+            send, sent = _open_ended(requests, isinstance(channel, grpc.aio.Channel))
+            self._answers = Answers(call.scorer, send)
+        elif len(requests) == 1:  # spares gRPC the thread that feeds a stream
+            stream, sent = channel.unary_stream, requests[0]
+        self.responses = stream(call.route)(sent, timeout=timeout, metadata=meta)
+
+    def read(self, data: bytes) -> Iterator[Any]:
+        if self._answers:
+            self._answers.hear(data)
+        yield from self._call.read(data)
+        forking.check_stream(self._pid)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, failure: BaseException | None, __: object) -> None:
+        if os.getpid() != self._pid:
+            forking.abandon(self.responses)
+            return
+        self.responses.cancel()
+        if self._answers:
+            self._answers.close()
+        if isinstance(failure, grpc.RpcError):
+            cause = self._answers.failure if self._answers else None
+            raise decoding.error(failure, self._address) from cause
 
 
-def _end(responses: Any, opener: int) -> None:
-    if os.getpid() == opener:
-        responses.cancel()
-    else:
-        forking.abandon(responses)
+def _open_ended(first: list[bytes], awaited: bool) -> tuple[Callable[[bytes | None], object], Any]:
+    """A stream of messages, and what any thread may call to add one, or with None to end it."""
+    if not awaited:
+        later: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        return later.put, chain(first, iter(later.get, None))
+    waiting: asyncio.Queue[bytes | None] = asyncio.Queue()
+
+    async def messages() -> AsyncIterator[bytes]:
+        for message in first:
+            yield message
+        while (answer := await waiting.get()) is not None:
+            yield answer
+
+    loop = asyncio.get_running_loop()
+    return lambda answer: loop.call_soon_threadsafe(waiting.put_nowait, answer), messages()
 
 
 def send(
@@ -67,15 +113,9 @@ def send(
     timeout: float | None = None,
 ) -> Generator[Item]:
     """Closing the generator cancels the call."""
-    responses, pid = _begin(channel, endpoint.token, call, timeout), os.getpid()
-    try:
-        for data in responses:
-            yield from call.read(data)
-            forking.check_stream(pid)
-    except grpc.RpcError as failure:
-        raise decoding.error(failure, endpoint.address) from None
-    finally:
-        _end(responses, pid)
+    with _Exchange(channel, endpoint, call, timeout) as exchange:
+        for data in exchange.responses:
+            yield from exchange.read(data)
 
 
 async def send_async(
@@ -85,13 +125,7 @@ async def send_async(
     timeout: float | None = None,
 ) -> AsyncGenerator[Item]:
     """Closing the generator, or cancelling its task, cancels the call."""
-    responses, pid = _begin(channel, endpoint.token, call, timeout), os.getpid()
-    try:
-        async for data in responses:
-            for item in call.read(data):
+    with _Exchange(channel, endpoint, call, timeout) as exchange:
+        async for data in exchange.responses:
+            for item in exchange.read(data):
                 yield item
-            forking.check_stream(pid)
-    except grpc.RpcError as failure:
-        raise decoding.error(failure, endpoint.address) from None
-    finally:
-        _end(responses, pid)

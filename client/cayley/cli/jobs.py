@@ -8,8 +8,8 @@ from pathlib import Path
 
 from click import IntRange, argument, option
 
+from cayley.cli import growth, searches, submissions
 from cayley.cli import parsing as p
-from cayley.cli import questions, searches, submissions
 from cayley.cli.output import ExitStatus, counted, say, say_json, say_table, show_progress
 from cayley.cli.posing import Style
 from cayley.errors import BadInput
@@ -92,7 +92,7 @@ def watch(job: str, output: Path | None, json: bool, server: str | None) -> Exit
                 case "batch":
                     return submissions.watch(info, events, output, json, client)
                 case "growth":
-                    return questions.follow_growth(events, json)
+                    return growth.follow_growth(events, json)
                 case "warm":
                     show_progress(events, json)
                     return ExitStatus.DONE

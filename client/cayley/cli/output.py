@@ -19,6 +19,7 @@ from cayley.events import (
     Intersection,
     Job,
     Listing,
+    Outcome,
     Progress,
     Result,
     Round,
@@ -46,6 +47,9 @@ class ExitStatus(IntEnum):
     UNREACHABLE = 3
     SERVER_TROUBLE = 4
     INTERRUPTED = 130
+
+
+STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
 
 def say(line: str) -> None:
@@ -118,7 +122,10 @@ def as_json(event: Event) -> dict[str, object]:
         case RowResult(index, result):
             return {**as_json(result), "index": index}
         case Growth():
-            return {"event": "result", **_fields(event, "layers complete reason")}
+            return {
+                "event": "result",
+                **_fields(event, "layers complete reason states diameter mean"),
+            }
         case Alternative(moves):
             return {"event": "path", "moves": moves, "length": len(moves)}
         case Listing(result, count, complete):

@@ -12,8 +12,10 @@ from click import argument, option
 from cayley.cli import completion
 from cayley.client import Client
 from cayley.deadline import Deadline
+from cayley.directory import Remote
 from cayley.errors import BadInput
 from cayley.formats.text import read_text
+from cayley.notation.families import asking
 from cayley.notation.reading import NOTATIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -51,6 +53,11 @@ class Command(click.Command):
                 arguments.append(word)
         _refuse_repeats(ctx, options)
         return super().parse_args(ctx, [*options, "--", *arguments])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """A daemon is asked only if the command's input cannot be read without one."""
+        with asking(Remote(lambda call: connect(ctx.params.get("server")).directory.ask(call))):
+            return super().invoke(ctx)
 
 
 class Group(click.Group):
@@ -126,6 +133,17 @@ def _method_options(_: click.Context, __: click.Parameter, pairs: list[str]) -> 
         if options.setdefault(key, value) != value:
             raise BadInput(f"the option {key} is given twice, as {options[key]!r} and {value!r}")
     return options
+
+
+def picture(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    """Checked first, so that a slip costs no search."""
+    if path and not context.resilient_parsing:
+        from cayley.plots.canvas import kind_of
+
+        kind_of(path, moving=context.command.name == "solution")
+        if not path.parent.is_dir():
+            raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
+    return path
 
 
 def time(default: str) -> Callable[[Function], Function]:

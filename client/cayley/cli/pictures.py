@@ -9,9 +9,8 @@ from click import argument, option
 
 from cayley.cli import completion
 from cayley.cli import parsing as p
-from cayley.cli.output import ExitStatus, warn
+from cayley.cli.output import STATUSES, ExitStatus, warn
 from cayley.cli.posing import pose
-from cayley.cli.searches import STATUSES
 from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
 from cayley.formats.problems import read_problems
@@ -25,23 +24,12 @@ from cayley.puzzles import Definition, Puzzle
 GROWTH_SECONDS = 60.0
 
 
-def _picture_path(context: click.Context, _: click.Parameter, path: Path) -> Path:
-    """Checked first, so that a slip costs no search."""
-    if not context.resilient_parsing:
-        from cayley.plots.canvas import kind_of
-
-        kind_of(path, moving=context.command.name == "solution")
-        if not path.parent.is_dir():
-            raise BadInput(f"cannot write {path}: there is no folder {path.parent}")
-    return path
-
-
 output = option(
     "--output",
     "-o",
     type=Path,
     required=True,
-    callback=_picture_path,
+    callback=p.picture,
     shell_complete=completion.files,
     metavar="PICTURE",
     help="A .png, .svg or .pdf file.",
@@ -164,6 +152,7 @@ def growth(
     option("--puzzle", metavar="PUZZLE", shell_complete=completion.puzzles, help="As for batch."),
     option("--column", metavar="NAME", help="Of the reference, where it has several of lengths."),
     output,
+    p.server,
 )
 def submission(
     file: Path,
@@ -172,6 +161,7 @@ def submission(
     puzzle: str | None,
     column: str | None,
     output: Path,
+    server: str | None,
 ) -> None:
     """Draw a submission's lengths against a reference's, by puzzle type.
 

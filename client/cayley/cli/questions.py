@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -13,17 +13,16 @@ from click import IntRange, argument, option
 
 from cayley.cli import parsing as p
 from cayley.cli.output import (
+    STATUSES,
     ExitStatus,
+    as_json,
     say,
     say_columns,
-    say_job,
     say_json,
-    show_progress,
     warn,
 )
 from cayley.deadline import SEARCH_SECONDS
 from cayley.errors import BadInput, Exhausted
-from cayley.events import Event, Growth
 from cayley.formats.definitions import resolve
 from cayley.formats.text import read_text
 from cayley.notation.cube import to_facelets
@@ -116,30 +115,47 @@ def _states_in(path: Path, puzzle: str | Definition) -> list[list[str]]:
         raise BadInput(f"{path}: {error}") from None
 
 
-@p.command(p.puzzle, p.goals, p.time("3600"), p.device, p.detach, p.json, p.server)
-def growth(detach: bool, json: bool, server: str | None, **request: Any) -> ExitStatus:
-    """Count the states at each distance from the goal, or from the nearest of several.
+@p.command(
+    p.puzzle, argument("permutation", type=p.text), p.time("10"), p.settings, p.json, p.server
+)
+def factor(json: bool, server: str | None, **request: Any) -> ExitStatus:
+    """Write a permutation as a short word in the generators, as GAP does.
 
-    Example: cayley growth lrx_6 --goal "0 0 0 1 1 1"
+    It multiplies from left to right. PERMUTATION is in cycles, or lists images, or is @file.
+
+    Example: cayley factor "a=(1,2,3,4,5); b=(1,2)" "(1,3)(2,5,4)"
+    """
+    request["puzzle"] = resolve(request["puzzle"])
+    request["time"] = p.deadline(request["time"]).for_search(request["work"])
+    with p.connect(server) as client:
+        result = (word := client.factor(**request)).result
+    if json:
+        answer = as_json(result) | {"word": None if word.syllables is None else str(word)}
+        del answer["moves"]
+        say_json(answer | {"syllables": word.syllables, "generators": word.generators})
+    elif word.syllables is None:
+        warn(str(word))
+    else:
+        say(str(word))
+        named = word.generators.items()
+        if others := [f"{name} is {move}" for name, move in named if not name.endswith(move)]:
+            warn(", ".join(others[:MOVES_SHOWN]) + ", ..." * (len(others) > MOVES_SHOWN))
+        warn(f"{result.outcome}: length {word.length}, in {result.seconds:.2f} s")
+    return STATUSES.get(result.outcome, ExitStatus.DONE)
+
+
+@p.command(p.json, p.server)
+def families(json: bool, server: str | None) -> None:
+    """List the built-in puzzles, with the sizes that their names take.
+
+    Example: cayley families
     """
     with p.connect(server) as client:
-        if detach:
-            return say_job(client.growth_detached(**request), json)
-        request["time"] = p.deadline(request["time"]).left()
-        with closing(client.growth_stream(**request)) as events:
-            return follow_growth(events, json)
-
-
-def follow_growth(events: Iterable[Event], json: bool) -> ExitStatus:
-    last = show_progress(events, json)
-    counts = last if isinstance(last, Growth) else Growth([], complete=False, reason="no answer")
-    if not json:
-        say("distance,states")
-        for depth, states in enumerate(counts.layers):
-            say(f"{depth},{states}")
-        if not counts.complete:
-            warn(f"gave_up: {counts.reason}, so these are only the first layers")
-    return ExitStatus.DONE if counts.complete else ExitStatus.GAVE_UP
+        listed = sorted(client.families())
+    if json:
+        say_json({"event": "result", "families": [it._asdict() for it in listed]})
+    else:
+        say_columns((f"{it.name}_{it.sizes}", it.summary) for it in listed)
 
 
 @p.command(p.puzzle, p.time("10"), p.json, p.server)
@@ -163,7 +179,7 @@ def info(puzzle: str, time: float | None, json: bool, server: str | None) -> Non
             ("puzzle", facts.name),
             ("family", facts.family or "none that is built in"),
             ("cells", str(facts.cells)),
-            ("moves", f"{len(facts.moves)}: {moves}"),
+            ("moves", f"{facts.move_count}: {moves}"),
             ("metric", f"{metric}: {METRICS[metric]}"),
             ("orbits", f"{len(facts.orbits)}: {orbits}"),
             ("order", str(facts.order or "could not be established in the time")),

@@ -15,7 +15,8 @@ from cayley.version import __version__
 MODULES = {
     "searches": ("solve", "shorten"),
     "submissions": ("batch", "verify", "merge"),
-    "questions": ("scramble", "distance", "growth", "info"),
+    "questions": ("scramble", "distance", "factor", "info", "families"),
+    "growth": ("growth",),
     "jobs": ("jobs", "watch", "cancel"),
     "conversion": ("convert",),
     "pictures": ("plot",),

@@ -10,6 +10,7 @@ from click import IntRange, argument, option
 from cayley.cli import parsing as p
 from cayley.cli.listing import show_all
 from cayley.cli.output import (
+    STATUSES,
     ExitStatus,
     Live,
     as_json,
@@ -23,8 +24,6 @@ from cayley.cli.output import (
 from cayley.cli.posing import Style, pose
 from cayley.errors import BadInput, CayleyError
 from cayley.events import Bound, DeviceChange, Event, Outcome, Progress, Result, Round, Solution
-
-STATUSES = {Outcome.GAVE_UP: ExitStatus.GAVE_UP, Outcome.UNREACHABLE: ExitStatus.UNREACHABLE}
 
 
 @p.command(

@@ -87,14 +87,14 @@ def batch(
     """
     deadline = p.deadline(time)
     with _seldom_collecting(), p.connect(server) as client:
+        with deadline.excusing():
+            client.methods()  # starts a private daemon, if none runs
         problems = read_problems(file, puzzle)
         chosen, keys = problems.choose(ids), problems.keys
         submission = Submission(output, problems, (keys[it] for it in chosen), client, warn)
         only_shortens = settings["method"].lower() == "shorten"
         if only_shortens and not output.exists():
             raise BadInput(f"--method shorten needs a submission, and there is no {output}")
-        with deadline.excusing():
-            client.methods()  # starts a private daemon, if none runs
         deadline.excused -= min(deadline.excused, STARTING_SHARE * (time or 0))
         deadline.excused += READING_SECONDS * len(problems.rows)
         submission.read()

@@ -35,6 +35,8 @@ PREFIX = "M_"
 class CyclePuzzle(Metered):
     first_point: int | None = 1
     """What its cycles count from, and so those of its states. None if it has only images."""
+    prefix: str = ""
+    """What its file's variables have before the names of the moves."""
 
 
 def read_typed(text: str, name: str) -> CyclePuzzle:
@@ -70,7 +72,8 @@ def read_gap(text: str, name: str) -> CyclePuzzle:
     identical = [it.value for it in statements if it.name == "ip"]
     cells = len(next(iter(generators.values())))
     goal = _colours(identical[-1], cells) if identical else None
-    return CyclePuzzle(generators, goal, name, metric="qtm")
+    prefix = PREFIX * any(map(_is_marked, statements))
+    return CyclePuzzle(generators, goal, name, metric="qtm", prefix=prefix)
 
 
 def read_texts(texts: Mapping[str, str], name: str) -> CyclePuzzle:

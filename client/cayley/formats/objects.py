@@ -1,7 +1,10 @@
 """Puzzles that a program holds: lists or dicts of moves, sympy's groups, CayleyPy's graphs."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from cayley.errors import BadInput
@@ -12,6 +15,7 @@ from cayley.notation.syntax import MOST_DEPTH
 from cayley.puzzles import Definition
 
 NAME = "the puzzle"
+RANGED = re.compile(r"[RTI]\[[0-9]+(,[0-9]+)+\]")
 
 
 def definition_of(puzzle: Any) -> Definition:
@@ -76,3 +80,34 @@ def _plain(value: Any, depth: int = 0) -> Any:
         return int(value) if isinstance(value, float) and value.is_integer() else value
     items = [it if type(it) is int else _plain(it, depth + 1) for it in value]
     return tuple(items) if isinstance(value, tuple) else items
+
+
+def as_cayleypy(definition: Definition) -> Any:
+    fields, graph = _json(definition), _imported("cayleypy").CayleyGraphDef
+    names, moves = map(_with_ranges, fields["generators"]), fields["generators"].values()
+    return graph.create(list(moves), list(names), fields.get("central_state"), definition.name)
+
+
+def _with_ranges(move: str) -> str:
+    """CayleyPy's spelling of a reversal, a transposon or an interchange."""
+    return re.sub("([0-9]+),([0-9]+)", r"\1..\2", move) if RANGED.fullmatch(move) else move
+
+
+def as_sympy(definition: Definition) -> Any:
+    sympy = _imported("sympy.combinatorics")
+    moves = map(sympy.Permutation, _json(definition)["generators"].values())
+    return sympy.PermutationGroup(list(moves), dups=False)
+
+
+def _json(definition: Definition) -> Any:
+    from cayley.formats.conversion import convert
+
+    return json.loads(convert(definition_of(definition), "json").text)
+
+
+def _imported(module: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        raise BadInput(f"this needs {package}, which cannot be imported: {error}") from None

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cayley.puzzles import Definition, Puzzle
+from cayley.puzzles import CYCLE_NAME, Definition, Puzzle
 
 UNSOLVED = "UNSOLVED"
 
@@ -25,7 +25,7 @@ def dotted(text: str, puzzle: Puzzle) -> str | None:
     if "." in text:
         return ".".join(map(str.strip, text.split("."))) if " " in text else text
     names = _names(puzzle) if isinstance(puzzle, Definition) else BUILT_IN
-    if names.pattern.fullmatch(text):
+    if names.pattern.fullmatch(text) or (names is BUILT_IN and CYCLE_NAME.fullmatch(text)):
         return text
     if text.upper() == UNSOLVED:
         return None

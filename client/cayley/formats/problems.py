@@ -23,17 +23,19 @@ from cayley.formats.dialects import (
     Form,
 )
 from cayley.formats.pieces import PiecePuzzle
-from cayley.formats.samples import read_sample
+from cayley.formats.samples import Sample, read_sample
 from cayley.formats.santa import SantaPuzzles
-from cayley.formats.sizes import are_signed, family_of
+from cayley.formats.sizes import are_signed, family_of, first_size
 from cayley.formats.table import Table
 from cayley.formats.text import read_text, without_controls
-from cayley.notation import names
+from cayley.notation.families import directory
 from cayley.notation.states import read_problem, write_state
 from cayley.puzzles import Definition, Puzzle, Row, labels_of, plain_labels, whole_number
 
 GRAPHS = "graphs_info.json"
 """Holds a puzzle for each size."""
+ROWS_REPLAYED = 8
+"""Of a sample, where the names of its moves suit several families."""
 OPENING = 1 << 16
 """How many characters of a file are enough to tell that it holds scrambles."""
 
@@ -151,14 +153,16 @@ def read_problems(path: str | Path, puzzle: Puzzle | None = None) -> ProblemSet:
             raise
         dialect, rows = SCRAMBLES, _scrambles(path, text, puzzle)
         fields = {dialect.state: [" ".join(labels_of(row.state)) for row in rows]}
+        sample = read_sample(path, dialect, fields)
     else:
         del text
         dialect = next(dialect for dialect in DIALECTS if dialect.columns == table.layout)
-        rows, fields = _rows(path, table, dialect, puzzle)
-    sample = read_sample(path, dialect, fields, rows[0].puzzle)
-    repeated = {dialect.state, *SIZE_COLUMNS, *(sample.columns if sample else ())}
+        sample = read_sample(path, dialect, table.columns)
+        rows, fields = _rows(path, table, dialect, puzzle, sample)
+    form = sample.form(rows[0].puzzle) if sample else None
+    repeated = {dialect.state, *SIZE_COLUMNS, *(form.columns if form else ())}
     fields = {name: fields[name] for name in fields if name in repeated}
-    return ProblemSet(path, dialect, rows, fields, sample)
+    return ProblemSet(path, dialect, rows, fields, form)
 
 
 def _scrambles(path: Path, text: str, puzzle: Puzzle | None) -> list[Row]:
@@ -184,7 +188,7 @@ def _check_count(path: Path, past_limit: bool) -> None:
 
 
 def _rows(
-    path: Path, table: Table, dialect: Dialect, puzzle: Puzzle | None
+    path: Path, table: Table, dialect: Dialect, puzzle: Puzzle | None, sample: Sample | None
 ) -> tuple[list[Row], dict[str, list[str]]]:
     """Also gives the fields of each column."""
     _check_count(path, table.has_more_rows(MOST_ROWS))
@@ -195,7 +199,11 @@ def _rows(
     for column in filter(None, (dialect.id, dialect.state)):
         if "" in fields[column]:
             raise table.error(lines[fields[column].index("")], f"{column} is empty")
-    ids = map(id_key, fields[dialect.id]) if dialect.id else map(str, range(len(lines)))
+    ids = list(map(id_key, fields[dialect.id]) if dialect.id else map(str, range(len(lines))))
+    if puzzle is None and dialect is not SANTA:
+        puzzle = _described_beside(path) or _shown(path, dialect, ids, fields, sample)
+    elif isinstance(puzzle, str) and Path(puzzle).name != GRAPHS:
+        puzzle = _as_the_set_names_it(puzzle, sample)
     sizes = [(name, fields[name]) for name in SIZE_COLUMNS if name in fields]
     find, whole = _puzzle_finder(path, dialect, puzzle, fields), cache(_whole)
     rows: dict[str, Row] = {}
@@ -230,39 +238,79 @@ def _puzzle_finder(
 
     def counted(found: str | Definition, state: str) -> tuple[Puzzle, int, int]:
         cells = len(read_problem(found, state, stored=True)[0]) if sized else 0
-        named = names.member(found).sizes if sized and isinstance(found, str) else ()
-        return found, cells, named[0] if named else cells
+        named = sized and isinstance(found, str)
+        return found, cells, first_size(directory().outline(str(found)).name) if named else cells
 
-    if puzzle is None and dialect is SANTA:
+    if puzzle is None:
         santa = SantaPuzzles(path.with_name("puzzle_info.csv"))
         return lambda place, state: counted(santa.find(fields["puzzle_type"][place], state), state)
-    if puzzle is None:
-        puzzle = _described_beside(path)
     if isinstance(puzzle, str | Path) and Path(puzzle).name == GRAPHS:
         return _graph_finder(Path(puzzle))
     found = resolve(puzzle)
     if not isinstance(found, str) or not (family := family_of(found)):
         return lambda _, state: counted(found, state)
-    states, member = fields[dialect.state], cache(family.member)
+    states = fields[dialect.state]
     signed = family.name == "burnt_pancake" and are_signed(
         states, fields.get("n", [""] * len(states))
     )
 
+    @cache
+    def member(cells: int) -> tuple[str, int]:
+        size = first_size(directory().outline(family.member("n"), cells).name)
+        return family.member(size), size
+
     def find_member(_: int, state: str) -> tuple[Puzzle, int, int]:
-        size = family.size(labels := labels_of(state), signed)
-        return member(size), len(labels), size
+        name, size = member(family.cells(labels := labels_of(state), signed))
+        return name, len(labels), size
 
     return find_member
 
 
-def _described_beside(path: Path) -> Path:
-    for name in "puzzle_info.json", GRAPHS:
-        if path.with_name(name).exists():
-            return path.with_name(name)
+def _described_beside(path: Path) -> Path | None:
+    beside = (path.with_name(name) for name in ("puzzle_info.json", GRAPHS))
+    return next(filter(Path.exists, beside), None)
+
+
+def _shown(
+    path: Path,
+    dialect: Dialect,
+    ids: Sequence[str],
+    fields: Mapping[str, Sequence[str]],
+    sample: Sample | None,
+) -> str:
+    """The family that the sample settles."""
+    if sample:
+        states = fields[dialect.state]
+        rows = [Row("", state, id=id) for state, id in zip(states, ids, strict=True)]
+        places = ProblemSet(path, dialect, rows, fields).find(sample.layout.key, sample.keys)
+        pairs = zip(places, sample.paths, strict=True)
+        shown = [(at, moves) for at, moves in pairs if at is not None and moves][:ROWS_REPLAYED]
+
+        def solves(family: str) -> bool:
+            with suppress(BadInput):
+                find = _puzzle_finder(path, dialect, family, fields)
+                tried = [Row(find(at, states[at])[0], states[at], moves=it) for at, it in shown]
+                return bool(tried) and not any(directory().verify(tried))
+            return False
+
+        if family := sample.family(solves):
+            return family
     raise BadInput(
-        f"{path} does not say what its puzzle is, and has no puzzle_info.json or {GRAPHS} beside "
-        "it: give one with --puzzle, such as pancake, lrx, reversals or a definition file"
+        f"{path} does not say what its puzzle is, and no puzzle_info.json, {GRAPHS} or sample "
+        "submission beside it does: give one with --puzzle, such as pancake or a definition file"
     )
+
+
+def _as_the_set_names_it(puzzle: str, sample: Sample | None) -> str:
+    """Kaggle may have other names for a family's moves. They hold unless the sample differs."""
+    if not isinstance(resolve(puzzle), str):
+        return puzzle
+    known = {it.name: it for it in directory().families()}
+    for family in (it for it in known.values() if it.in_sets):
+        spelled = re.match(family.name.replace("_", "[_ -]"), puzzle.strip(), re.IGNORECASE)
+        if spelled and (sample.suits(known[family.in_sets]) if sample else family_of(puzzle)):
+            return family.in_sets + puzzle.strip()[spelled.end() :]
+    return puzzle
 
 
 def _graph_finder(info: Path) -> Finder:

@@ -1,43 +1,44 @@
 """A family such as `pancake` or `topspin_n/4:qtm`, whose member each row's state picks."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from cayley.errors import BadInput
 from cayley.notation import names
+from cayley.notation.families import directory
 from cayley.puzzles import labels_of, whole_number
 
-FAMILY = re.compile(r"([a-z][a-z_ -]*?)(?:[_ -]n(?:/n)*(/[0-9]+)?)?", re.IGNORECASE)
+FAMILY = re.compile(r"([a-z][a-z0-9_ -]*?)(?:[_ -]n(?:/n)*((?:/[0-9]+)*))?", re.IGNORECASE)
 
 
 class Family(NamedTuple):
     name: str
     suffix: str
-    """What follows n in a member's name: another size, a metric and moves."""
+    """What follows n in a member's name: other sizes, a metric and moves."""
 
-    def member(self, size: int) -> str:
+    def member(self, size: int | str) -> str:
         return f"{self.name}_{size}{self.suffix}"
 
-    def size(self, labels: Sequence[str], signed: bool) -> int:
-        """The n of a state. Burnt pancakes are `signed` lists of n, or else list both sides."""
-        match self.name:
-            case "burnt_pancake" if not signed or _has_both_signs(labels):
-                return len(labels) // 2
-            case "cube":
-                in_words = len(labels) == 1 or (len(labels) == 6 and len(labels[0]) > 3)
-                return math.isqrt((sum(map(len, labels)) if in_words else len(labels)) // 6)
-            case "wreath":
-                return len(labels) // 2 + 1
-        return len(labels)
+    def cells(self, labels: Sequence[str], signed: bool) -> int:
+        """Of a state. Burnt pancakes are `signed` lists of n, and a cube may be in words."""
+        if signed and not _has_both_signs(labels):
+            return 2 * len(labels)
+        in_words = len(labels) == 1 or (len(labels) == 6 and len(labels[0]) > 3)
+        return sum(map(len, labels)) if self.name == "cube" and in_words else len(labels)
 
 
 def family_of(puzzle: str) -> Family | None:
     name = names.choice(puzzle).puzzle
-    if len(name) > 200 or not (parts := FAMILY.fullmatch(name.strip())):
+    if len(name) > names.LONGEST or not (parts := FAMILY.fullmatch(name.strip())):
         return None
-    return Family(re.sub("[ -]", "_", parts[1].lower()), (parts[2] or "") + puzzle[len(name) :])
+    family = Family(re.sub("[ -]", "_", parts[1].lower()), (parts[2] or "") + puzzle[len(name) :])
+    return family if any(it.name == family.name for it in directory().families()) else None
+
+
+def first_size(member: str) -> int:
+    """Of a name as the daemon spells it."""
+    return int(names.choice(member).puzzle.rpartition("_")[2].partition("/")[0])
 
 
 def are_signed(states: Iterable[str], sizes: Iterable[str]) -> bool:

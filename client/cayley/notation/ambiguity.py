@@ -108,6 +108,6 @@ def first_point_of(puzzle: str | Definition) -> int | None:
 
 def cells_of(puzzle: str | Definition) -> int:
     if isinstance(puzzle, str):
-        return families.cells(puzzle)
+        return families.directory().outline(puzzle).cells if puzzle else 0
     move = next(iter(puzzle.generators.values()), ())
     return len(move if isinstance(move, Sized) else list(move))

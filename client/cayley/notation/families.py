@@ -1,32 +1,45 @@
-"""The cells of the built-in puzzles, which a state in cycles needs before the daemon is asked."""
+"""What only a daemon knows of the built-in puzzles, and which daemon to ask.
 
-from cayley.notation import names
+Some notations cannot be read without it, such as a state in cycles.
+"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Protocol
 
-def cells(name: str) -> int:
-    """0 for a name that is not known."""
-    match names.member(name):
-        case ("lrx" | "pancake" | "reversals", [n]) | ("topspin", [n, _]):
-            return n
-        case "burnt_pancake", [n]:
-            return 2 * n
-        case "cube", [n, *_]:
-            return 6 * n * n
-        case "wreath", [n, *_] if n >= 3:
-            return 2 * n - 2
-        case "rings", [a, i, b, j]:
-            return max(0, a + b - (1 if i == j == 0 else 2))
-        case "globe", [rows, columns]:
-            return (rows + 1) * 2 * columns
-    return 0
+from cayley.errors import BadInput
+from cayley.puzzles import Definition, Row
+from cayley.reports import Family, Outline
 
 
-def colours(name: str) -> list[str] | None:
-    """The solved labels of a puzzle that has its own."""
-    match names.member(name):
-        case "cube", [n, *_]:
-            return [colour for colour in "ABCDEF" for _ in range(n * n)]
-        case "wreath", [n, *_]:
-            crossings = 0, (n + 3) // 4
-            return ["C" if cell in crossings else "A" for cell in range(n)] + ["B"] * (n - 2)
-    return None
+class Directory(Protocol):
+    def families(self) -> list[Family]: ...
+
+    def outline(self, name: str, cells: int = 0) -> Outline:
+        """With `cells`, the name may be a family's, which then stands for the member with them."""
+
+    def inverses(self, name: str) -> dict[str, str]:
+        """For each move, one that undoes it, or else an empty name."""
+
+    def definition(self, name: str) -> Definition: ...
+
+    def verify(self, rows: list[Row]) -> list[str | None]: ...
+
+
+_ASKED: ContextVar[Directory] = ContextVar("asked")
+
+
+@contextmanager
+def asking(daemon: Directory) -> Iterator[None]:
+    token = _ASKED.set(daemon)
+    try:
+        yield
+    finally:
+        _ASKED.reset(token)
+
+
+def directory() -> Directory:
+    if (daemon := _ASKED.get(None)) is None:
+        raise BadInput("only a daemon can read this for a built-in puzzle: give it to a Client")
+    return daemon

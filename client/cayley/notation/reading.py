@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cayley.errors import BadInput
-from cayley.notation import algorithms, cube, cube_metrics, names
+from cayley.notation import algorithms, cube, cube_metrics, families, names
 from cayley.notation.algorithms import Turn, turns_among, with_amount
 from cayley.notation.metrics import Metered, cube_size, metric_of
 from cayley.notation.permutations import check_size
@@ -13,8 +13,6 @@ from cayley.puzzles import Definition, Labels, Moves, names_of
 NOTATIONS = "native", "cube", "cayleyr"
 CAYLEYR = {"1": "L", "2": "R", "3": "X"}
 RINGS = "topspin", "lrx"
-FAMILY_MOVE = re.compile(r"R\[[0-9]+,[0-9]+\]|R[0-9]+|-?[lrf][0-9]*")
-"""Of stacks, wreaths and globes."""
 QUOTED = re.compile(r"""(['"])(.+?)\1""")
 PRINTED_LIST = re.compile(r"""\s*\[\s*(?:(?:'[^'\\]+'|"[^"\\]+")\s*,?\s*)++\]\s*""")
 """A result's `moves`, as Python or JSON prints them."""
@@ -116,21 +114,18 @@ def read_moves(puzzle: str | Definition, moves: Moves) -> list[str]:
     if isinstance(puzzle, Definition):
         return _defined_moves(puzzle, text)
     if any(mark in text for mark in "(^*':") and not names.choice(puzzle).metric:
-        return _family_moves(text, _is_ring(puzzle))
+        return _family_moves(text, families.directory().inverses(puzzle))
     return text.replace(",", " ").split() if _is_ring(puzzle) else names_of(text)
 
 
-def _family_moves(text: str, ring: bool) -> list[str]:
-    """Spells out powers and brackets. Only the daemon knows which of the names are moves."""
-
-    def undoing(move: str) -> str:
-        if move[0] in "LRX":
-            return {"L": "R", "R": "L"}.get(move, move)
-        return move[1:] if move[0] == "-" else f"-{move}"
-
-    turns = turns_among(text, set("LRX" if ring else FAMILY_MOVE.findall(text)))
+def _family_moves(text: str, inverses: dict[str, str]) -> list[str]:
+    """Spells out powers and brackets."""
+    turns = turns_among(text, inverses)
     algorithms.check_length(sum(abs(amount) for _, amount in turns))
-    return [it for move, n in turns for it in [move if n > 0 else undoing(move)] * abs(n)]
+    for move, amount in turns:
+        if amount < 0 and not inverses[move]:
+            raise BadInput(f"the puzzle has no move that undoes {move!r}")
+    return [it for move, n in turns for it in [move if n > 0 else inverses[move]] * abs(n)]
 
 
 def _cube_moves(puzzle: str | Definition, text: str, size: int) -> list[str]:

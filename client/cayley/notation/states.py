@@ -134,7 +134,7 @@ def _solved(puzzle: str | Definition, state: Sequence[str] = ()) -> list[str]:
         return own
     if len(state) == cells and all(map(labels.NUMBER.fullmatch, state)):
         return sorted(state, key=float)
-    colours = families.colours(puzzle) if isinstance(puzzle, str) else None
+    colours = families.directory().outline(puzzle).goal if isinstance(puzzle, str) else None
     return colours or list(map(str, range(cells)))
 
 

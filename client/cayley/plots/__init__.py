@@ -11,8 +11,8 @@ if not find_spec("matplotlib"):
     raise BadInput("pictures need matplotlib: pip install matplotlib, or the extra [plot]")
 
 from cayley.plots.canvas import Picture
-from cayley.plots.charts import growth, progress, submission
+from cayley.plots.charts import family, growth, progress, submission
 from cayley.plots.sphere import sphere
 from cayley.plots.states import solution, state
 
-__all__ = ["Picture", "growth", "progress", "solution", "sphere", "state", "submission"]
+__all__ = ["Picture", "family", "growth", "progress", "solution", "sphere", "state", "submission"]

@@ -75,6 +75,22 @@ def growth(curves: Mapping[str, Growth]) -> Picture:
     return Picture(figure)
 
 
+def family(name: str, curves: Mapping[int, Growth]) -> Picture:
+    """The diameter and the mean distance against the size. Each growth must be complete."""
+    if not curves or not all(it.complete for it in curves.values()):
+        raise BadInput("a family's picture needs the complete growth of some sizes")
+    figure, axes = chart(name[:40], "size", "moves")
+    sizes = sorted(curves)
+    for key, colour, label in ("diameter", BLUE, "diameter"), ("mean", ORANGE, "mean distance"):
+        values = [getattr(curves[size], key) for size in sizes]
+        axes.plot(sizes, values, "o-", color=colour, ms=3.5, label=label)
+    for axis in axes.xaxis, axes.yaxis:
+        axis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_ylim(bottom=0)
+    axes.legend(frameon=False)
+    return Picture(figure)
+
+
 def submission(
     types: Mapping[str, str],
     lengths: Mapping[str, int],

@@ -107,6 +107,83 @@ class Option(_message.Message):
 Global___Option: _TypeAlias = Option  # noqa: Y015
 
 @_typing.final
+class ListFamiliesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFamiliesRequest: _TypeAlias = ListFamiliesRequest  # noqa: Y015
+
+@_typing.final
+class ListFamiliesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FAMILIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def families(self) -> _containers.RepeatedCompositeFieldContainer[Global___Family]: ...
+    def __init__(
+        self,
+        *,
+        families: _abc.Iterable[Global___Family] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["families", b"families"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListFamiliesResponse: _TypeAlias = ListFamiliesResponse  # noqa: Y015
+
+@_typing.final
+class Family(_message.Message):
+    """One form of the names of built-in puzzles."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SIZES_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    MOVES_FIELD_NUMBER: _builtins.int
+    IN_SETS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Such as `topspin`."""
+    sizes: _builtins.str
+    """What follows its `_`, such as `n/k`. Those in square brackets may be left out."""
+    summary: _builtins.str
+    """What its moves are."""
+    example: _builtins.str
+    """A member, with the names of some of its moves."""
+    in_sets: _builtins.str
+    """The family with the names that Kaggle's submissions give to these moves. Empty: this one."""
+    @_builtins.property
+    def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        sizes: _builtins.str = ...,
+        summary: _builtins.str = ...,
+        example: _builtins.str = ...,
+        moves: _abc.Iterable[_builtins.str] | None = ...,
+        in_sets: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["example", b"example", "in_sets", b"in_sets", "moves", b"moves", "name", b"name", "sizes", b"sizes", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Family: _TypeAlias = Family  # noqa: Y015
+
+@_typing.final
 class StatusRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/errors.proto\x12\tcayley.v1*\xab\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x15\n\x11REASON_PAST_LIMIT\x10\x02\x12\x11\n\rREASON_DEVICE\x10\x03\x12\x16\n\x12REASON_OUT_OF_TIME\x10\x04\x12\x18\n\x14REASON_OUT_OF_MEMORY\x10\x05\x12\x13\n\x0fREASON_STOPPING\x10\x06\x12\x13\n\x0fREASON_INTERNAL\x10\x07\x12\x0f\n\x0bREASON_BUSY\x10\x08\x12\x1a\n\x16REASON_UNAUTHENTICATED\x10\t\x12\x14\n\x10REASON_FORBIDDEN\x10\n\x12\x16\n\x12REASON_NO_SUCH_JOB\x10\x0b\x12\x12\n\x0eREASON_STORAGE\x10\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/errors.proto\x12\tcayley.v1*\xbe\x02\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_BAD_INPUT\x10\x01\x12\x15\n\x11REASON_PAST_LIMIT\x10\x02\x12\x11\n\rREASON_DEVICE\x10\x03\x12\x16\n\x12REASON_OUT_OF_TIME\x10\x04\x12\x18\n\x14REASON_OUT_OF_MEMORY\x10\x05\x12\x13\n\x0fREASON_STOPPING\x10\x06\x12\x13\n\x0fREASON_INTERNAL\x10\x07\x12\x0f\n\x0bREASON_BUSY\x10\x08\x12\x1a\n\x16REASON_UNAUTHENTICATED\x10\t\x12\x14\n\x10REASON_FORBIDDEN\x10\n\x12\x16\n\x12REASON_NO_SUCH_JOB\x10\x0b\x12\x12\n\x0eREASON_STORAGE\x10\x0c\x12\x11\n\rREASON_SCORER\x10\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,5 +32,5 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'cayley.v1.errors_pb2', _glo
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_REASON']._serialized_start=38
-  _globals['_REASON']._serialized_end=337
+  _globals['_REASON']._serialized_end=356
 # @@protoc_insertion_point(module_scope)

@@ -50,6 +50,8 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """NOT_FOUND: the job never was, has expired, or is another user's."""
     REASON_STORAGE: _Reason.ValueType  # 12
     """FAILED_PRECONDITION: the daemon cannot read or write its files, as on a full disk."""
+    REASON_SCORER: _Reason.ValueType  # 13
+    """ABORTED: the caller's scorer failed, fell silent, or gave what are no scores."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """A failed call has a one-line message for people, and the name of one of these values in the
@@ -85,4 +87,6 @@ REASON_NO_SUCH_JOB: Reason.ValueType  # 11
 """NOT_FOUND: the job never was, has expired, or is another user's."""
 REASON_STORAGE: Reason.ValueType  # 12
 """FAILED_PRECONDITION: the daemon cannot read or write its files, as on a full disk."""
+REASON_SCORER: Reason.ValueType  # 13
+"""ABORTED: the caller's scorer failed, fell silent, or gave what are no scores."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015

@@ -151,9 +151,12 @@ class States(_message.Message):
     CELLS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     PACKED_FIELD_NUMBER: _builtins.int
+    NARROW_FIELD_NUMBER: _builtins.int
     cells: _builtins.int
     """The cells in each state. Zero: there is just one state."""
     packed: _builtins.bytes
+    narrow: _builtins.bool
+    """True: each index in `packed` is one byte. It is false in a response of `Scramble`."""
     @_builtins.property
     def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As in `State`."""
@@ -164,10 +167,11 @@ class States(_message.Message):
         cells: _builtins.int = ...,
         labels: _abc.Iterable[_builtins.str] | None = ...,
         packed: _builtins.bytes = ...,
+        narrow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "labels", b"labels", "packed", b"packed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "labels", b"labels", "narrow", b"narrow", "packed", b"packed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -406,6 +406,7 @@ class MeasureRequest(_message.Message):
     DEVICE_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     CSV_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
     metric: _builtins.str
     """`manhattan` (labels count by their natural rank), `breakpoints`, `hamming` or `exact`."""
     paired: _builtins.bool
@@ -418,6 +419,8 @@ class MeasureRequest(_message.Message):
     """Unset: 10 for `exact`, and otherwise 3,600."""
     csv: _builtins.bool
     """Asks for text in place of lists, which is far quicker for millions of distances."""
+    packed: _builtins.bool
+    """Asks for `packed` in place of the lists. It does not go with `csv` or `nearest`."""
     @_builtins.property
     def puzzle(self) -> _puzzle_pb2.Puzzle: ...
     @_builtins.property
@@ -436,10 +439,11 @@ class MeasureRequest(_message.Message):
         device: _builtins.str = ...,
         seconds: _builtins.float | None = ...,
         csv: _builtins.bool = ...,
+        packed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "a", b"a", "b", b"b", "csv", b"csv", "device", b"device", "metric", b"metric", "nearest", b"nearest", "paired", b"paired", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "a", b"a", "b", b"b", "csv", b"csv", "device", b"device", "metric", b"metric", "nearest", b"nearest", "packed", b"packed", "paired", b"paired", "puzzle", b"puzzle", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
     _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
@@ -458,8 +462,13 @@ class MeasureResponse(_message.Message):
     VALUES_FIELD_NUMBER: _builtins.int
     KINDS_FIELD_NUMBER: _builtins.int
     CSV_FIELD_NUMBER: _builtins.int
+    PACKED_FIELD_NUMBER: _builtins.int
     csv: _builtins.bytes
     """In place of the lists, if it was asked for: the next bytes that `cayley distance` prints."""
+    packed: _builtins.bytes
+    """In place of the lists, if it was asked for: the next distances, as little-endian 32-bit
+    integers. -1 is unreachable, and -2 - N is a lower bound of N.
+    """
     @_builtins.property
     def rows(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Indices into `a`."""
@@ -480,10 +489,11 @@ class MeasureResponse(_message.Message):
         values: _abc.Iterable[_builtins.int] | None = ...,
         kinds: _abc.Iterable[Global___DistanceKind.ValueType] | None = ...,
         csv: _builtins.bytes = ...,
+        packed: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "csv", b"csv", "kinds", b"kinds", "rows", b"rows", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "csv", b"csv", "kinds", b"kinds", "packed", b"packed", "rows", b"rows", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -577,6 +587,14 @@ class DescribeRequest(_message.Message):
 
     PUZZLE_FIELD_NUMBER: _builtins.int
     ONLY_FIELD_NUMBER: _builtins.int
+    CELLS_FIELD_NUMBER: _builtins.int
+    NAMES_ONLY_FIELD_NUMBER: _builtins.int
+    cells: _builtins.int
+    """With these, a family's name may have `n` for its first size, or no size at all. It then stands
+    for the member with so many cells.
+    """
+    names_only: _builtins.bool
+    """True: the generators have no `permutation`, and `inverses` is filled."""
     @_builtins.property
     def puzzle(self) -> _puzzle_pb2.Puzzle: ...
     @_builtins.property
@@ -588,10 +606,12 @@ class DescribeRequest(_message.Message):
         *,
         puzzle: _puzzle_pb2.Puzzle | None = ...,
         only: _puzzle_pb2.Path | None = ...,
+        cells: _builtins.int = ...,
+        names_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["only", b"only", "puzzle", b"puzzle"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["only", b"only", "puzzle", b"puzzle"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "names_only", b"names_only", "only", b"only", "puzzle", b"puzzle"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -603,6 +623,7 @@ class DescribeResponse(_message.Message):
 
     DEFINITION_FIELD_NUMBER: _builtins.int
     CELLS_FIELD_NUMBER: _builtins.int
+    INVERSES_FIELD_NUMBER: _builtins.int
     cells: _builtins.int
     @_builtins.property
     def definition(self) -> _puzzle_pb2.Definition:
@@ -610,15 +631,20 @@ class DescribeResponse(_message.Message):
         generators. Inverses that the puzzle adds are among them.
         """
 
+    @_builtins.property
+    def inverses(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `names_only`, for each of these generators: a move that undoes it, or else empty."""
+
     def __init__(
         self,
         *,
         definition: _puzzle_pb2.Definition | None = ...,
         cells: _builtins.int = ...,
+        inverses: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["definition", b"definition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "definition", b"definition"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "definition", b"definition", "inverses", b"inverses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -660,6 +686,7 @@ class InfoResponse(_message.Message):
     ORBITS_FIELD_NUMBER: _builtins.int
     ORDER_FIELD_NUMBER: _builtins.int
     FAMILY_FIELD_NUMBER: _builtins.int
+    MOVE_COUNT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     cells: _builtins.int
     order: _builtins.str
@@ -670,9 +697,10 @@ class InfoResponse(_message.Message):
     """The built-in puzzle that this one is, or is recognised as in other cells and moves, such as
     `cube_5/5/5`. Empty: none.
     """
+    move_count: _builtins.int
     @_builtins.property
     def moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The names of the moves."""
+        """The names of the moves: of the first million, if there are more."""
 
     @_builtins.property
     def orbits(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -687,10 +715,11 @@ class InfoResponse(_message.Message):
         orbits: _abc.Iterable[_builtins.int] | None = ...,
         order: _builtins.str = ...,
         family: _builtins.str = ...,
+        move_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "family", b"family", "moves", b"moves", "name", b"name", "orbits", b"orbits", "order", b"order"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cells", b"cells", "family", b"family", "move_count", b"move_count", "moves", b"moves", "name", b"name", "orbits", b"orbits", "order", b"order"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from cayley.v1 import arrays_pb2 as cayley_dot_v1_dot_arrays__pb2
 from cayley.v1 import daemon_pb2 as cayley_dot_v1_dot_daemon__pb2
 from cayley.v1 import events_pb2 as cayley_dot_v1_dot_events__pb2
 from cayley.v1 import jobs_pb2 as cayley_dot_v1_dot_jobs__pb2
@@ -64,6 +65,11 @@ class CayleyStub:
                 request_serializer=cayley_dot_v1_dot_requests__pb2.BatchRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
                 _registered_method=True)
+        self.SolveScored = channel.stream_stream(
+                '/cayley.v1.Cayley/SolveScored',
+                request_serializer=cayley_dot_v1_dot_arrays__pb2.ScoredRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_arrays__pb2.ScoredResponse.FromString,
+                _registered_method=True)
         self.Verify = channel.stream_stream(
                 '/cayley.v1.Cayley/Verify',
                 request_serializer=cayley_dot_v1_dot_requests__pb2.VerifyRequest.SerializeToString,
@@ -74,6 +80,11 @@ class CayleyStub:
                 request_serializer=cayley_dot_v1_dot_requests__pb2.ScrambleRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_requests__pb2.ScrambleResponse.FromString,
                 _registered_method=True)
+        self.Walks = channel.unary_stream(
+                '/cayley.v1.Cayley/Walks',
+                request_serializer=cayley_dot_v1_dot_arrays__pb2.WalksRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_arrays__pb2.WalksResponse.FromString,
+                _registered_method=True)
         self.Measure = channel.stream_stream(
                 '/cayley.v1.Cayley/Measure',
                 request_serializer=cayley_dot_v1_dot_requests__pb2.MeasureRequest.SerializeToString,
@@ -83,6 +94,11 @@ class CayleyStub:
                 '/cayley.v1.Cayley/Grow',
                 request_serializer=cayley_dot_v1_dot_requests__pb2.GrowRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_events__pb2.Events.FromString,
+                _registered_method=True)
+        self.ListLayers = channel.unary_stream(
+                '/cayley.v1.Cayley/ListLayers',
+                request_serializer=cayley_dot_v1_dot_arrays__pb2.LayersRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_arrays__pb2.LayersResponse.FromString,
                 _registered_method=True)
         self.Warm = channel.unary_stream(
                 '/cayley.v1.Cayley/Warm',
@@ -123,6 +139,11 @@ class CayleyStub:
                 '/cayley.v1.Cayley/ListMethods',
                 request_serializer=cayley_dot_v1_dot_daemon__pb2.ListMethodsRequest.SerializeToString,
                 response_deserializer=cayley_dot_v1_dot_daemon__pb2.ListMethodsResponse.FromString,
+                _registered_method=True)
+        self.ListFamilies = channel.unary_unary(
+                '/cayley.v1.Cayley/ListFamilies',
+                request_serializer=cayley_dot_v1_dot_daemon__pb2.ListFamiliesRequest.SerializeToString,
+                response_deserializer=cayley_dot_v1_dot_daemon__pb2.ListFamiliesResponse.FromString,
                 _registered_method=True)
         self.Status = channel.unary_unary(
                 '/cayley.v1.Cayley/Status',
@@ -180,6 +201,13 @@ class CayleyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SolveScored(self, request_iterator, context):
+        """Solves one problem or many by a beam whose states the caller scores. It is no job.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Verify(self, request_iterator, context):
         """Replays each row's path.
         """
@@ -194,6 +222,13 @@ class CayleyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Walks(self, request, context):
+        """Draws random walks, with every state on the way.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Measure(self, request_iterator, context):
         """Measures distances between two lists of states.
         """
@@ -203,6 +238,13 @@ class CayleyServicer:
 
     def Grow(self, request, context):
         """Counts the states at each distance from a goal.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLayers(self, request, context):
+        """Lists the states at some distances from a goal. It is no job.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -260,6 +302,12 @@ class CayleyServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListFamilies(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Status(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -303,6 +351,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.BatchRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
             ),
+            'SolveScored': grpc.stream_stream_rpc_method_handler(
+                    servicer.SolveScored,
+                    request_deserializer=cayley_dot_v1_dot_arrays__pb2.ScoredRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_arrays__pb2.ScoredResponse.SerializeToString,
+            ),
             'Verify': grpc.stream_stream_rpc_method_handler(
                     servicer.Verify,
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.VerifyRequest.FromString,
@@ -313,6 +366,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.ScrambleRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_requests__pb2.ScrambleResponse.SerializeToString,
             ),
+            'Walks': grpc.unary_stream_rpc_method_handler(
+                    servicer.Walks,
+                    request_deserializer=cayley_dot_v1_dot_arrays__pb2.WalksRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_arrays__pb2.WalksResponse.SerializeToString,
+            ),
             'Measure': grpc.stream_stream_rpc_method_handler(
                     servicer.Measure,
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.MeasureRequest.FromString,
@@ -322,6 +380,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     servicer.Grow,
                     request_deserializer=cayley_dot_v1_dot_requests__pb2.GrowRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_events__pb2.Events.SerializeToString,
+            ),
+            'ListLayers': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListLayers,
+                    request_deserializer=cayley_dot_v1_dot_arrays__pb2.LayersRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_arrays__pb2.LayersResponse.SerializeToString,
             ),
             'Warm': grpc.unary_stream_rpc_method_handler(
                     servicer.Warm,
@@ -362,6 +425,11 @@ def add_CayleyServicer_to_server(servicer, server):
                     servicer.ListMethods,
                     request_deserializer=cayley_dot_v1_dot_daemon__pb2.ListMethodsRequest.FromString,
                     response_serializer=cayley_dot_v1_dot_daemon__pb2.ListMethodsResponse.SerializeToString,
+            ),
+            'ListFamilies': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListFamilies,
+                    request_deserializer=cayley_dot_v1_dot_daemon__pb2.ListFamiliesRequest.FromString,
+                    response_serializer=cayley_dot_v1_dot_daemon__pb2.ListFamiliesResponse.SerializeToString,
             ),
             'Status': grpc.unary_unary_rpc_method_handler(
                     servicer.Status,
@@ -505,6 +573,33 @@ class Cayley:
             _registered_method=True)
 
     @staticmethod
+    def SolveScored(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/cayley.v1.Cayley/SolveScored',
+            cayley_dot_v1_dot_arrays__pb2.ScoredRequest.SerializeToString,
+            cayley_dot_v1_dot_arrays__pb2.ScoredResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Verify(request_iterator,
             target,
             options=(),
@@ -559,6 +654,33 @@ class Cayley:
             _registered_method=True)
 
     @staticmethod
+    def Walks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/Walks',
+            cayley_dot_v1_dot_arrays__pb2.WalksRequest.SerializeToString,
+            cayley_dot_v1_dot_arrays__pb2.WalksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Measure(request_iterator,
             target,
             options=(),
@@ -602,6 +724,33 @@ class Cayley:
             '/cayley.v1.Cayley/Grow',
             cayley_dot_v1_dot_requests__pb2.GrowRequest.SerializeToString,
             cayley_dot_v1_dot_events__pb2.Events.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLayers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cayley.v1.Cayley/ListLayers',
+            cayley_dot_v1_dot_arrays__pb2.LayersRequest.SerializeToString,
+            cayley_dot_v1_dot_arrays__pb2.LayersResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -818,6 +967,33 @@ class Cayley:
             '/cayley.v1.Cayley/ListMethods',
             cayley_dot_v1_dot_daemon__pb2.ListMethodsRequest.SerializeToString,
             cayley_dot_v1_dot_daemon__pb2.ListMethodsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListFamilies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cayley.v1.Cayley/ListFamilies',
+            cayley_dot_v1_dot_daemon__pb2.ListFamiliesRequest.SerializeToString,
+            cayley_dot_v1_dot_daemon__pb2.ListFamiliesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -3,6 +3,7 @@
 isort:skip_file
 The daemon's calls. It also serves standard health checking and reflection."""
 
+from cayley.v1 import arrays_pb2 as _arrays_pb2
 from cayley.v1 import daemon_pb2 as _daemon_pb2
 from cayley.v1 import events_pb2 as _events_pb2
 from cayley.v1 import jobs_pb2 as _jobs_pb2
@@ -53,14 +54,20 @@ class CayleyStub:
     """Shortens anyone's valid path."""
     Batch: _grpc.StreamStreamMultiCallable[_requests_pb2.BatchRequest, _events_pb2.Events]
     """Solves or shortens many rows within one budget. Work begins once all rows have arrived."""
+    SolveScored: _grpc.StreamStreamMultiCallable[_arrays_pb2.ScoredRequest, _arrays_pb2.ScoredResponse]
+    """Solves one problem or many by a beam whose states the caller scores. It is no job."""
     Verify: _grpc.StreamStreamMultiCallable[_requests_pb2.VerifyRequest, _requests_pb2.VerifyResponse]
     """Replays each row's path."""
     Scramble: _grpc.UnaryStreamMultiCallable[_requests_pb2.ScrambleRequest, _requests_pb2.ScrambleResponse]
     """Draws random states that can be solved."""
+    Walks: _grpc.UnaryStreamMultiCallable[_arrays_pb2.WalksRequest, _arrays_pb2.WalksResponse]
+    """Draws random walks, with every state on the way."""
     Measure: _grpc.StreamStreamMultiCallable[_requests_pb2.MeasureRequest, _requests_pb2.MeasureResponse]
     """Measures distances between two lists of states."""
     Grow: _grpc.UnaryStreamMultiCallable[_requests_pb2.GrowRequest, _events_pb2.Events]
     """Counts the states at each distance from a goal."""
+    ListLayers: _grpc.UnaryStreamMultiCallable[_arrays_pb2.LayersRequest, _arrays_pb2.LayersResponse]
+    """Lists the states at some distances from a goal. It is no job."""
     Warm: _grpc.UnaryStreamMultiCallable[_requests_pb2.WarmRequest, _events_pb2.Events]
     """Builds the tables that later calls will use."""
     Watch: _grpc.UnaryStreamMultiCallable[_jobs_pb2.WatchRequest, _events_pb2.Events]
@@ -73,6 +80,7 @@ class CayleyStub:
     """Spells out the moves of a puzzle."""
     Info: _grpc.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]
     ListMethods: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]
+    ListFamilies: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.ListFamiliesRequest, _daemon_pb2.ListFamiliesResponse]
     Status: _grpc.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]
     Doctor: _grpc.UnaryStreamMultiCallable[_daemon_pb2.DoctorRequest, _daemon_pb2.DoctorResponse]
     """Checks the Vulkan driver, and every shader on every device against the CPU."""
@@ -101,14 +109,20 @@ class CayleyAsyncStub(CayleyStub):
     """Shortens anyone's valid path."""
     Batch: _aio.StreamStreamMultiCallable[_requests_pb2.BatchRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Solves or shortens many rows within one budget. Work begins once all rows have arrived."""
+    SolveScored: _aio.StreamStreamMultiCallable[_arrays_pb2.ScoredRequest, _arrays_pb2.ScoredResponse]  # type: ignore[assignment]
+    """Solves one problem or many by a beam whose states the caller scores. It is no job."""
     Verify: _aio.StreamStreamMultiCallable[_requests_pb2.VerifyRequest, _requests_pb2.VerifyResponse]  # type: ignore[assignment]
     """Replays each row's path."""
     Scramble: _aio.UnaryStreamMultiCallable[_requests_pb2.ScrambleRequest, _requests_pb2.ScrambleResponse]  # type: ignore[assignment]
     """Draws random states that can be solved."""
+    Walks: _aio.UnaryStreamMultiCallable[_arrays_pb2.WalksRequest, _arrays_pb2.WalksResponse]  # type: ignore[assignment]
+    """Draws random walks, with every state on the way."""
     Measure: _aio.StreamStreamMultiCallable[_requests_pb2.MeasureRequest, _requests_pb2.MeasureResponse]  # type: ignore[assignment]
     """Measures distances between two lists of states."""
     Grow: _aio.UnaryStreamMultiCallable[_requests_pb2.GrowRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Counts the states at each distance from a goal."""
+    ListLayers: _aio.UnaryStreamMultiCallable[_arrays_pb2.LayersRequest, _arrays_pb2.LayersResponse]  # type: ignore[assignment]
+    """Lists the states at some distances from a goal. It is no job."""
     Warm: _aio.UnaryStreamMultiCallable[_requests_pb2.WarmRequest, _events_pb2.Events]  # type: ignore[assignment]
     """Builds the tables that later calls will use."""
     Watch: _aio.UnaryStreamMultiCallable[_jobs_pb2.WatchRequest, _events_pb2.Events]  # type: ignore[assignment]
@@ -121,6 +135,7 @@ class CayleyAsyncStub(CayleyStub):
     """Spells out the moves of a puzzle."""
     Info: _aio.UnaryUnaryMultiCallable[_requests_pb2.InfoRequest, _requests_pb2.InfoResponse]  # type: ignore[assignment]
     ListMethods: _aio.UnaryUnaryMultiCallable[_daemon_pb2.ListMethodsRequest, _daemon_pb2.ListMethodsResponse]  # type: ignore[assignment]
+    ListFamilies: _aio.UnaryUnaryMultiCallable[_daemon_pb2.ListFamiliesRequest, _daemon_pb2.ListFamiliesResponse]  # type: ignore[assignment]
     Status: _aio.UnaryUnaryMultiCallable[_daemon_pb2.StatusRequest, _daemon_pb2.StatusResponse]  # type: ignore[assignment]
     Doctor: _aio.UnaryStreamMultiCallable[_daemon_pb2.DoctorRequest, _daemon_pb2.DoctorResponse]  # type: ignore[assignment]
     """Checks the Vulkan driver, and every shader on every device against the CPU."""
@@ -172,6 +187,14 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         """Solves or shortens many rows within one budget. Work begins once all rows have arrived."""
 
     @_abc_1.abstractmethod
+    def SolveScored(
+        self,
+        request_iterator: _MaybeAsyncIterator[_arrays_pb2.ScoredRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_arrays_pb2.ScoredResponse], _abc.AsyncIterator[_arrays_pb2.ScoredResponse]]:
+        """Solves one problem or many by a beam whose states the caller scores. It is no job."""
+
+    @_abc_1.abstractmethod
     def Verify(
         self,
         request_iterator: _MaybeAsyncIterator[_requests_pb2.VerifyRequest],
@@ -188,6 +211,14 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         """Draws random states that can be solved."""
 
     @_abc_1.abstractmethod
+    def Walks(
+        self,
+        request: _arrays_pb2.WalksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_arrays_pb2.WalksResponse], _abc.AsyncIterator[_arrays_pb2.WalksResponse]]:
+        """Draws random walks, with every state on the way."""
+
+    @_abc_1.abstractmethod
     def Measure(
         self,
         request_iterator: _MaybeAsyncIterator[_requests_pb2.MeasureRequest],
@@ -202,6 +233,14 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_events_pb2.Events], _abc.AsyncIterator[_events_pb2.Events]]:
         """Counts the states at each distance from a goal."""
+
+    @_abc_1.abstractmethod
+    def ListLayers(
+        self,
+        request: _arrays_pb2.LayersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_arrays_pb2.LayersResponse], _abc.AsyncIterator[_arrays_pb2.LayersResponse]]:
+        """Lists the states at some distances from a goal. It is no job."""
 
     @_abc_1.abstractmethod
     def Warm(
@@ -262,6 +301,13 @@ class CayleyServicer(metaclass=_abc_1.ABCMeta):
         request: _daemon_pb2.ListMethodsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_daemon_pb2.ListMethodsResponse, _abc.Awaitable[_daemon_pb2.ListMethodsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListFamilies(
+        self,
+        request: _daemon_pb2.ListFamiliesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_daemon_pb2.ListFamiliesResponse, _abc.Awaitable[_daemon_pb2.ListFamiliesResponse]]: ...
 
     @_abc_1.abstractmethod
     def Status(

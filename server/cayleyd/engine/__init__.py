@@ -4,6 +4,7 @@ from cayleyd.engine.batch import Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, Kind
 from cayleyd.engine.facade import Engine, Info, Status, TableStatus
 from cayleyd.engine.growth import Growth
+from cayleyd.engine.layers import Shell, Wanted
 from cayleyd.engine.listing import Alternatives, Listing
 from cayleyd.engine.solver import Request
 
@@ -19,6 +20,8 @@ __all__ = [
     "Request",
     "Row",
     "RowResult",
+    "Shell",
     "Status",
     "TableStatus",
+    "Wanted",
 ]

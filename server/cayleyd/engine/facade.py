@@ -4,8 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd import limits, machine
 from cayleyd.arrays import State, Word
@@ -16,10 +18,11 @@ from cayleyd.engine.batch import Batch, Row, RowResult
 from cayleyd.engine.distances import Comparison, DistanceBlock, distances
 from cayleyd.engine.doctor import Check, examine
 from cayleyd.engine.growth import Growth, growth
+from cayleyd.engine.layers import Shell, Wanted, listed_layers
 from cayleyd.engine.listing import Alternatives, Listing, all_paths
 from cayleyd.engine.methods import MethodInfo
 from cayleyd.engine.solver import Request, Solver
-from cayleyd.errors import BadInput, OutOfTime
+from cayleyd.errors import BadInput, OutOfTime, PastLimit
 from cayleyd.events import Bound, DeviceChange, Event, Progress, Result, Solution
 from cayleyd.families.recognise import member_name
 from cayleyd.memory import Memory, ProcessMemory
@@ -27,6 +30,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles import group, pieces, scramble
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.walks import walks
 from cayleyd.schedule.incumbent import GIVEN, Incumbent
 from cayleyd.schedule.solving import Solving
 from cayleyd.schedule.task import Search
@@ -158,6 +162,8 @@ class Engine:
         """The problems differ only in their goals, and any of them will do."""
         if methods.named(request.method).name not in ("auto", "optimal"):
             raise BadInput(f"method {request.method} cannot list all paths: use auto or optimal")
+        if not (puzzle := problems[0].puzzle).listed:
+            raise PastLimit(f"{puzzle.name} has too many moves to list all paths")
         if limit == 0:
             raise BadInput("the limit must be at least 1")
         solver = self._solver(replace(request, method="optimal"), problems)
@@ -200,6 +206,20 @@ class Engine:
             else:
                 yield scramble.walks(puzzle, goal, length, some, random, budget)
 
+    def walks(
+        self,
+        puzzle: Puzzle,
+        goal: State,
+        count: int,
+        length: int,
+        backtracking: bool,
+        seed: int,
+        budget: Budget,
+    ) -> Iterator[NDArray[np.unsignedinteger[Any]]]:
+        limits.PATH_MOVES.check(length)
+        limits.WALKED_CELLS.check(count * (length + 1) * puzzle.cells)
+        return walks(puzzle, goal, count, length, backtracking, seed, budget)
+
     def distances(self, asked: Comparison, device: str, budget: Budget) -> Iterator[DistanceBlock]:
         return distances(asked, self._devices.choose(device), self._prove, budget)
 
@@ -215,7 +235,15 @@ class Engine:
         compute = self._devices.choose(device)
         return growth(puzzle, origins, compute, self._tables.disk.scratch(), budget)
 
+    def layers(
+        self, puzzle: Puzzle, origins: State, wanted: Wanted, toward: bool, budget: Budget
+    ) -> Iterator[Progress | Shell]:
+        return listed_layers(puzzle, origins, wanted, toward, self._tables.disk.scratch(), budget)
+
     def info(self, puzzle: Puzzle, budget: Budget) -> Info:
+        if not puzzle.listed:
+            cells = puzzle.cells
+            return Info(cells, puzzle.moves, (cells,), math.factorial(cells), member_name(puzzle))
         orbits = tuple(len(orbit) for orbit in pieces.orbits(puzzle))
         family = member_name(puzzle)
         return Info(puzzle.cells, puzzle.moves, orbits, group.order(puzzle, budget), family)

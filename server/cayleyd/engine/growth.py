@@ -5,15 +5,16 @@ the count begins again in a table of the coset space, which goes on disk if it m
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from cayleyd.arrays import State
+from cayleyd.arrays import Indices, State
 from cayleyd.compute import interface
 from cayleyd.compute.interface import Compute
 from cayleyd.errors import Exhausted, OutOfMemory
@@ -51,6 +52,17 @@ class Ranking:
     labellings: Labellings
     split: Split
     origins: State
+    cells: Indices
+    """Those of the puzzle that it keeps."""
+    labels: State
+    """For each of its labels, the puzzle's."""
+
+
+class Layer(NamedTuple):
+    distance: int
+    size: int
+    states: Callable[[], Iterator[State]] = lambda: iter(())
+    """Lists them in runs, until the next layer has come."""
 
 
 def growth(
@@ -59,28 +71,38 @@ def growth(
     """A table that the memory cannot hold goes in that folder."""
     origins = np.unique(np.atleast_2d(goals), axis=0)
     sizes = [len(origins)]
+    counted = compute.growth(interface.Space(puzzle, int(origins.max()) + 1), origins, budget)
+    stored = (Layer(distance, size) for distance, size in enumerate(counted, 1))
+    del counted  # the hash store must go once a table has taken over
     try:
-        for size in _layers(puzzle, origins, compute, folder, budget):
-            sizes.append(size)
-            yield Progress(f"layer {len(sizes)}", sum(sizes))
+        for layer in layers(puzzle, origins, stored, not compute.required, folder, budget):
+            if layer.distance == len(sizes):
+                sizes.append(layer.size)
+                yield Progress(f"layer {len(sizes)}", sum(sizes))
     except Exhausted as limit:
         yield Growth(tuple(sizes), complete=False, reason=str(limit))
     else:
         yield Growth(tuple(sizes), complete=True)
 
 
-def _layers(
-    puzzle: Puzzle, origins: State, compute: Compute, folder: Path, budget: Budget
-) -> Iterator[int]:
-    stored = compute.growth(interface.Space(puzzle, int(origins.max()) + 1), origins, budget)
-    ranking, known, states = None, 0, 0
+def layers(
+    puzzle: Puzzle,
+    origins: State,
+    stored: Generator[Layer],
+    may_rank: bool,
+    folder: Path,
+    budget: Budget,
+) -> Iterator[Layer]:
+    """Those of a hash store and then, if a table takes over, the table's from distance 1 on."""
+    ranking, states = None, 0
     try:
-        for size in stored:
-            yield size
-            if states < LEAST_STORED <= states + size and not compute.required:
+        for layer in stored:
+            yield layer
+            if states < LEAST_STORED <= states + layer.size and may_rank:
                 with suppress(OutOfMemory):
                     ranking = _ranking(puzzle, origins, folder, budget)
-            known, states = known + 1, states + size
+            states += layer.size
+            del layer
             if ranking and ranking.split.entries < ENTRIES_A_STORED_STATE * states:
                 break
         else:
@@ -88,8 +110,8 @@ def _layers(
     except OutOfMemory:
         if not ranking:
             raise
-    del stored
-    yield from islice(_ranked(ranking, folder, budget), known, None)
+    stored.close()
+    yield from _ranked(ranking, origins[0], folder, budget)
 
 
 def _ranking(puzzle: Puzzle, origins: State, folder: Path, budget: Budget) -> Ranking | None:
@@ -110,10 +132,22 @@ def _ranking(puzzle: Puzzle, origins: State, folder: Path, budget: Budget) -> Ra
     if split is None or split.overhead > MEMORY_SHARE * budget.memory.limit:
         return None
     room = max(MEMORY_SHARE * budget.memory.limit, DISK_SHARE * shutil.disk_usage(folder).free)
-    return Ranking(labellings, split, refined) if split.nbytes(BITS) <= room else None
+    own = np.zeros(len(moving), np.uint16)
+    own[refined] = origins[:, moving]
+    return Ranking(labellings, split, refined, moving, own) if split.nbytes(BITS) <= room else None
 
 
-def _ranked(ranking: Ranking, folder: Path, budget: Budget) -> Iterator[int]:
+def _ranked(ranking: Ranking, origin: State, folder: Path, budget: Budget) -> Iterator[Layer]:
+    def states(search: Search) -> Iterator[State]:
+        for some in search.last_layer():
+            whole = np.tile(origin, (len(some), 1))
+            whole[:, ranking.cells] = ranking.labels[some]
+            yield whole
+
+    def listed(search: Search) -> Iterator[Layer]:
+        for distance, size in enumerate(search.layers(), 1):
+            yield Layer(distance, size, partial(states, search))
+
     space = Space(ranking.labellings, ranking.split, True, budget)
     shape = space.shape(BITS)
     try:
@@ -121,8 +155,8 @@ def _ranked(ranking: Ranking, folder: Path, budget: Budget) -> Iterator[int]:
     except OutOfMemory:
         pass
     else:
-        yield from search.layers()
+        yield from listed(search)
         return
     room = int(MEMORY_SHARE * (budget.memory.free - Search.nbytes(space, budget)))
     with closing(OnDisk(shape, room, folder, budget)) as rows:
-        yield from Search(space, BITS, rows, ranking.origins, budget).layers()
+        yield from listed(Search(space, BITS, rows, ranking.origins, budget))

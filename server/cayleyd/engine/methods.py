@@ -9,16 +9,16 @@ import msgspec
 
 from cayleyd.engine import portfolio
 from cayleyd.errors import BadInput
-from cayleyd.families.recognise import family_of
-from cayleyd.families.ring import RINGS
-from cayleyd.families.stack import STACKS
+from cayleyd.events import Solution
+from cayleyd.families.recognise import UNKNOWN, family_of
 from cayleyd.families.wreath import WREATHS
 from cayleyd.families.wreath import fallback as wreath_fallback
 from cayleyd.families.wreath import method as wreath
 from cayleyd.published import commutator, hub, ici, orbits, staged
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.task import Role, Task
+from cayleyd.schedule.task import Role, Search, Steps, Task
 from cayleyd.search import beam, fitted, insertion, shorten, stabiliser
+from cayleyd.search.beam import scored
 from cayleyd.search.exact.bidirectional import bidirectional, breadth_first
 from cayleyd.search.insertion.rounds import EffortOptions, rounds
 from cayleyd.search.method import Method, Modelled, Options
@@ -59,8 +59,9 @@ def _constructive(problem: Problem, _: Options) -> list[Task]:
 
 
 def _sorted_by_rule(problem: Problem) -> str | None:
-    if family_of(problem.puzzle) not in (RINGS, STACKS, WREATHS):
-        return "it sorts only TopSpin, LRX, pancakes, reversals, wreaths and Hungarian rings"
+    family = family_of(problem.puzzle)
+    if family.by_rule is UNKNOWN.by_rule and family is not WREATHS:
+        return "it sorts only rings, stacks, rows and wreaths of the families that have a rule"
     return None
 
 
@@ -76,6 +77,22 @@ def _orbits(problem: Problem, options: orbits.OrbitsOptions) -> list[Task]:
 
 def _wreath(_: Problem, options: EffortOptions) -> list[Task]:
     return [Task("wreath", partial(rounds, prepare=wreath.Rings, effort=options.effort))]
+
+
+def with_scorer(name: str, scorer: scored.Scorer) -> Method[Any]:
+    if named(name).name not in (AUTO.name, beam.NAME):
+        raise BadInput(f"method {name} takes no scorer: only the beam does")
+
+    def steps(options: scored.ScoredOptions, search: Search) -> Steps:
+        for step in scored.steps(search, scorer, options):
+            yield step
+            if options.shorten and isinstance(step, Solution):
+                yield from shorten.briefly(search)
+
+    def tasks(_: Problem, options: scored.ScoredOptions) -> list[Task]:
+        return [Task(beam.NAME, partial(steps, options))]
+
+    return Method(beam.NAME, "The beam, led by a user's scorer.", tasks, scored.ScoredOptions)
 
 
 def _has_no_plan(problem: Problem) -> str | None:
@@ -130,7 +147,7 @@ LISTED: list[Method[Any]] = [
     stabiliser.METHOD,
     Method(
         portfolio.RULE,
-        "Sorts rings and stacks of any size by rule.",
+        "Sorts rings, stacks and rows of any size by rule.",
         _constructive,
         Options,
         _sorted_by_rule,

@@ -41,6 +41,10 @@ OBSTACLE_SECONDS = 2.0
 
 def auto(problem: Problem, proof_odds: float = PROOF_ODDS) -> list[Task]:
     proof = Task("proof", family_of(problem.puzzle).proof, Role.PROVE, proof_odds)
+    if not problem.puzzle.listed:
+        guide = family_of(problem.puzzle).guide
+        widen = partial(beam.improve, guide=guide, general=beam.no_guide)
+        return [first("rule", by_rule), Task("beam", widen), proof]
     return [GLANCE, *first_paths(problem), *improvers(problem), proof]
 
 

@@ -17,6 +17,7 @@ from cayleyd.schedule.incumbent import GIVEN, Incumbent
 from cayleyd.schedule.scheduler import Scheduler
 from cayleyd.schedule.solving import Context
 from cayleyd.schedule.task import Role, Search, Task
+from cayleyd.search.beam.scored import Scorer
 from cayleyd.search.method import Method, Modelled
 from cayleyd.tables.cache import Tables
 
@@ -29,12 +30,15 @@ class Request:
     options: Mapping[str, str] = field(default_factory=dict)
     work: float | None = None
     """Units to spend. With them, the result owes nothing to the clock."""
+    scorer: Scorer | None = None
 
 
 class Solver:
     def __init__(
         self, request: Request, devices: Devices, tables: Tables, method: Method[Any] | None = None
     ) -> None:
+        if request.scorer:
+            method = methods.with_scorer(request.method, request.scorer)
         self.method = method or methods.named(request.method)
         self._options, self.work = methods.read_options(self.method, request.options), request.work
         if request.seed < 0:

@@ -100,9 +100,24 @@ class Generators:
                 sets.append([move])
         return sorted(sets, key=len, reverse=True)
 
-    def as_member(self, member: Puzzle, cells: Indices) -> Guess:
+    def row(self) -> Indices | None:
+        """The cells in order, if the swaps of two cells are those of neighbours in a row."""
+        swaps = np.flatnonzero(self.supports == 2).tolist()
+        links = {tuple(np.flatnonzero(self.moved(it)).tolist()) for it in swaps}
+        neighbours: list[set[int]] = [set() for _ in range(self.cells)]
+        for one, other in links:
+            neighbours[one].add(other)
+            neighbours[other].add(one)
+        row = [min(range(self.cells), key=lambda it: len(neighbours[it]))]
+        while len(onward := neighbours[row[-1]] - {*row[-2:]}) == 1 and len(row) < self.cells:
+            row += onward
+        return np.array(row) if len({*row}) == self.cells == len(links) + 1 else None
+
+    def as_member(
+        self, member: Puzzle, cells: Indices, kind: type[MemberAxes] = MemberAxes
+    ) -> Guess:
         """`cells` has the user's cell for each of the member's."""
-        axes, places = MemberAxes(member), cells.argsort().astype(np.uint16)
+        axes, places = kind(member), cells.argsort().astype(np.uint16)
         renamed = places[self.rows.take(cells, axis=1)]
         same = member.moves_like(renamed)
         runs, known = axes.runs(same, merged=False), same >= 0

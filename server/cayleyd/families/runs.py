@@ -1,8 +1,9 @@
-"""A member's moves by axis. A *run* turns any layers of one axis, or is a single involution."""
+"""A member's moves by axis. A *run* turns any layers of one axis, or is a lone move."""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Permutation, Word
 from cayleyd.native.permutations import cycle_lengths, orbit_roots
@@ -11,7 +12,7 @@ from cayleyd.puzzles.puzzle import Puzzle
 
 class Runs(NamedTuple):
     axes: Indices
-    """The number of each run's axis or, for an involution, `~move`."""
+    """The number of each run's axis or, for a lone move, `~move`."""
     amounts: Indices
     """A padded row each, of how far its layers turn."""
 
@@ -47,17 +48,11 @@ class MemberAxes:
     """A member lists the layers of an axis one after another, each before its inverse."""
 
     def __init__(self, member: Puzzle) -> None:
-        self.member, inverses = member, member.inverses
-        self.firsts = inverses[inverses]
+        self.member, inverses, groups = member, member.inverses, self._groups(member)
+        self.firsts = np.where(
+            inverses < 0, np.arange(member.moves, dtype=np.int32), inverses[inverses]
+        )
         """For each move, the first that does the same."""
-        groups, taken = list[list[int]](), np.ones(member.cells, np.bool_)
-        for move in np.flatnonzero(np.arange(member.moves) < inverses).tolist():
-            moved = member.generators[move] != np.arange(member.cells)
-            if (moved & taken).any():
-                groups.append([])
-                taken[:] = False
-            groups[-1].append(move)
-            taken |= moved
         self.axes = [Axis(member, np.array(layers, np.int32)) for layers in groups]
         self.widest = max(map(len, groups), default=1)
         self._axis_of = ~self.firsts.astype(np.int64)
@@ -66,6 +61,23 @@ class MemberAxes:
             for moves, step in (axis.layers, 1), (inverses[axis.layers], axis.order - 1):
                 self._axis_of[moves], self._step_of[moves] = number, step
                 self._layer_of[moves] = np.arange(len(moves))
+
+    @staticmethod
+    def _groups(member: Puzzle) -> list[list[int]]:
+        groups, taken = list[list[int]](), np.ones(member.cells, np.bool_)
+        for move in np.flatnonzero(np.arange(member.moves) < member.inverses).tolist():
+            moved = member.generators[move] != np.arange(member.cells)
+            if (moved & taken).any():
+                groups.append([])
+                taken[:] = False
+            groups[-1].append(move)
+            taken |= moved
+        return groups
+
+    @property
+    def lone(self) -> NDArray[np.bool_]:
+        """Which moves lie on no axis."""
+        return self._axis_of < 0
 
     def runs(self, word: Word, merged: bool = True) -> Runs:
         """Unless `merged`, each move is a run."""
@@ -91,3 +103,11 @@ class MemberAxes:
         amounts = amounts[: len(layers)]
         moves = np.where(2 * amounts <= order, layers, self.member.inverses[layers])
         return moves[amounts > 0], np.minimum(amounts, order - amounts)[amounts > 0]
+
+
+class Unaligned(MemberAxes):
+    """Of a member whose moves are all lone, so that a user must have each as it is."""
+
+    @staticmethod
+    def _groups(member: Puzzle) -> list[list[int]]:
+        return []

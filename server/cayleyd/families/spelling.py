@@ -125,11 +125,10 @@ class Spelling:
     @property
     def complete(self) -> bool:
         """Whether the user's moves can follow every word of the member."""
-        return self.one_to_one or (self.has_involutions() and self.has_layers())
+        return self.one_to_one or (self.has_lone_moves() and self.has_layers())
 
-    def has_involutions(self) -> bool:
-        involutions = self.axes.member.inverses == self.axes.firsts
-        return bool((self.same[involutions] >= 0).all())
+    def has_lone_moves(self) -> bool:
+        return bool((self.same[self.axes.lone] >= 0).all())
 
     def has_layers(self) -> bool:
         layers = np.eye(self.axes.widest, dtype=np.int64)

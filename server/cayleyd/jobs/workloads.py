@@ -181,7 +181,7 @@ class Workloads:
             ) from None
 
     def _growth(self, message: pb.GrowRequest, _: str) -> Workload:
-        puzzle, goals = requests.origins(message)
+        puzzle, _labels, goals = requests.origins(message)
         count = partial(self._engine.growth, puzzle, goals, device=message.device or "auto")
         return Workload([puzzle], 0, lambda budget, _: count(budget))
 

@@ -34,6 +34,7 @@ class Window(Guide):
         arc: int,
         astray: int,
         jumps: bool = False,
+        belt: bool = False,
     ) -> None: ...
     def row(self, owed: Indices) -> NDArray[np.uint8]:
         """The ring whose cells hold tokens with these debts, with the head at cell 0."""

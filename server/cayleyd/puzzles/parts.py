@@ -73,6 +73,6 @@ def with_inverses(puzzle: Puzzle) -> Puzzle:
     if puzzle.undirected:
         return puzzle
     lacking = np.flatnonzero(puzzle.inverses < 0)
-    names = tuple(f"{puzzle.move_names[move]} undone" for move in lacking)
+    names = tuple(f"{puzzle.move_names[move]} undone" for move in lacking.tolist())
     generators = np.vstack([puzzle.generators, puzzle.backward[lacking]])
-    return Puzzle(puzzle.name, puzzle.move_names + names, generators)
+    return Puzzle(puzzle.name, (*puzzle.move_names, *names), generators)

@@ -1,10 +1,11 @@
 """A puzzle: named permutations of a row of cells."""
 
+import copy
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -25,7 +26,7 @@ SLICE_CELLS = 1 << 24
 @dataclass(frozen=True, eq=False)
 class Puzzle:
     name: str
-    move_names: tuple[str, ...]
+    move_names: Sequence[str]
     generators: Permutation
     """One row a move."""
     goal: tuple[str, ...] | None = None
@@ -34,6 +35,13 @@ class Puzzle:
     """Such as `topspin`. Empty for a user's own generators."""
     sizes: tuple[int, ...] = ()
     """The numbers in a family member's name."""
+
+    listed: ClassVar[bool] = True
+    """Whether its moves are few enough for the general searches."""
+
+    def renamed(self, name: str) -> "Puzzle":
+        vars(twin := copy.copy(self))["name"] = name
+        return twin
 
     @cached_property
     def cells(self) -> int:
@@ -114,6 +122,10 @@ class Puzzle:
             raise BadInput(f"{self.name} has no move {unknown}") from None
         limits.PATH_MOVES.check(len(word))
         return word
+
+    def rows(self, moves: Word) -> Permutation:
+        """The generators with these numbers."""
+        return self.generators[moves]
 
     def spell(self, word: Word) -> list[str]:
         return list(map(self.move_names.__getitem__, word.tolist()))

@@ -13,7 +13,7 @@ from cayleyd.puzzles.pieces import distinguish, orbit_numbers, orbits, ranks, vi
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 
-SYMMETRIC_FAMILIES = {"pancake", "reversals"}
+SYMMETRIC_FAMILIES = {"pancake", "reversals", "transposons"}
 """Their moves put the cells in any order."""
 BLOCK_TRIALS = 8
 """Pairs of cells tried as the seed of a block: trades time for finding smaller blocks."""

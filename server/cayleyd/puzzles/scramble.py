@@ -39,6 +39,8 @@ def uniform(
     That is exact if the group can be established in half the budget. Otherwise they come from
     product replacement, which is close to uniform in practice but has no guarantee.
     """
+    if not puzzle.listed:
+        return random.permuted(np.tile(goal, (count, 1)), axis=1)
     try:
         group = group_of(puzzle, budget.share(budget.remaining / 2))
         elements = (group.sample(random) for _ in range(count))

@@ -39,6 +39,7 @@ STATUSES = {
     errors_pb2.REASON_UNAUTHENTICATED: StatusCode.UNAUTHENTICATED,
     errors_pb2.REASON_FORBIDDEN: StatusCode.PERMISSION_DENIED,
     errors_pb2.REASON_NO_SUCH_JOB: StatusCode.NOT_FOUND,
+    errors_pb2.REASON_SCORER: StatusCode.ABORTED,
     errors_pb2.REASON_STORAGE: StatusCode.FAILED_PRECONDITION,
 }
 MOST_CALLS, MOST_CALLS_A_USER = 768, 192
@@ -77,6 +78,14 @@ class Call:
                     raise BadInput(f"a message is larger than {LARGEST_KEY} says")
                 REQUEST_BYTES.check(size := size + len(data))
                 self._intake.resize(self._lease, held := held + footprint(data))
+            yield kind.FromString(data)
+
+    def answers(self, kind: type[Request]) -> Iterator[Request]:
+        """Further small messages, each of which is let go before the next."""
+        for data in self._data:
+            if len(data) > SMALL_MESSAGE:
+                raise BadInput(f"an answer is past the limit of {SMALL_MESSAGE:,} bytes")
+            self._identify()
             yield kind.FromString(data)
 
     def close(self) -> None:

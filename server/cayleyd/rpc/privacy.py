@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from cayley.notation import names
 from cayley.v1 import puzzle_pb2
-from cayleyd.families.recognise import FORMS
+from cayleyd.families.recognise import is_named
 from cayleyd.rpc.access import User
 from cayleyd.wire.definitions import NAMELESS
 
@@ -30,5 +30,5 @@ class Privacy:
                     del sent[next(iter(sent))]
 
     def shown(self, user: User, name: str) -> str:
-        built_in = names.member(name).family in FORMS
+        built_in = is_named(names.choice(name).puzzle)
         return name if user.admin or built_in or name in self._sent.get(user.name, ()) else HIDDEN

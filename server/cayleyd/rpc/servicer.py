@@ -7,12 +7,13 @@ import secrets
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeAlias
 
-from cayley.v1 import daemon_pb2, errors_pb2, jobs_pb2, puzzle_pb2
+from cayley.v1 import arrays_pb2, daemon_pb2, errors_pb2, jobs_pb2, puzzle_pb2
 from cayley.v1 import requests_pb2 as pb
 from cayley.version import __version__
 from cayleyd.arrays import State
@@ -26,8 +27,9 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
 from cayleyd.rpc.gate import Call
 from cayleyd.rpc.privacy import Privacy
+from cayleyd.rpc.scoring import Dialogue
 from cayleyd.wire import distances, replies, requests
-from cayleyd.wire.definitions import described, given
+from cayleyd.wire.definitions import described, given, listed_families
 from cayleyd.wire.notation import played
 from cayleyd.wire.refusals import Refusal
 
@@ -43,6 +45,7 @@ REPLY_SECONDS, REPLY_SHARE = 0.3, 0.3
 CANCEL_SECONDS = 30.0
 """How long `Cancel` waits to see the job end."""
 FAULTS_A_MESSAGE = 4096
+NAMED_MOVES = 1_000_000
 LISTED_JOBS, USUALLY_LISTED = Limit("ended jobs in a list", 10_000), 20
 
 log = logging.getLogger(__name__)
@@ -119,7 +122,7 @@ class Servicer:
             problems, asked = requests.problems(request.problem), requests.request(request.settings)
             limit = request.limit if request.HasField("limit") else None
             reports = self._engine.all_paths(problems, asked, request.slack, limit, budget)
-            yield from replies.listed(reports, problems[0].puzzle)
+            yield from replies.listed(reports, [problems[0].puzzle])
 
     def Shorten(self, call: Call) -> Iterator[bytes]:
         request = call.request(pb.ShortenRequest)
@@ -133,6 +136,46 @@ class Servicer:
         return self._submit(
             call, "batch", request, request.settings, seconds, time.monotonic() - began
         )
+
+    def SolveScored(self, call: Call) -> Iterator[bytes]:
+        parts = call.requests(arrays_pb2.ScoredRequest)
+        request = part = next(parts, arrays_pb2.ScoredRequest())
+        while part.more:
+            requests.gather(request.rows, [(part := next(parts, type(part)())).rows])
+        alone = request.HasField("problem")
+        seconds = SEARCH_SECONDS if alone else max(LEAST_BATCH_SECONDS, len(request.rows.rows))
+        with (
+            self._transient(call, request.settings, seconds) as budget,
+            budget.memory.lease(requests.footprint(request.rows)),
+        ):
+            self._privacy.note(call.user, [request.problem.puzzle, *request.rows.puzzles])
+            rows, labels = requests.scored_rows(request)
+            dialogue = Dialogue(labels, budget)
+            asked = replace(requests.request(request.settings), scorer=dialogue.score)
+            reports = (
+                self._engine.solve(rows[0].problem, asked, budget)
+                if alone
+                else self._engine.batch(rows, asked, budget)
+            )
+            events = replies.listed(reports, [row.problem.puzzle for row in rows])
+            yield from dialogue.messages(events, call.answers(arrays_pb2.ScoredRequest))
+
+    def ListLayers(self, call: Call) -> Iterator[arrays_pb2.LayersResponse]:
+        request = call.request(arrays_pb2.LayersRequest)
+        with self._transient(call, request.graph, LONG_SECONDS) as budget:
+            puzzle, labels, goals = requests.origins(request.graph)
+            wanted, toward = requests.wanted(request), request.toward_goal
+            found = self._engine.layers(puzzle, goals, wanted, toward, budget)
+            yield from replies.shells(found, puzzle, labels)
+
+    def Walks(self, call: Call) -> Iterator[arrays_pb2.WalksResponse]:
+        request = call.request(arrays_pb2.WalksRequest)
+        with self._transient(call, request, SETUP_SECONDS) as budget:
+            puzzle, labels, goal = requests.origin(request)
+            seed = request.seed if request.HasField("seed") else secrets.randbits(64)
+            shape = request.count, request.length, not request.non_backtracking
+            for states in self._engine.walks(puzzle, goal, *shape, seed, budget):
+                yield arrays_pb2.WalksResponse(states=replies.packed(states, labels))
 
     def Grow(self, call: Call) -> Iterator[bytes]:
         request = call.request(pb.GrowRequest)
@@ -207,7 +250,10 @@ class Servicer:
             self._privacy.note(call.user, [request.puzzle])
             asked = requests.comparison(request)
             for block in self._engine.distances(asked, request.device or "auto", budget):
-                yield distances.as_csv(block, asked) if request.csv else distances.listed(block)
+                if request.csv:
+                    yield distances.as_csv(block, asked)
+                else:
+                    yield distances.packed(block) if request.packed else distances.listed(block)
 
     def Describe(self, call: Call) -> Iterator[pb.DescribeResponse]:
         request = call.request(pb.DescribeRequest)
@@ -222,7 +268,8 @@ class Servicer:
         yield pb.InfoResponse(
             name=puzzle.name,
             cells=info.cells,
-            moves=puzzle.move_names,
+            moves=islice(puzzle.move_names, NAMED_MOVES),
+            move_count=puzzle.moves,
             orbits=info.orbits,
             family=info.family,
             order=str(Decimal(info.order)) if info.order else "",  # `str` stops at 4,300 digits
@@ -236,6 +283,10 @@ class Servicer:
             for it in method.options:
                 options.add(name=it.name, default=it.default, description=it.description)
         yield reply
+
+    def ListFamilies(self, call: Call) -> Iterator[daemon_pb2.ListFamiliesResponse]:
+        call.request(daemon_pb2.ListFamiliesRequest)
+        yield listed_families()
 
     def Status(self, call: Call) -> Iterator[daemon_pb2.StatusResponse]:
         call.request(daemon_pb2.StatusRequest)

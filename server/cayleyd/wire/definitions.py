@@ -4,16 +4,17 @@ import hashlib
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import cayley
 from cayley.notation import names
 from cayley.notation.metrics import in_metric
 from cayley.notation.permutations import check_size
-from cayley.v1 import puzzle_pb2, requests_pb2
+from cayley.v1 import daemon_pb2, puzzle_pb2, requests_pb2
 from cayleyd import limits, memo
 from cayleyd.errors import BadInput, OutOfMemory
 from cayleyd.families import recognise as families
@@ -23,6 +24,7 @@ from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.wire.notation import cube_moves
 
 NAMELESS = "the puzzle"
+MOVES_SHOWN = 64
 PART_ENTRIES = 1 << 18
 BYTES_AN_ENTRY = 8
 """While a definition is being made: its rows as they came, its table, and any inverses."""
@@ -38,10 +40,10 @@ class Given:
     """The family member that a puzzle in another metric is made from. It implies the goals."""
 
 
-def given(message: puzzle_pb2.Puzzle) -> Given:
+def given(message: puzzle_pb2.Puzzle, cells: int = 0) -> Given:
     if not message.HasField("definition"):
         chosen = names.choice(message.name)
-        member = families.named(chosen.puzzle)
+        member = families.named(chosen.puzzle, cells)
         if chosen.metric in ("", "given") and not chosen.moves:
             return Given(member)
         return Given(_in_metric(member, chosen), member=member)
@@ -73,19 +75,39 @@ def _counted(member: Puzzle, chosen: names.Choice) -> dict[str, list[int]]:
 
 
 def described(request: requests_pb2.DescribeRequest) -> Iterator[requests_pb2.DescribeResponse]:
-    puzzle, goal = (chosen := given(request.puzzle)).puzzle, chosen.goal or chosen.puzzle.goal
-    wanted = request.only.moves if request.HasField("only") else puzzle.move_names
-    moves = puzzle.word(dict.fromkeys(wanted)).tolist()
+    chosen = given(request.puzzle, request.cells)
+    puzzle, goal = chosen.puzzle, chosen.goal or chosen.puzzle.goal
+    if request.HasField("only"):
+        moves = puzzle.word(dict.fromkeys(request.only.moves))
+    else:
+        limits.GENERATOR_ENTRIES.check(puzzle.moves * puzzle.cells)
+        moves = np.arange(puzzle.moves, dtype=np.int32)
     part = puzzle_pb2.Definition(
         name=puzzle.name, goal=puzzle_pb2.State(labels=goal) if goal else None
     )
     yield requests_pb2.DescribeResponse(definition=part, cells=puzzle.cells)
     for at in range(0, len(moves), step := max(1, PART_ENTRIES // max(puzzle.cells, 64))):
-        reply = requests_pb2.DescribeResponse(cells=puzzle.cells)
-        for move in moves[at : at + step]:
-            row = puzzle.generators[move].tolist()
-            reply.definition.generators.add(name=puzzle.move_names[move], permutation=row)
+        reply, some = requests_pb2.DescribeResponse(cells=puzzle.cells), moves[at : at + step]
+        rows = [[]] * len(some) if request.names_only else puzzle.rows(some).tolist()
+        for name, row in zip(puzzle.spell(some), rows, strict=True):
+            reply.definition.generators.add(name=name, permutation=row)
+        for undo in puzzle.inverses[some].tolist() if request.names_only else ():
+            reply.inverses.append(puzzle.move_names[undo] if undo >= 0 else "")
         yield reply
+
+
+def listed_families() -> daemon_pb2.ListFamiliesResponse:
+    reply = daemon_pb2.ListFamiliesResponse()
+    for form in families.FORMS:
+        reply.families.add(
+            name=form.name,
+            sizes=form.sizes,
+            summary=form.summary,
+            example=form.spelled(form.example),
+            moves=form.member(*form.example).move_names[:MOVES_SHOWN],
+            in_sets=form.in_sets,
+        )
+    return reply
 
 
 def labels(state: puzzle_pb2.State) -> list[str]:
@@ -95,14 +117,20 @@ def labels(state: puzzle_pb2.State) -> list[str]:
 
 def unpacked(message: puzzle_pb2.State | puzzle_pb2.States) -> list[str]:
     table = message.labels[:]
+    return [table[index] for index in indices(message).tolist()] if message.packed else table
+
+
+def indices(message: puzzle_pb2.State | puzzle_pb2.States) -> NDArray[np.integer[Any]]:
+    """Of each cell's label in the message's list."""
     if not (packed := message.packed):
-        return table
-    if len(packed) % 2:
+        return np.arange(len(message.labels))
+    narrow = isinstance(message, puzzle_pb2.States) and message.narrow
+    if len(packed) % 2 and not narrow:
         raise BadInput(f"a packed state has two bytes a cell, so it cannot have {len(packed):,}")
-    indices = np.frombuffer(packed, "<u2")
-    if indices.max() >= len(table):
-        raise BadInput(f"a packed state holds {indices.max()}, but has {len(table):,} labels")
-    return [table[index] for index in indices.tolist()]
+    found = np.frombuffer(packed, "u1" if narrow else "<u2")
+    if found.max() >= (count := len(message.labels)):
+        raise BadInput(f"a packed state holds {found.max()}, but has {count:,} labels")
+    return found
 
 
 def _defined(definition: puzzle_pb2.Definition) -> Given:
@@ -127,7 +155,7 @@ def _built_in(puzzle: Puzzle) -> Puzzle | None:
     for name in puzzle.name, *cubes:
         with suppress(BadInput, OutOfMemory):
             if _same_moves(member := families.named(name), puzzle):
-                return member if member.name == puzzle.name else replace(member, name=puzzle.name)
+                return member if member.name == puzzle.name else member.renamed(puzzle.name)
     return None
 
 

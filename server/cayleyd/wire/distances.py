@@ -19,6 +19,12 @@ def listed(block: DistanceBlock) -> MeasureResponse:
     )
 
 
+def packed(block: DistanceBlock) -> MeasureResponse:
+    values = block.values.astype(np.int64)
+    coded = np.choose(block.kinds, [values, -2 - values, -1])
+    return MeasureResponse(packed=coded.astype("<i4").tobytes())
+
+
 def as_csv(block: DistanceBlock, asked: Comparison) -> MeasureResponse:
     """Each different field is spelled once, since a matrix may have millions."""
     if (most := block.values.max()) < SMALL_VALUES:

@@ -1,5 +1,6 @@
 """Plays the moves that a client writes, in the notations that it knows."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain, groupby
@@ -18,10 +19,15 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
 KEPT_WORDS, KEPT_POWERS = 4096, 64
+BRACKETED = re.compile(r"[A-Z]\[[0-9,]+\]")
+"""The name of a move that is worked out."""
 
 
 def played(puzzle: Puzzle, state: State, text: str, budget: Budget) -> State:
     """Where a sequence leads. Its powers are found by squaring."""
+    if not puzzle.listed:
+        names = tuple(dict.fromkeys(BRACKETED.findall(algorithms.plain(text))))
+        puzzle = Puzzle(puzzle.name, names, puzzle.rows(puzzle.word(names)))
     try:
         group = _Permutations(puzzle, text, budget)
         moves: Permutation = algorithms.evaluate(text, group, puzzle.move_names)

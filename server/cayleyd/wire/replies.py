@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from time import monotonic
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from google.protobuf.wrappers_pb2 import BytesValue
+from numpy.typing import NDArray
 
 from cayley.v1 import events_pb2, puzzle_pb2
+from cayley.v1.arrays_pb2 import LayersResponse
 from cayleyd import events
 from cayleyd.arrays import Word
-from cayleyd.engine import Alternatives, Growth, Listing, RowResult
+from cayleyd.engine import Alternatives, Growth, Listing, RowResult, Shell
 from cayleyd.families.recognise import member_name
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -41,19 +43,43 @@ def encoded(report: Report, sequence: int, seconds: float, puzzles: Sequence[Puz
     return b"".join(_field(number, it) for it in (*leading, event.SerializeToString()))
 
 
-def listed(reports: Iterable[Report], puzzle: Puzzle) -> Iterator[bytes]:
-    """The messages of a list of paths."""
-    told_at, a_move = -math.inf, 8 + max(len(it.encode()) for it in puzzle.move_names)
+def listed(reports: Iterable[Report], puzzles: Sequence[Puzzle]) -> Iterator[bytes]:
+    """The messages of a call that is no job."""
+    began, told_at = monotonic(), -math.inf
     for report in reports:
         if isinstance(report, Alternatives):
+            a_move = 8 + max(len(it.encode()) for it in puzzles[0].move_names)
             step = max(1, PART_BYTES // (a_move * (1 + report.paths.shape[1])))
             for first in range(0, len(report.paths), step):
-                yield encoded(Alternatives(report.paths[first : first + step]), 0, 0, [puzzle])
+                yield encoded(Alternatives(report.paths[first : first + step]), 0, 0, puzzles)
         elif not isinstance(report, events.Progress):
-            yield from messages([encoded(report, 0, 0, [puzzle])])
+            yield from messages([encoded(report, 0, monotonic() - began, puzzles)])
         elif monotonic() - told_at >= PROGRESS_SECONDS:
             told_at = monotonic()
-            yield encoded(report, 0, 0, [puzzle])
+            yield encoded(report, 0, 0, puzzles)
+
+
+def packed(states: NDArray[Any], labels: Sequence[str]) -> puzzle_pb2.States:
+    """In a byte a cell, if the labels allow."""
+    narrow = len(labels) <= 256
+    indices = states.astype("u1" if narrow else "<u2", copy=False).tobytes()
+    return puzzle_pb2.States(cells=states.shape[-1], labels=labels, packed=indices, narrow=narrow)
+
+
+def shells(
+    reports: Iterable[events.Progress | Shell], puzzle: Puzzle, labels: Sequence[str]
+) -> Iterator[LayersResponse]:
+    moves = puzzle.move_names
+    for report in reports:
+        if isinstance(report, events.Progress):
+            yield LayersResponse(progress=events_pb2.Progress(**vars(report)))
+            continue
+        reply = LayersResponse(distance=report.distance, states=packed(report.states, labels))
+        if report.children is not None:
+            reply.children.CopyFrom(packed(report.children, labels))
+            reply.moves.extend(moves)
+            moves = ()
+        yield reply
 
 
 def messages(records: Iterable[bytes]) -> Iterator[bytes]:
@@ -179,11 +205,13 @@ def _spell(message: puzzle_pb2.Path, puzzle: Puzzle, path: Word) -> list[bytes]:
     if 0 < sum(map(len, names)) <= PART_BYTES // 4:
         message.moves.extend(names)
         return []
-    spelled = np.empty(puzzle.moves, object)
-    for move in (used := np.flatnonzero(np.bincount(path)).tolist()):
-        spelled[move] = _field(puzzle_pb2.Path.MOVES_FIELD_NUMBER, puzzle.move_names[move].encode())
-    step = max(1, PART_BYTES // max(map(len, spelled[used]), default=1))
-    parts = [b"".join(spelled[path[at : at + step]].tolist()) for at in range(0, len(path), step)]
+    used = np.flatnonzero(np.bincount(path)) if puzzle.listed else np.unique(path)
+    names = puzzle.spell(used.astype(np.int32))
+    fields = [_field(puzzle_pb2.Path.MOVES_FIELD_NUMBER, it.encode()) for it in names]
+    spelled = np.array(fields, object)
+    step = max(1, PART_BYTES // max(map(len, fields), default=1))
+    runs = (used.searchsorted(path[at : at + step]) for at in range(0, len(path), step))
+    parts = [b"".join(spelled[run].tolist()) for run in runs]
     message.SetInParent()
     message.MergeFromString(parts.pop() if parts else b"")
     return parts

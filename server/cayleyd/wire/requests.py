@@ -1,15 +1,15 @@
 """Turns requests into what the engine takes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
 
-from cayley.v1 import puzzle_pb2, requests_pb2
+from cayley.v1 import arrays_pb2, puzzle_pb2, requests_pb2
 from cayleyd import limits
 from cayleyd.arrays import State, Word
-from cayleyd.engine import Comparison, Request
+from cayleyd.engine import Comparison, Request, Row, Wanted
 from cayleyd.errors import BadInput
 from cayleyd.puzzles.labels import (
     are_numbers,
@@ -23,9 +23,14 @@ from cayleyd.puzzles.labels import (
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.ranking import natural_order
-from cayleyd.wire.definitions import Given, given, labels, unpacked
+from cayleyd.wire.definitions import Given, given, indices, labels, unpacked
 
-HasGoal = requests_pb2.ScrambleRequest | requests_pb2.GrowRequest | requests_pb2.WarmRequest
+HasGoal = (
+    requests_pb2.ScrambleRequest
+    | requests_pb2.GrowRequest
+    | requests_pb2.WarmRequest
+    | arrays_pb2.WalksRequest
+)
 
 ROW_BYTES, BYTES_A_BYTE = 1536, 2
 """About what a batch keeps for each row, from its problem to its result, and more by its size."""
@@ -76,15 +81,43 @@ def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
     return chosen.puzzle, *ranked(solved_labels(chosen.member or chosen.puzzle, goal))
 
 
-def origins(message: requests_pb2.GrowRequest) -> tuple[Puzzle, State]:
-    """The puzzle, and its goals, one a row."""
+def origins(message: requests_pb2.GrowRequest) -> tuple[Puzzle, list[str], State]:
+    """The puzzle, its table of labels, and its goals, one a row."""
     limits.GOALS.check(1 + len(message.other_goals))
     puzzle, table, first = origin(message)
     goals, start = [first], [table[rank] for rank in first]
     for number, goal in enumerate(message.other_goals, 2):
         with _naming(f"goal {number}"):
             goals.append(pose(puzzle, start, labels(goal)).goal)
-    return puzzle, np.stack(goals)
+    return puzzle, table, np.stack(goals)
+
+
+def wanted(message: arrays_pb2.LayersRequest) -> Wanted:
+    if message.graph.HasField("ticket") or message.graph.device not in ("", "auto", "cpu"):
+        raise BadInput("states are listed by the cpu device, and by no job")
+    if message.HasField("distance"):
+        return message.distance
+    return "antipodes" if message.antipodes else "edges" if message.edges else "all"
+
+
+def scored_rows(
+    message: arrays_pb2.ScoredRequest,
+) -> tuple[list[Row], dict[Problem, Sequence[str]]]:
+    """Its problem or its rows, and for each the label of every rank."""
+    if not message.HasField("problem"):
+        posed = list(rows(message.rows))
+        tables = {problem: _table(problem, row.start) for problem, row in posed}
+        return [Row(problem, known(problem, row)) for problem, row in posed], tables
+    problem, *others = problems(message.problem)
+    if others or message.HasField("rows"):
+        raise BadInput("a scorer steers to one goal: give one problem with one goal, or rows")
+    return [Row(problem)], {problem: _table(problem, message.problem.start)}
+
+
+def _table(problem: Problem, start: puzzle_pb2.State) -> Sequence[str]:
+    tops = labels(start)
+    whole = tops if len(tops) == problem.puzzle.cells else both_sides(tops)
+    return problem.default_labels or ranked(whole)[0]
 
 
 def gather(whole: puzzle_pb2.Rows, parts: Iterable[puzzle_pb2.Rows]) -> None:
@@ -134,6 +167,8 @@ def _naming(subject: str) -> Iterator[None]:
 
 def comparison(message: requests_pb2.MeasureRequest) -> Comparison:
     """Ranks the labels of both lists together."""
+    if message.packed and (message.csv or message.nearest):
+        raise BadInput("packed distances go with neither csv nor nearest")
     chosen = given(message.puzzle)
     puzzle = chosen.puzzle
     if (chosen.member or puzzle).family == "burnt_pancake":
@@ -160,7 +195,7 @@ def _states(
 ) -> State:
     blocks, count = [np.empty((0, puzzle.cells), np.uint16)], 0
     for part in parts:
-        cells = unpacked(part)
+        cells = indices(part)
         if (size := part.cells or len(cells)) != puzzle.cells:
             raise BadInput(
                 f"state {count + 1:,} of the {which} list has {size:,} labels, "
@@ -170,5 +205,6 @@ def _states(
             raise BadInput(f"{len(cells):,} labels are no whole number of states of {size:,}")
         count += len(cells) // size
         limits.BATCH_ROWS.check(count)
-        blocks.append(np.fromiter(map(ranks.__getitem__, cells), np.uint16).reshape(-1, size))
+        table = np.fromiter(map(ranks.__getitem__, part.labels), np.uint16)
+        blocks.append(table[cells].reshape(-1, size))
     return np.concatenate(blocks)

@@ -9,6 +9,7 @@ from cayleyd.families.ring import debts
 from cayleyd.families.ring import guide as window
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
+from cayleyd.families.ring.lifts import least_swaps
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.reachability import obstacle
 from guiding import disguised, finished, path_of, sample
@@ -51,7 +52,7 @@ def test_least_swaps_against_breadth_first_search(n):
     distances = plain_distances(define("swaps", swaps), cells)
     for state in distances:
         least = min(distances[state[turn:] + state[:turn]] for turn in range(n))
-        assert debts.least_swaps(np.array(state, np.uint16), cells) == least
+        assert least_swaps(np.array(state, np.uint16), cells) == least
 
 
 @pytest.mark.parametrize("name", [*RINGS, "lrx_64", "lrx_65", "topspin_130/4", "topspin_24/22"])

@@ -194,9 +194,14 @@ def parameters(tuning: Tuning, price: float, done: float, screened: bool) -> Par
 
 
 def cool(
-    chains: list[Annealer], size: int, price: float, allowance: Allowance, search: Search
+    chains: list[Annealer],
+    size: int,
+    price: float,
+    allowance: Allowance,
+    search: Search,
+    begun: float = 0,
 ) -> list[Word]:
-    """The chains' best words on the way from hot to cold."""
+    """The chains' best words on the way from hot to cold, of which the part `begun` is left out."""
     steps = np.clip(allowance.size / len(chains) / STEP_WORK, FEWEST_STEPS, MOST_STEPS)
     tuning = tuning_for(size, search.metric)
     for_threads = tuning._replace(slice_rate=float(np.interp(allowance.size, *SCREENED_RATES)))
@@ -210,7 +215,8 @@ def cool(
 
     while left := allowance.left:
         screened = size >= SCREENED_SIZE and (search.repeatable or search.budget.width > 1)
-        now = parameters(for_threads if screened else tuning, price, allowance.done, screened)
+        done = begun + (1 - begun) * allowance.done
+        now = parameters(for_threads if screened else tuning, price, done, screened)
         work = min(left, allowance.size / steps) / len(chains)
         search.work.spend(sum(parallel_map(partial(advance, now, work), chains, search.budget)))
     return [word for chain in chains for word in chain.best_words()]

@@ -5,8 +5,9 @@ import numpy as np
 from cayleyd.families.members import Form, Moves, require
 
 
-def cube(n: int, *others: int) -> Moves:
-    require(n >= 1 and others == (n, n), "cube_n/n/n needs three equal sizes of at least 1")
+def cube(n: int, width: int, depth: int) -> Moves:
+    """f0, r0, d0, ... turn a layer by a quarter, and -f0, ... turn it back."""
+    require(1 <= n == width == depth, "cube_n/n/n needs three equal sizes of at least 1")
     moves = Moves(6 * n, 6 * n * n)
     up, front, right, back, left, down = np.arange(6 * n * n).reshape(6, n, n)
     # For each axis: the face beside its first layer, the face beside its last, and the four faces
@@ -29,4 +30,4 @@ def cube(n: int, *others: int) -> Moves:
     return moves
 
 
-CUBE = Form(cube, "n/n/n")
+CUBE = Form(cube, "n/n/n", (3,), lambda n, *_: 6 * n * n)

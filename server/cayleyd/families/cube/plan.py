@@ -28,6 +28,9 @@ COPIES = 4
 """Rotated copies whose cores the runs start from: trades each core's length for their variety."""
 RUN_EFFORT = 0.0025
 """Times the cube of the number of orbits: past this, more runs pay as well as longer ones."""
+REHEATED_SIZE, DRAFT, REHEATED = 14, 0.15, 0.65
+"""From this size on, a draft is annealed with that part of the work, and its path then again, from
+so far along the way from hot to cold."""
 SMALL_SIZE, SMALL_SHARE = 5, 0.92
 """With like centres, annealing leaves so little of these that insertion needs less of a round."""
 
@@ -66,7 +69,7 @@ class CubePlan:
             return [self._solved_core(effort)]
         if not effort:
             return [self._evened(self._solved_core(0))]
-        runs = max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
+        runs = self._runs(effort)
         copies = COPIES if runs >= COPIES else 1
         share = CORE_SHARE * effort / copies / len(self.layout.orbits)
         cores = [self._solved_core(share)]
@@ -75,8 +78,20 @@ class CubePlan:
         words = [self._evened(core) for core in cores]
         return self._annealed(words, runs, allowance.part(1), price)
 
+    @property
+    def draft(self) -> float:
+        return DRAFT if self._size >= REHEATED_SIZE and self._guide is self._pieces else 0
+
+    def reheated(self, path: Word, allowance: Allowance, price: float) -> list[Word]:
+        """A path's 3-cycles have brought in turns of faces. Between those, one pair of slices
+        solves pieces in many orbits at once, and so does the work of several 3-cycles."""
+        return self._annealed([path], self._runs(allowance.size), allowance, price, REHEATED)
+
+    def _runs(self, effort: float) -> int:
+        return max(1, 2 * round(math.sqrt(effort / RUN_EFFORT / len(self.layout.orbits) ** 3) / 2))
+
     def _annealed(
-        self, words: list[Word], runs: int, allowance: Allowance, price: float
+        self, words: list[Word], runs: int, allowance: Allowance, price: float, done: float = 0
     ) -> list[Word]:
         """The outcome of at least that many runs, which take the words in turn."""
         search, wings = self._search, slice(self._wings)
@@ -89,7 +104,7 @@ class CubePlan:
             annealing.annealer(self._pieces, word, bound, price, seed, search.metric)
             for word, seed in zip(cycle(words), seeds, strict=False)
         ]
-        return annealing.cool(chains, self._size, price, allowance, search)
+        return annealing.cool(chains, self._size, price, allowance, search, done)
 
     def _solved_core(self, effort: float) -> Word:
         width = _width(effort)

@@ -6,6 +6,7 @@ from cayleyd.families.members import Form, Moves, require
 
 
 def globe(r: int, c: int) -> Moves:
+    """r0, ... shift a row, and f0, ... flip the half that begins at a column."""
     require(r >= 1 and c >= 1, "globe_r/c needs r, c >= 1")
     rows, width = r + 1, 2 * c
     moves = Moves(2 * (rows + width), rows * width)
@@ -19,4 +20,4 @@ def globe(r: int, c: int) -> Moves:
     return moves
 
 
-GLOBE = Form(globe, "r/c")
+GLOBE = Form(globe, "r/c", (3, 4), lambda r, c: 2 * c * (r + 1))

@@ -9,7 +9,7 @@ from cayleyd.families.spelling import Spelling
 class GlobeSpelling(Spelling):
     """A flip that the user lacks is the nearest one that they have, with the globe turned to it."""
 
-    def has_involutions(self) -> bool:
+    def has_lone_moves(self) -> bool:
         return bool((self.same[self._flips] >= 0).any())
 
     @property

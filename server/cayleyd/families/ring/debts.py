@@ -31,30 +31,16 @@ def choose_debts(start: State, goal: State, k: int, random: np.random.Generator)
     """Small debts that flips can pay, or None if none were found."""
     if len(np.unique(goal)) == len(goal):
         return _best_offset(np.argsort(goal)[start], k, random)
-    matchings = (_match(start, goal, k, random) for _ in range(MATCHINGS))
+    matchings = (match(start, goal, k, random) for _ in range(MATCHINGS))
     found = [_best_offset(places, k, random) for places in matchings if places is not None]
     return min(filter(None, found), key=lambda debts: int(debts.owed @ debts.owed), default=None)
-
-
-def least_swaps(start: State, goal: State) -> int:
-    """The fewest swaps of neighbours that bring distinct labels to the goal at some offset.
-
-    That is the number of pairs out of order on the unrolled ring. Sending a token that owes d the
-    other way round adds n - 2d such pairs and n (n - 2d) to the squared debts, so the same debts
-    make both least (see Jerrum, "The complexity of finding minimum-length generator sequences").
-    """
-    n, cells = len(start), np.arange(len(start))
-    ahead = (np.argsort(goal)[start] - cells) % n
-    offset = np.argmin(_squared_debts(ahead))
-    ends = cells + _balanced((ahead + offset) % n, np.random.default_rng(0))
-    return sum(int(np.abs((ends[cell + 1 :] - ends[cell]) // n).sum()) for cell in range(n))
 
 
 def _tracks(n: int, k: int) -> int:
     return 2 if k % 2 and not n % 2 else 1
 
 
-def _match(start: State, goal: State, k: int, random: np.random.Generator) -> Indices | None:
+def match(start: State, goal: State, k: int, random: np.random.Generator) -> Indices | None:
     """A place in the goal for each token. Equal labels keep their order round the ring."""
     n, cells = len(start), np.arange(len(start))
     home, tracks = int(random.integers(n)), _tracks(n, k)

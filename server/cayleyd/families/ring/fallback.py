@@ -17,7 +17,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cayleyd import limits
 from cayleyd.arrays import Indices, State, Word
 from cayleyd.descriptions import Description
+from cayleyd.families.ring.lifts import placings
 from cayleyd.families.ring.moves import sizes_of, topspin
+from cayleyd.families.ring.shaker import shaken
 from cayleyd.native.budget import Budget
 from cayleyd.native.conjugation import Conjugator
 from cayleyd.native.descent import descend
@@ -38,6 +40,10 @@ MOST_ALIGNED = 4096
 
 def by_rule(problem: Problem, tables: Tables, budget: Budget) -> Word | None:
     cells, width = sizes_of(problem.puzzle)
+    if width == 2:
+        if (tour := shaken(placings(problem.start, problem.goal), budget)) is None:
+            raise TooLong
+        return _spelled(tour.steps)
     path = Ring(cells, width, budget, tables).sort(problem) if cells >= width + 2 else None
     if path is not None and len(path) > limits.PATH_MOVES.value:
         raise TooLong
@@ -179,10 +185,7 @@ class Ring:
     def _travel(self, places: Word) -> Word:
         """The moves that flip at each place but the last, and end there."""
         steps = (np.diff(places, prepend=0) + self.cells // 2) % self.cells - self.cells // 2
-        moves = np.full((len(steps), 2), X, np.int32)
-        moves[:, 0] = np.where(steps > 0, L, R)
-        counts = np.stack([abs(steps), np.ones_like(steps)], axis=1)
-        return moves.ravel().repeat(counts.ravel())[:-1]
+        return _spelled(steps)
 
     def _joined(self, first: Word, second: Word) -> Word:
         """One word after the other, with the window going the shorter way from flip to flip."""
@@ -202,6 +205,15 @@ class Ring:
             generators, INVERSES, base, THREE_CYCLE, INVERSES[THREE_CYCLE[::-1]], budget
         )
         return RingCycles(cycler, Description(f"3-cycles of topspin_{cells}/{width}"))
+
+
+def _spelled(steps: Indices | Word) -> Word:
+    """The window travels so far, and flips after each stretch but the last."""
+    moves = np.full((len(steps), 2), X, np.int32)
+    moves[:, 0] = np.where(steps > 0, L, R)
+    counts = np.ones((len(steps), 2), np.int64)
+    counts[:, 0] = np.abs(steps)
+    return moves.ravel().repeat(counts.ravel())[:-1]
 
 
 def _matchings(start: State, goal: State) -> list[Indices]:

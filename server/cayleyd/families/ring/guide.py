@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.compute import Beam
-from cayleyd.families.ring.debts import Debts, choose_debts, least_swaps
+from cayleyd.families.ring.debts import Debts, choose_debts
 from cayleyd.families.ring.fallback import by_rule
+from cayleyd.families.ring.lifts import least_swaps
 from cayleyd.families.ring.moves import sizes_of
 from cayleyd.native.window import REACH, Window
 from cayleyd.schedule.task import Search
@@ -105,7 +106,7 @@ def ring_configs(search: Search) -> Iterator[BeamConfig]:
             return
         inverted = turn % 2 == 1
         posed = _inverse(debts) if inverted else debts
-        guide = _guide(k, posed, weights, jumps)
+        guide = window(k, posed, weights, jumps)
         spell = partial(_spell, search, posed.home, weights.span, inverted)
         # Every swap is progress, whatever the score says.
         patience = ENDLESS if k == 2 else n + 12 * k
@@ -129,7 +130,9 @@ def _inverse(debts: Debts) -> Debts:
     return Debts(-debts.home % n, owed)
 
 
-def _guide(k: int, debts: Debts, weights: Weights, jumps: bool = False) -> Window:
+def window(
+    k: int, debts: Debts, weights: Weights, jumps: bool = False, belt: bool = False
+) -> Window:
     n = len(debts.owed)
     x = np.arange(-REACH * n, REACH * n + 1)
     from_home = np.abs((x - debts.home + n // 2) % n - n // 2) / (n / 2)
@@ -146,6 +149,7 @@ def _guide(k: int, debts: Debts, weights: Weights, jumps: bool = False) -> Windo
         arc=round(weights.arc),
         astray=round(weights.astray),
         jumps=jumps,
+        belt=belt,
     )
 
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cayleyd.arrays import Word
 from cayleyd.compute import Beam
-from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, inverse, tokens_of
+from cayleyd.families.matching import Tokens
+from cayleyd.families.stack.tokens import Sorter, bounds_hold, inverse, tokens_of
 from cayleyd.native.beam import Guide
 from cayleyd.native.breakpoints import Reversals, Signs, anneal_signs
 from cayleyd.native.gaps import Descent, Flips

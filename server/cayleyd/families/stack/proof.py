@@ -5,8 +5,9 @@ from collections.abc import Generator, Iterator
 from itertools import count
 
 from cayleyd.events import Bound, Event, Solution
+from cayleyd.families.matching import Tokens
 from cayleyd.families.stack import guide
-from cayleyd.families.stack.tokens import Sorter, Tokens, bounds_hold, tokens_of
+from cayleyd.families.stack.tokens import Sorter, bounds_hold, tokens_of
 from cayleyd.native.breakpoints import Signs
 from cayleyd.native.gaps import Descent
 from cayleyd.schedule.task import PAUSE, Pause, Search, Steps

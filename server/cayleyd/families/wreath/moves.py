@@ -6,6 +6,7 @@ from cayleyd.families.members import Form, Moves, require
 
 
 def rings(a: int, i: int, b: int, j: int) -> Moves:
+    """Hungarian rings: l and r turn rings of a and b cells, which cross i and j apart."""
     once = i == j == 0
     require(
         min(a, b) >= 2 and (once or (0 < i < a and 0 < j < b)),
@@ -25,6 +26,7 @@ def crossing_of(n: int) -> int:
 
 
 def wreath(n: int, other: int) -> Moves:
+    """l and r turn two rings that cross twice."""
     require(n >= 3 and other == n, "wreath_n/n needs two equal sizes of at least 3")
     crossing = crossing_of(n)
     moves = rings(n, crossing, n, crossing + 1)
@@ -34,5 +36,5 @@ def wreath(n: int, other: int) -> Moves:
     return moves
 
 
-RINGS = Form(rings, "a/i/b/j")
-WREATH = Form(wreath, "n/n")
+RINGS = Form(rings, "a/i/b/j", (12, 3, 12, 4), lambda a, i, b, j: a + b - 1 - bool(i or j))
+WREATH = Form(wreath, "n/n", (12,), lambda n, _: 2 * n - 2)

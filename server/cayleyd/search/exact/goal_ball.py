@@ -82,6 +82,18 @@ class GoalBall:
             finally:
                 self.release()
 
+    def of(self, states: int) -> Layers:
+        """With the layers that so many states are likely to hold, whatever is warm."""
+        self._depth, self._view = 0, None
+        try:
+            while not (layers := self.layers).exhausted:
+                if len(layers) + balls.next_size(layers) > states:
+                    break
+                self.grow(self._search.work.sharers)
+            return self.layers
+        finally:
+            self.release()
+
     def _expand(self, states: int, payers: int = 1) -> None:
         unpaid = self.layers.waiting - self._paid
         states = min(states, unpaid)

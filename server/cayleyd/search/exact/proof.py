@@ -35,6 +35,8 @@ for designing pattern tables. It must grow with the path from there."""
 def prove(search: Search) -> Steps:
     """Raises the lower bound until it meets a path."""
     problem = search.problem
+    if not problem.puzzle.listed:
+        return
     if problem.wildcards > 1 and balls.goal_work(problem) > balls.MOST_GOAL_WORDS:
         yield from breadth_first(
             search, NAME, lambda it: _far(search) and it.nbytes > _room(search)

@@ -6,12 +6,13 @@ cancels against its neighbours.
 
 from collections.abc import Iterator
 
+from cayleyd.arrays import Word
 from cayleyd.errors import Exhausted
 from cayleyd.events import Event, Progress, Solution
 from cayleyd.schedule.task import PAUSE, Search, Steps
 from cayleyd.schedule.work import Allowance
 from cayleyd.search.insertion.finishing import BEAM_PART, finisher
-from cayleyd.search.insertion.plan import Plan
+from cayleyd.search.insertion.plan import Plan, Reheating
 
 NAME = "insertion"
 LEAST_ROUND = 3
@@ -30,7 +31,7 @@ class Insertion:
         price, reinserts = self._plan.price, self._plan.reinserts
         if not length or allowance.left >= LEAST_ROUND * inserter.least_work(length, price):
             yield Progress("skeleton")
-            skeletons = self._plan.skeletons(allowance.part(self._plan.share), price)
+            skeletons = self._skeletons(allowance.part(self._plan.share))
             yield Progress("insertion")
             ranked = inserter.ranked(skeletons, price)
             part = allowance.part(BEAM_PART if reinserts else 1)
@@ -38,6 +39,14 @@ class Insertion:
                 yield Solution(inserter.spell(path), NAME)
         if reinserts or self._incumbent.path is None:
             yield from self.reinsert(allowance)
+
+    def _skeletons(self, allowance: Allowance) -> list[Word]:
+        plan, inserter = self._plan, self._inserter
+        if not (isinstance(plan, Reheating) and plan.draft and allowance.size):
+            return plan.skeletons(allowance, plan.price)
+        drafts = inserter.ranked(plan.skeletons(allowance.part(plan.draft), plan.price), plan.price)
+        path = next(inserter.paths(drafts, allowance.part(0), plan.price), drafts[0])
+        return drafts + plan.reheated(path, allowance.part(1), plan.price)
 
     def reinsert(self, allowance: Allowance) -> Iterator[Event]:
         if self._incumbent.path is None:

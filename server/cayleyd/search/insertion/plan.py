@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -103,3 +103,14 @@ class Plan(Protocol):
         With no allowance, only what cannot be left out is done. `price` is about how many
         moves each 3-cycle that is left will cost. Raises `Exhausted` if there is no skeleton.
         """
+
+
+@runtime_checkable
+class Reheating(Protocol):
+    """A plan that makes better skeletons of a whole path than it does from nothing."""
+
+    @property
+    def draft(self) -> float:
+        """The part of the skeletons' work that goes into that path, or zero if none is wanted."""
+
+    def reheated(self, path: Word, allowance: Allowance, price: float) -> list[Word]: ...

@@ -19,6 +19,8 @@ NAME = "shorten"
 FIRST_WINDOW, FIRST_WIDTH, WIDEST = 12, 16, 1 << 20
 WIDENING = 4
 DEEPEST_HOP, HOPS_PART = 20, 0.05
+LEAST_HOP_WORK = 2e-5
+"""For each move, what is always worth spending."""
 WINDOW_WORK = 3e-4
 """Of posing one window's problem."""
 
@@ -37,6 +39,19 @@ def hop(search: Search, depth: int) -> Iterator[Event]:
         raise BadInput(f"the depth must be from 0 to {deepest} here, but is {depth}")
     yield Progress(f"hops to depth {depth}")
     yield from tidy(search, path, NAME, depth)
+
+
+def briefly(search: Search) -> Iterator[Event]:
+    """Hops as deep as a small part of the task's work so far pays for."""
+    problem, a_move = (
+        search.problem,
+        HOPS_PART * search.work.spent / max(1, search.incumbent.length),
+    )
+    depths = itertools.takewhile(
+        lambda it: hops.work_a_move(problem, search.budget, it) <= max(LEAST_HOP_WORK, a_move),
+        range(1, DEEPEST_HOP + 1),
+    )
+    yield from hop(search, max(depths, default=0))
 
 
 def polish(search: Search, guide: Configs) -> Steps:

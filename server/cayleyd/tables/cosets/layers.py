@@ -77,14 +77,16 @@ class Search:
     """From some states of the space, which with symmetries must be a symmetric set."""
 
     def __init__(self, space: Space, bits: int, rows: Rows, sources: State, budget: Budget) -> None:
-        self._bits, self._rows, self._code = bits, rows, 1
+        self._space, self._bits, self._rows, self._code = space, bits, rows, 1
         self._class_sizes = space.cosets.base.class_sizes
         self._counts = budget.memory.zeros((3, len(self._class_sizes)), np.int32)
         self._sweep = Sweep(space.cosets, bits, self._counts, budget)
         self.sizes: list[int] = []
         self.exhausted = False
 
-        bounds = Bounds(space.cosets, np.zeros((1, 1), np.uint64), bits, [], sources.shape[1])
+        self._bounds = bounds = Bounds(
+            space.cosets, np.zeros((1, 1), np.uint64), bits, [], sources.shape[1]
+        )
         cells = np.arange(sources.shape[1])
         space.add_view(bounds, Symmetry(cells[:0], cells), False, 0)
         places = np.unique(bounds.places(sources.astype(np.uint8), 0))
@@ -110,6 +112,17 @@ class Search:
             if not self.exhausted:
                 yield self.sizes[-1]
 
+    def last_layer(self) -> Iterator[NDArray[np.uint8]]:
+        """Its states, a class of the base at a time, in the labels of the goal."""
+        code, mask = self._code - self.exhausted, np.uint64((1 << self._bits) - 1)
+        for block in self._rows.blocks:
+            for row in np.flatnonzero(self._counts[0, block.start : block.stop]).tolist():
+                states = self._space.fibre(block.start + row)
+                entries = self._bounds.places(states, 0) % self._space.cosets.row_entries
+                words, shifts = np.divmod(entries * self._bits, 64)
+                codes = self._rows.read(block)[row, words] >> shifts.astype(np.uint64) & mask
+                yield self._space.images(states[codes == code], block.start + row)
+
     @property
     def depths(self) -> list[int]:
         """For each code, the least distance of its states."""
@@ -133,7 +146,7 @@ class Search:
 
     def _conclude(self) -> None:
         last, fresh, _ = self._counts
-        last[:], fresh[:] = fresh, 0
-        if size := int(np.einsum("i,i", last, self._class_sizes, dtype=np.int64)):
+        if size := int(np.einsum("i,i", fresh, self._class_sizes, dtype=np.int64)):
+            last[:], fresh[:] = fresh, 0
             self.sizes.append(size)
         self.exhausted = not size

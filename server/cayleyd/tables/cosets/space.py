@@ -78,6 +78,29 @@ class Space:
         """Of a table, in words."""
         return self.cosets.base.classes, self.cosets.row_entries * bits // 64
 
+    def fibre(self, number: int) -> NDArray[np.uint8]:
+        """The states that share the representative of a class. The pattern must be the finest."""
+        goal, cells = _bytes(self._labellings.goal), self._part[self._cells]
+        labels = np.zeros(len(cells), np.uint8)
+        labels[self._fibre_labels] = goal[cells]
+        states = np.tile(goal, (self.cosets.fibre.states, 1))
+        states[:, cells] = labels[self.cosets.fibre.representatives]
+        sources = np.arange(len(goal))
+        for move in self.cosets.base.word(number):
+            sources[self._part] = sources[self._part][self._moves[move]]
+        return states.take(sources, axis=1)
+
+    def images(self, states: NDArray[np.uint8], number: int) -> NDArray[np.uint8]:
+        """Of those of that fibre, in each fibre of its class."""
+        goal, base = self._labellings.goal, self.cosets.base.representatives[number]
+        whole = self._labellings.images[self._split.group]
+        bases = np.take_along_axis(
+            _renamings(self._base_labels, self._images), base[self._images].astype(np.int64), 1
+        )
+        chosen = whole[np.unique(bases, axis=0, return_index=True)[1]]
+        pairs = zip(_bytes(_renamings(goal.astype(np.int64), chosen)), chosen, strict=True)
+        return np.concatenate([renaming[states[:, cells]] for renaming, cells in pairs])
+
     def add_view(self, bounds: Bounds, symmetry: Symmetry, inverse: bool, stirring: int) -> None:
         """One that looks up the image of a state under any symmetry of the goal."""
         cells, goal = symmetry.cells[self._part], self._labellings.goal

@@ -5,9 +5,12 @@ python benchmarks/batches.py DATA SET... [--referee REFEREE.py] [--keep FOLDER]
 """
 
 import argparse
+import csv
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 from harness import BatchRun, cold_batch, gigabytes, print_table
 
@@ -28,6 +31,10 @@ BATCHES = {
     "pancake": Batch("kaggle/pancake/test.csv", 600, family="pancake"),
     "lrx": Batch("kaggle/lrx/test.csv", 300, family="lrx"),
     "reversals": Batch("kaggle/reversals/test.csv", 300, family="reversals"),
+    "glushkov": Batch("kaggle/glushkov/test.csv", 300),
+    "rapaport_m2": Batch("kaggle/rapaport_m2/test.csv", 300),
+    "transposons": Batch("kaggle/transposons/test.csv", 300),
+    "lrx_oeis": Batch("kaggle/lrx_oeis/test.csv", 60),
 }
 
 SANTA_GROUPS = [  # the name, the first and last id, and the totals of Always Day Zero and KMCoders
@@ -74,6 +81,16 @@ def groups(done: BatchRun) -> Iterator[list[object]]:
         yield [name, sum(done.lengths.get(str(row), 0) for row in range(first, last + 1)), *peers]
 
 
+def sizes(file: Path, done: BatchRun) -> Iterator[list[object]]:
+    """For each size, the mean length, that over n squared, and the longest."""
+    lengths = defaultdict(list)
+    for place, row in enumerate(csv.DictReader(file.read_text().splitlines())):
+        id = row.get("id") or row.get("initial_state_id") or str(place)
+        lengths[int(row.get("n") or row["state_size"])].append(done.lengths[id])
+    for n, some in lengths.items():
+        yield [n, len(some), fmean(some), fmean(some) / n**2, max(some)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -90,6 +107,9 @@ def main() -> None:
         print_table(header, [summary(name, done)])
         if name == "santa":
             print_table(["Group", "Moves", "Always Day Zero", "Winner"], groups(done))
+        elif name in ("glushkov", "rapaport_m2", "transposons") and len(done.lengths) == done.rows:
+            by_size = sizes(asked.data / BATCHES[name].file, done)
+            print_table(["n", "Rows", "Mean", "Over n²", "Longest"], by_size)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from cayley import BadInput, Definition
 from cayley.formats.definitions import resolve
-from cayley.notation import cycles, families, labels
+from cayley.notation import cycles, labels
 from cayley.notation.states import read_problem, read_state, read_states, write_state
 from cayley.puzzles import labels_of, plain_labels
 from cayleyd.families.recognise import FORMS, named
@@ -200,13 +200,11 @@ def test_a_goal_in_cycles_starts_from_the_same_labels_as_the_state():
     assert read_problem("lrx_3", "30 4 5", ["(1,2)"])[1] == [["5", "4", "30"]]
 
 
-@pytest.mark.parametrize("family", FORMS)
-def test_the_client_knows_the_cells_and_colours_of_each_family(family):
-    sizes = {"topspin": ["7/4"], "rings": ["5/2/6/3", "4/0/5/0"], "globe": ["2/3", "1/4"]}
-    for name in (f"{family}_{size}" for size in sizes.get(family, [3, 4, 5, 6, 9])):
-        puzzle = named(name)
-        assert families.cells(name) == puzzle.cells
-        assert tuple(families.colours(name) or ()) == (puzzle.goal or ())
+@pytest.mark.parametrize("form", FORMS, ids=str)
+def test_cycles_are_read_for_every_family(form):
+    puzzle = named(name := form.spelled(form.example))
+    first, second, *rest = puzzle.goal or map(str, range(puzzle.cells))
+    assert read_problem(name, "(1,2)()")[0] == [second, first, *rest]
 
 
 @seeded

@@ -105,7 +105,7 @@ def test_the_readme_lists_every_page():
     [
         ("cli.md", root.commands),
         ("methods.md", registry.METHODS),
-        ("puzzles.md", list(map(str, families.FORMS.values()))),
+        ("puzzles.md", [str(it).partition("[")[0] for it in families.FORMS]),
         ("server.md", settings.NAMES),
     ],
 )
@@ -132,10 +132,10 @@ def test_the_example_method_solves_the_example_family(monkeypatch):
     names = {}
     for _, block in blocks(ROOT / "docs" / "architecture.md", "python"):
         exec(block, names)
-    monkeypatch.setitem(families.FORMS, "star", *names["STARS"].forms)
-    monkeypatch.setitem(families.BY_FORM, "star", names["STARS"])
+    monkeypatch.setattr(families, "FORMS", names["HOOKS"].forms)
+    monkeypatch.setitem(families.OWNERS, "hooks", names["HOOKS"])
     monkeypatch.setitem(registry.METHODS, "walk", names["METHOD"])
-    result = solve(scrambled(families.named("star_4"), seed=1, length=1), "walk", length=5)
+    result = solve(scrambled(families.named("hooks_4"), seed=1, length=1), "walk", length=5)
     assert (result.outcome, result.method) == ("optimal", "walk")
 
 

@@ -8,11 +8,12 @@ import pytest
 
 from cayleyd.compute import Cpu
 from cayleyd.engine.growth import growth
+from cayleyd.engine.layers import Shell, listed_layers
 from cayleyd.errors import OutOfMemory
 from cayleyd.families.recognise import named
 from cayleyd.tables.cosets import layers
 from disguises import beside, built_in, of_rows
-from helpers import budget, small_problem
+from helpers import budget, plain_distances, small_problem
 from puzzle_makers import sparse, torus
 
 MODULE = "cayleyd.engine.growth"
@@ -99,3 +100,47 @@ def test_a_table_past_the_memory_budget_goes_on_disk(tmp_path):
     puzzle, goal = named("topspin_11/4"), np.arange(11, dtype=np.uint16)
     *_, counted = growth(puzzle, goal, Cpu(), tmp_path, budget(2, 3 << 20))
     assert counted.complete and sum(counted.layers) == 19_958_400
+
+
+def layers_of(puzzle, goals, wanted, folder, toward=False):
+    found = listed_layers(puzzle, goals, wanted, toward, folder, budget())
+    shells = [it for it in found if isinstance(it, Shell)]
+    pairs = [(tuple(state), it.distance) for it in shells for state in it.states.tolist()]
+    assert len(dict(pairs)) == len(pairs)
+    return dict(pairs)
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.parametrize("case", CASES)
+def test_a_table_lists_the_states_that_a_hash_store_does(case, on_disk, monkeypatch, tmp_path):
+    puzzle, goal = CASES[case]
+    goals = np.array([np.arange(puzzle.cells) if goal is None else goal], np.uint16)
+    monkeypatch.setattr(f"{MODULE}.LEAST_STORED", 10**18)
+    depth = len(list(growth(puzzle, goals, Cpu(), tmp_path, budget()))[-1].layers) - 1
+    stored = [layers_of(puzzle, goals, it, tmp_path) for it in (4, depth, depth + 1)]
+    assert stored[0] and stored[1] and not stored[2]
+
+    def no_room(*_):
+        raise OutOfMemory
+
+    listing, calls = layers.Search.last_layer, []
+    monkeypatch.setattr(layers.Search, "last_layer", lambda it: calls.append(1) or listing(it))
+    monkeypatch.setattr(f"{MODULE}.LEAST_STORED", 1)
+    monkeypatch.setattr(f"{MODULE}.ENTRIES_A_STORED_STATE", 10**18)
+    if on_disk:
+        monkeypatch.setattr(f"{MODULE}.InMemory", no_room)
+    assert [layers_of(puzzle, goals, it, tmp_path) for it in (4, "antipodes")] == stored[:2]
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_layers_are_those_of_plain_search(seed, monkeypatch, tmp_path):
+    monkeypatch.setattr(f"{MODULE}.LEAST_STORED", 1 + seed % 5)
+    problem = small_problem(seed)
+    puzzle, goals = problem.puzzle, np.stack([problem.goal, problem.start][: 1 + seed % 2])
+    for toward, graph in (False, puzzle), (True, of_rows(puzzle.backward)):
+        plain = [plain_distances(graph, goal) for goal in goals]
+        least = {it: min(one.get(it, 10**9) for one in plain) for some in plain for it in some}
+        assert layers_of(puzzle, goals, "all", tmp_path, toward) == least
+        last = {it: far for it, far in least.items() if far == max(least.values())}
+        assert layers_of(puzzle, goals, "antipodes", tmp_path, toward) == last

@@ -7,9 +7,9 @@ import pytest
 from cayleyd.families.recognise import named
 from cayleyd.families.ring import debts
 from cayleyd.families.ring import guide as window
+from cayleyd.families.ring.lifts import least_swaps
 from cayleyd.native.beam import Beam
 from cayleyd.native.window import REACH, Window
-from cayleyd.families.ring.lifts import least_swaps
 from cayleyd.puzzles.definition import define
 from cayleyd.puzzles.reachability import obstacle
 from guiding import disguised, finished, path_of, sample

@@ -1,4 +1,4 @@
-"""The beam's guide for transposons, and its first path."""
+"""The beam's guide for transposons, which also gives a first path and a bound."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -7,15 +7,17 @@ import numpy as np
 
 from cayleyd.arrays import Indices, Word
 from cayleyd.compute import Beam
+from cayleyd.events import Bound
 from cayleyd.families.matching import match
 from cayleyd.families.transposon.moves import transposons
 from cayleyd.native import beam
 from cayleyd.native.budget import Budget
 from cayleyd.native.transpositions import Transpositions
 from cayleyd.puzzles.problem import Problem
-from cayleyd.schedule.task import Search
+from cayleyd.schedule.task import Search, Steps
 from cayleyd.search.beam.config import BeamConfig
 from cayleyd.search.beam.runs import ENDLESS
+from cayleyd.search.exact import proof
 from cayleyd.tables.cache import Tables
 
 PATIENCE = 6
@@ -35,6 +37,12 @@ def by_rule(problem: Problem, _: Tables, budget: Budget) -> Word | None:
     run = beam.Beam(config.guide, config.start, RULE_WIDTH, 0, budget)
     run.advance(ENDLESS, ENDLESS, problem.puzzle.cells, budget)
     return config.spell(run)
+
+
+def prove(search: Search) -> Steps:
+    """The odd cycles' bound, which nearly every state meets."""
+    yield Bound(_config(search.problem, search.random, inverted=False).bound)
+    yield from proof.prove(search)
 
 
 def _config(problem: Problem, random: np.random.Generator, inverted: bool) -> BeamConfig:

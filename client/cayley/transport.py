@@ -69,9 +69,8 @@ class _Exchange:
         self.responses = stream(call.route)(sent, timeout=timeout, metadata=meta)
 
     def read(self, data: bytes) -> Iterator[Any]:
-        if self._answers:
-            self._answers.hear(data)
-        yield from self._call.read(data)
+        if not (self._answers and self._answers.hear(data)):
+            yield from self._call.read(data)
         forking.check_stream(self._pid)
 
     def __enter__(self) -> Self:

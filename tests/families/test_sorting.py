@@ -58,7 +58,7 @@ def test_the_rule_for_lx_keeps_within_the_diameter(n):
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("labels", [None, 1, 2, 5])
 def test_a_rule_reaches_any_goal(family, labels):
-    for n in [*range(5, 12), 24]:
+    for n in [*range(2 + (family == "lx"), 12), 24]:
         problem = uniform(f"{family}_{n}", n, labels)
         assert problem.solved_by(by_rule(problem))
 

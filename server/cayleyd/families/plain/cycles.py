@@ -99,7 +99,7 @@ def _named_by_entries(moves: Moves, opening: str, joiner: str, closing: str) -> 
 
 def larx(n: int) -> Moves:
     """The swap of the first two cells, and the cycle of all but the first."""
-    require(n >= 3, "larx_n needs n >= 3")
+    require(n >= 2, "larx_n needs n >= 2")
     moves = Moves(2, n)
     moves.add_cycles("", (0, 1))
     moves.add_cycles("", range(1, n))

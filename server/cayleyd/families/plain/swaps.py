@@ -1,6 +1,6 @@
 """Families whose moves are swaps, or swaps side by side."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -36,9 +36,9 @@ def coxeter_d(n: int) -> Moves:
 
 def cyclic_coxeter(n: int) -> Moves:
     """Swaps of neighbours round a ring."""
-    require(n >= 3, "cyclic_coxeter_n needs n >= 3")
-    moves = Moves(n, n)
-    for swap in *zip(range(n - 1), range(1, n), strict=True), (0, n - 1):
+    require(n >= 2, "cyclic_coxeter_n needs n >= 2")
+    moves = Moves(len(swaps := dict.fromkeys([*pairwise(range(n)), (0, n - 1)])), n)
+    for swap in swaps:
         moves.add_cycles(_written(swap), swap)
     return moves
 

@@ -32,7 +32,6 @@ from cayleyd.tables.cache import Tables
 SWAP, MIRROR, STEP = range(3)
 LEAST_CELLS = 14
 """On shorter belts, pattern tables find shorter paths."""
-WEIGHTS = replace(guide.SWAPS)
 
 
 def guesses(generators: Generators) -> Iterator[Guess]:
@@ -95,7 +94,7 @@ def belt_configs(search: Search) -> Iterator[BeamConfig]:
         start, goals = ways[turn % 2]
         choices = (choose_debts(start, goal, 2, search.random) for goal in goals)
         mirrored, debts = _likelier(list(filter(None, choices)), search.random)
-        window = guide.window(2, debts, WEIGHTS, belt=True)
+        window = guide.window(2, debts, guide.SWAPS, belt=True)
         spell = partial(_spell, debts, mirrored, turn % 2 == 1)
         yield BeamConfig(window, window.row(debts.owed), spell, ENDLESS, work, bound)
 
@@ -110,6 +109,6 @@ def _spell(debts: Debts, mirrored: bool, inverted: bool, beam: Beam) -> Word | N
     if beam.remaining < 0:
         return None
     travels, swaps = np.divmod(beam.actions() // 2, 2)
-    edges = np.cumsum(travels - WEIGHTS.span)[swaps > 0]
+    edges = np.cumsum(travels - guide.SWAPS.span)[swaps > 0]
     word = _spelled(ended(edges, debts.home, len(debts.owed)), mirrored)
     return word[::-1].copy() if inverted else word

@@ -33,7 +33,7 @@ def lx(n: int) -> Moves:
 
 def rapaport_m2(n: int) -> Moves:
     """The swap (0,1), and all the swaps of neighbours from an even cell, or from an odd one."""
-    require(n >= 3, "rapaport_m2_n needs n >= 3")
+    require(n >= 2, "rapaport_m2_n needs n >= 2")
     moves = Moves(3, n)
     moves.add_cycles("(0,1)", (0, 1))
     for first, name in enumerate(["EvenDisjTrans", "OddDisjTrans"]):

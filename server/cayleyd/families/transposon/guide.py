@@ -23,7 +23,10 @@ from cayleyd.tables.cache import Tables
 PATIENCE = 6
 """Moves without a gain after which a run is given up. Two of any three can gain."""
 STATE_WORK, TOKEN_WORK = 1.5e-6, 30e-9
-RULE_WIDTH = 2
+RULE_WIDTH, RULE_TOKENS = 2, 800
+"""The first path's beam is as wide as the one, or as holds the other."""
+PROVABLE_WORDS = 1e17
+"""Past so many words as long as the bound, the general proof would only fill the memory."""
 
 
 def configs(search: Search) -> Iterator[BeamConfig]:
@@ -34,15 +37,17 @@ def configs(search: Search) -> Iterator[BeamConfig]:
 
 def by_rule(problem: Problem, _: Tables, budget: Budget) -> Word | None:
     config = _config(problem, np.random.default_rng(0), inverted=False)
-    run = beam.Beam(config.guide, config.start, RULE_WIDTH, 0, budget)
+    width = max(RULE_WIDTH, RULE_TOKENS // problem.puzzle.cells)
+    run = beam.Beam(config.guide, config.start, width, 0, budget)
     run.advance(ENDLESS, ENDLESS, problem.puzzle.cells, budget)
     return config.spell(run)
 
 
 def prove(search: Search) -> Steps:
     """The odd cycles' bound, which nearly every state meets."""
-    yield Bound(_config(search.problem, search.random, inverted=False).bound)
-    yield from proof.prove(search)
+    yield Bound(bound := _config(search.problem, search.random, inverted=False).bound)
+    if search.problem.puzzle.moves**bound <= PROVABLE_WORDS:
+        yield from proof.prove(search)
 
 
 def _config(problem: Problem, random: np.random.Generator, inverted: bool) -> BeamConfig:

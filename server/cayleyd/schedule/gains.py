@@ -7,6 +7,7 @@ sum does, and the factor is measured. One problem's luck says little, so like pr
 
 import math
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from cayleyd.schedule.task import Role, Task
@@ -31,6 +32,8 @@ class Gains:
     open: int = 0
     on_cards: bool = False
     """Whether cards have been given these problems."""
+    forecasts: dict[Hashable, dict[int, float]] = field(default_factory=dict)
+    """As `Work.typical` keeps them."""
     _roots: float = 0.0
     _saved: int = 0
     _finders: Counter[str] = field(default_factory=Counter)

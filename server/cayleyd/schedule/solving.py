@@ -171,6 +171,7 @@ class Solving:
         work.open(grant.size, grant.reach, None if context.repeatable else grant.cores)
         work.outlook, work.last = spent + grant.outlook, grant.last
         work.sharers, work.crowd = self.gains.open, self.crowd
+        work.forecasts = self.gains.forecasts
         try:
             for event in self._events(run, context):
                 if isinstance(event, Pause):

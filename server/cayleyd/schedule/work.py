@@ -5,11 +5,14 @@ it is a span of time, which a task sees as the units that it is likely to get th
 """
 
 import math
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Hashable
 from time import monotonic
 
 TRUST = 0.1
 """Of a slice, after how much its own pace counts for as much as that of the last one."""
+QUORUM = 9
+"""How many forecasts stand for those of all the sharers."""
 
 
 class Allowance:
@@ -55,6 +58,8 @@ class Work:
         """About what the task will have spent in the end."""
         self.sharers = 1
         """The open problems with this one's puzzle and goal, which pay for tables together."""
+        self.forecasts: dict[Hashable, dict[int, float]] = {}
+        """The latest of the sharers, by subject. A repeatable search must not look at them."""
         self.crowd: Callable[[], int] = lambda: 1
         """Counts all the open problems, which share the memory."""
         self.last = False
@@ -68,6 +73,16 @@ class Work:
 
     def spend(self, units: float) -> None:
         self.spent += units
+
+    def typical(self, subject: Hashable, forecast: float) -> float:
+        """The median of the sharers' forecasts, or 0 until enough have made one.
+
+        One problem's is often a hundred times off, and the highest would choose for them all.
+        """
+        needed = min(QUORUM, 1 + self.sharers // 4)
+        latest = [*{**self.forecasts.get(subject, {}), id(self): forecast}.items()][-needed:]
+        self.forecasts[subject] = known = dict(latest)
+        return statistics.median_low(known.values()) if len(known) == needed else 0.0
 
     @property
     def rate(self) -> float:

@@ -67,6 +67,9 @@ class Tables:
                 self._touch(key)
             return self._held.get(key)
 
+    def is_building(self, key: Key[Any]) -> bool:
+        return key in self._building
+
     def put(self, key: Key[TableT], table: TableT) -> None:
         with self._lock:
             self._held[key] = table

@@ -57,6 +57,8 @@ class CosetChoice:
         if warm and warm.design.depth > self.depth:
             self.held = warm
         built = catalogue.work(self.held.design) if self.held else 0
+        if self.held and not search.repeatable and search.work.sharers > 1:
+            forecast = search.work.typical(self.held.design, forecast) / pacing.DOUBT
         new = catalogue.within(min(allowed, pacing.table_work(forecast, built)), self._room)
         if new and catalogue.work(new) < pacing.LEAST_TABLE_STEP * built:
             new = None
@@ -64,6 +66,8 @@ class CosetChoice:
         stored = catalogue.within(allowed, self._room, disk, only_stored=True)
         design = max(filter(None, [new, stored]), key=lambda it: it.depth, default=None)
         if design and design.depth > self.depth:
+            begun = None if search.repeatable else catalogue.under_way(tables)
+            design = begun if begun and begun.depth > self.depth else design
             yield Progress("coset table")
             work = catalogue.work(design, disk)
             try:

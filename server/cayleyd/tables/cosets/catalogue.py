@@ -75,6 +75,10 @@ class Catalogue:
         held = (tables.peek(self._key(design)) for design in reversed(self.designs))
         return next(filter(None, held), None)
 
+    def under_way(self, tables: Tables) -> Design | None:
+        """One that is being built. To help with it is better than to build another beside it."""
+        return next((it for it in self.designs if tables.is_building(self._key(it))), None)
+
     def get(self, design: Design, tables: Tables, budget: Budget) -> CosetTable:
         """Smaller ones are then dropped."""
         build = partial(table.build, self.labellings, design, self.sources, tables.disk)

@@ -2,6 +2,7 @@
 # name its interpreter: make test PYTHON=/opt/cayley/bin/python
 ifndef PYTHON
 PYTHON := .venv/bin/python
+BUILT := .venv/built
 INSTALLED := .venv/installed
 endif
 BIN = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('scripts'))")
@@ -15,16 +16,22 @@ protoc = $(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy 
 	$(PYTHON) -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy_grpc \
 	--grpc_python_out=$(1) --mypy_grpc_out=quiet:$(1) proto/cayley/v1/service.proto
 
-.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test sanitize pack
+.PHONY: check install demo stubs check-stubs check-protos shaders check-shaders lint format test sanitize wheel pack
 
 check: check-stubs check-protos check-shaders lint test
 
-install demo stubs check-stubs check-protos lint format test sanitize: $(INSTALLED)
+demo: $(BUILT)
+install stubs check-stubs check-protos lint format test sanitize: $(INSTALLED)
 
 # The install is editable, so only what CMake builds or copies can go stale.
-.venv/installed: pyproject.toml CMakeLists.txt $(wildcard cext/*/* shaders/*.spv)
+.venv/built: pyproject.toml CMakeLists.txt $(wildcard cext/*/* shaders/*.spv)
 	python3 -m venv .venv
-	$(PYTHON) -m pip install -e '.[dev]'
+	$(PYTHON) -m pip install --no-compile -e .
+	touch $@
+
+# pip takes the project as it is installed, and adds only the tools.
+.venv/installed: .venv/built
+	$(PYTHON) -m pip install 'cayleyd[dev]'
 	touch $@
 
 demo:
@@ -84,6 +91,9 @@ sanitize:
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
 	$(PYTHON) -S -m pytest --capture=sys $(SANITIZED_TESTS)
+
+wheel:
+	scripts/wheel . dist
 
 # For a machine with no network, whose Python is of that version. docs/gpu.md has the steps.
 PACK_PYTHON := 3.12

@@ -8,7 +8,7 @@ import csv
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -23,7 +23,7 @@ from cayleyd.puzzles.labels import pose
 from harness import cold_client, print_table
 
 SIZES = range(2, 9)
-FURTHER_SIZES = {
+FURTHER_SIZES: dict[str, Sequence[tuple[int, ...]]] = {
     "lrx": [(), (2,), (3,)],
     "top_spin": [(), (2,), (3,), (5,)],
     "cubic_pancake": [(it,) for it in range(1, 8)],
@@ -62,7 +62,7 @@ def peer(module: str = "") -> Any:
 
 def their_graph(family: str, n: int, others: tuple[int, ...]) -> Any:
     """None where it has none, or none whose moves have names of their own."""
-    np.random.seed(0)  # noqa: NPY002
+    np.random.seed(0)
     sizes = [{others: None}] if family == "conjugacy_classes" else others
     try:
         graph = getattr(peer().PermutationGroups, family)(n, *sizes)
@@ -210,7 +210,9 @@ def beam(client: Client) -> None:
 
 
 def main() -> None:
-    trials = {"generators": generators, "layers": layers, "walks": walks, "beam": beam}
+    trials: dict[str, Callable[..., None]] = {
+        it.__name__: it for it in (generators, layers, walks, beam)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("site", help="the folder of packages that holds CayleyPy")
     parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))

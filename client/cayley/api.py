@@ -45,6 +45,7 @@ from cayley.reports import (
     Option,
     Status,
     Table,
+    Usage,
 )
 from cayley.version import __version__
 
@@ -90,6 +91,7 @@ __all__ = [
     "State",
     "Status",
     "Table",
+    "Usage",
     "Word",
     "__version__",
 ]

@@ -18,7 +18,7 @@ from cayley.errors import BadInput, ServerError
 from cayley.events import Alternative, Event, Growth, Job, Listing, Result, RowResult, Solution
 from cayley.formats.definitions import resolve
 from cayley.formats.pieces import PiecePuzzle
-from cayley.notation import names, reading, rotations
+from cayley.notation import masks, names, reading, rotations
 from cayley.notation.families import directory
 from cayley.notation.metrics import Metered, all_moves
 from cayley.notebook import State
@@ -78,6 +78,7 @@ def solve(
     goals: Iterable[Labels] = (),
     any_orientation: bool = False,
     wildcards: int = 0,
+    mask: str | None = None,
     method: str = "auto",
     time: float | None = None,
     work: float | None = None,
@@ -95,7 +96,7 @@ def solve(
     """
     deadline = Deadline(time)
     request = requests_pb2.SolveRequest(
-        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards),
+        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards, mask),
         settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         ticket=jobs_pb2.Ticket(note=note),
     )
@@ -115,6 +116,7 @@ def all_paths(
     goals: Iterable[Labels] = (),
     any_orientation: bool = False,
     wildcards: int = 0,
+    mask: str | None = None,
     method: str = "auto",
     time: float | None = None,
     work: float | None = None,
@@ -129,7 +131,7 @@ def all_paths(
     """
     deadline = Deadline(time)
     request = requests_pb2.ListPathsRequest(
-        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards),
+        problem=_problem(resolve(puzzle), state, [goal, *goals], any_orientation, wildcards, mask),
         settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         slack=encoding.whole("slack", slack),
         limit=None if limit is None else encoding.whole("limit", limit, 64),
@@ -146,6 +148,7 @@ def shorten(
     goals: Iterable[Labels] = (),
     any_orientation: bool = False,
     wildcards: int = 0,
+    mask: str | None = None,
     method: str = "auto",
     time: float | None = None,
     work: float | None = None,
@@ -157,7 +160,7 @@ def shorten(
     """Shortens a valid path within `time` seconds, 10 by default."""
     deadline, puzzle = Deadline(time), resolve(puzzle)
     request = requests_pb2.ShortenRequest(
-        problem=_problem(puzzle, state, [goal, *goals], any_orientation, wildcards),
+        problem=_problem(puzzle, state, [goal, *goals], any_orientation, wildcards, mask),
         path=encoding.path(reading.read_moves(puzzle, moves)),
         settings=encoding.settings(method, deadline.for_search(work), work, seed, device, options),
         ticket=jobs_pb2.Ticket(note=note),
@@ -171,6 +174,7 @@ def _problem(
     goals: Iterable[Labels | None],
     any_orientation: bool,
     wildcards: int,
+    mask: str | None,
 ) -> puzzle_pb2.Problem:
     if reading.is_scramble(puzzle, state):
         raise BadInput(SCRAMBLE_AS_STATE)
@@ -183,6 +187,7 @@ def _problem(
     if isinstance(puzzle, PiecePuzzle) and not problem.HasField("goal"):
         problem.puzzle.definition.goal.labels[:] = rotations.following(puzzle, problem.start.labels)
     problem.any_orientation = any_orientation
+    problem.ignored.extend(() if mask is None else masks.ignored(puzzle, mask))
     return problem
 
 

@@ -177,7 +177,9 @@ def definition(replies: Iterable[requests_pb2.DescribeResponse]) -> Definition:
 
 def outline(replies: Iterable[requests_pb2.DescribeResponse]) -> reports.Outline:
     (only,) = replies
-    return reports.Outline(only.definition.name, only.cells, only.definition.goal.labels[:] or None)
+    name, goal = only.definition.name, only.definition.goal.labels[:] or None
+    net = [list(map(complex, it.coordinates[::2], it.coordinates[1::2])) for it in only.net]
+    return reports.Outline(name, only.cells, goal, net, dict(only.colours))
 
 
 def inverses(replies: Iterable[requests_pb2.DescribeResponse]) -> dict[str, str]:
@@ -231,6 +233,8 @@ def status(data: bytes) -> Iterator[reports.Status]:
         reply.devices[:],
         reply.workers if reply.HasField("workers") else None,
         [reports.Table(resident.description, resident.size) for resident in reply.residents],
+        [reports.Usage(it.user, it.running, it.queued, it.cores, it.memory) for it in reply.users],
+        reply.cpu_seconds,
     )
 
 

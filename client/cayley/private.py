@@ -24,13 +24,13 @@ IDLE_SECONDS = 900
 """How long its tables outlast its last call, unless `CAYLEY_IDLE` says otherwise."""
 
 
-def daemon_command(*arguments: str) -> list[str]:
+def daemon_command(*arguments: str, module: str = "cayleyd") -> list[str]:
     if build() is None:
         raise ServerError(
             "only the client is installed: name a daemon with --server or CAYLEY_SERVER, "
             "or uninstall cayley-client and run `pip install .` in a clone"
         )
-    return [sys.executable, "-P", "-m", "cayleyd", *arguments]
+    return [sys.executable, "-P", "-m", module, *arguments]
 
 
 class PrivateDaemon:
@@ -82,6 +82,12 @@ class PrivateDaemon:
             running = self.identity() is not None and self._ask_to_stop(if_idle=False)
             self._wait(self._gone, "did not stop")
         return running
+
+    def retire(self) -> None:
+        """Stops it if it has no work."""
+        with self._turn():
+            if self.identity() is None or self._ask_to_stop(if_idle=True):
+                self._wait(self._gone, "did not stop")
 
     def _stale(self) -> bool:
         """A daemon that the user started by hand records no build, and is never replaced."""

@@ -38,6 +38,10 @@ class Outline(NamedTuple):
     name: str
     cells: int
     goal: list[str] | None
+    net: list[list[complex]]
+    """The corners of each cell in a picture. Empty unless it is built from its geometry."""
+    colours: dict[str, str]
+    """Of the goal's labels, likewise."""
 
 
 class DistanceKind(IntEnum):
@@ -81,6 +85,16 @@ class Table(NamedTuple):
     """In bytes."""
 
 
+class Usage(NamedTuple):
+    user: str
+    """Empty for all whom the caller may not see."""
+    running: int
+    queued: int
+    cores: float
+    """The most that the user may keep busy now."""
+    memory: int
+
+
 class Status(NamedTuple):
     version: str
     pid: int
@@ -95,6 +109,10 @@ class Status(NamedTuple):
     """Of its cluster, if it has one."""
     residents: list[Table]
     """What stays on its Vulkan devices."""
+    users: list[Usage]
+    """Those who have work."""
+    cpu_seconds: float
+    """What it has taken so far, on all cores."""
 
 
 class Check(NamedTuple):

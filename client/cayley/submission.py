@@ -243,7 +243,7 @@ class Saver:
 
     def __init__(self, submission: Submission, meanwhile: bool = True) -> None:
         """It saves at its end, and also `meanwhile`."""
-        self._submission, self._meanwhile = submission, meanwhile
+        self.submission, self._meanwhile = submission, meanwhile
         self._closed = threading.Event()
         self._failure: CayleyError | None = None
         self._thread = threading.Thread(target=self._keep_saving, name="saver", daemon=True)
@@ -251,7 +251,7 @@ class Saver:
     def offer(self, entry: Entry) -> None:
         if self._failure:
             raise self._failure
-        self._submission.offer(entry)
+        self.submission.offer(entry)
 
     def __enter__(self) -> Self:
         """Saves at once, so that a file that cannot be written costs no search."""
@@ -263,18 +263,18 @@ class Saver:
     def __exit__(self, *_: object) -> None:
         self._closed.set()
         self._thread.join()
-        self._submission.save_last()
+        self.submission.save_last()
 
     def _save(self) -> None:
         began = time.thread_time()
         with suppress(ServerError):  # the next save may find the daemon again
-            self._submission.save()
+            self.submission.save()
         self._pause = max(SHORTEST_PAUSE, (time.thread_time() - began) / SAVING_SHARE)
 
     def _keep_saving(self) -> None:
         try:
             while self._meanwhile and not self._closed.wait(self._pause):
-                if self._submission.changed:
+                if self.submission.changed:
                     self._save()
         except CayleyError as failure:
             self._failure = failure

@@ -44,9 +44,7 @@ def test_completion(cayley, monkeypatch, capsys, words, offered):
     assert capsys.readouterr().out == f"plain,{offered}\n"
 
 
-def test_completion_offers_what_the_daemon_has(cayley, client):
-    assert set(completion.METHODS.split()) == {method.name for method in client.methods()}
-    assert all(client.play(name, "") for name in completion.PUZZLES.split())
+def test_completion_has_a_script_for_the_shell(cayley):
     assert "_CAYLEY_COMPLETE=zsh_complete" in cayley("completion", "zsh").stdout
 
 

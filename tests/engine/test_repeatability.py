@@ -69,7 +69,7 @@ def test_every_family_repeats(repeats, name):
     repeats(solving(posed(name)))
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("auto", "shorten")])
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"auto", "shorten", "bound"}))
 def test_every_method_repeats(repeats, method):
     repeats(solving(posed(FOR_METHOD.get(method, "topspin_9/4")), method))
 

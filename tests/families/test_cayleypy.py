@@ -81,7 +81,8 @@ def test_each_example_is_a_puzzle_that_is_solved(form):
     assert (np.sort(puzzle.generators) == np.arange(puzzle.cells)).all()
     assert named(member_name(puzzle)).cells <= puzzle.cells
     others = "".join(f"/{it}" for it in form.example[1:])
-    assert named(f"{form.name}_n{others}", puzzle.cells) is named(name.upper().replace("_", " "))
+    open_name = f"{form.name}_n{others}" if form.sizes else name
+    assert named(open_name, puzzle.cells) is named(name.upper().replace("_", " "))
     problem = scrambled(puzzle, 1, 3, puzzle.goal)
     assert problem.solved_by(solve(problem, work=0.02).path)
 
@@ -99,7 +100,7 @@ def test_any_small_sizes_give_a_puzzle_or_a_refusal(form):
         assert (np.sort(puzzle.generators) == np.arange(puzzle.cells)).all()
 
 
-@pytest.mark.parametrize("form", FORMS, ids=str)
+@pytest.mark.parametrize("form", [it for it in FORMS if it.sizes], ids=str)
 def test_a_huge_size_is_refused(form):
     with pytest.raises(PastLimit):
         named(form.spelled([10**25, *form.example[1:]]))

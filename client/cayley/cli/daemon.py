@@ -56,8 +56,8 @@ def status(json: bool, server: str | None) -> None:
     with p.connect(server) as client:
         now = client.status()
     if json:
-        held = {"tables": now.tables, "residents": now.residents}
-        listed = {name: [table._asdict() for table in tables] for name, tables in held.items()}
+        lists = "tables", "residents", "users"
+        listed = {name: [it._asdict() for it in getattr(now, name)] for name in lists}
         say_json({"event": "result", "address": client.address, **now._asdict(), **listed})
         return
     say_columns(

@@ -36,7 +36,7 @@ def jobs(ended: int, json: bool, server: str | None) -> None:
     if json:
         say_json({"event": "result", "jobs": list(map(_fields, listed))})
     elif listed:
-        say_table([HEADER, *map(_line, listed)])
+        say_table([HEADER, *map(line, listed)])
     else:
         say("no jobs")
 
@@ -46,7 +46,7 @@ def _fields(job: JobInfo) -> dict[str, object]:
     return {**fields, "seconds": job.seconds if math.isfinite(job.seconds) else None}
 
 
-def _line(job: JobInfo) -> Iterable[str]:
+def line(job: JobInfo) -> Iterable[str]:
     created = clock.strftime("%Y-%m-%d %H:%M", clock.localtime(job.created))
     seconds = f"{job.spent:.0f} of {job.seconds:.0f}"
     if math.isinf(job.seconds):

@@ -4,7 +4,7 @@ import json
 import math
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from enum import IntEnum
 from typing import TYPE_CHECKING, Self
@@ -75,11 +75,11 @@ def say_columns(rows: Iterable[tuple[str, str]], indent: str = "") -> None:
         say(f"{indent}{name:{width}}  {text}".rstrip())
 
 
-def say_table(rows: Iterable[Iterable[str]]) -> None:
+def say_table(rows: Iterable[Iterable[str]], tell: Callable[[str], None] = say) -> None:
     listed = [list(map(plain, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*listed, strict=True)]
     for row in listed:
-        say("  ".join(map(str.ljust, row, widths)).rstrip())
+        tell("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def say_job(id: str, json: bool) -> ExitStatus:

@@ -16,6 +16,7 @@ from cayley.directory import Remote
 from cayley.errors import BadInput
 from cayley.formats.text import read_text
 from cayley.notation.families import asking
+from cayley.notation.masks import STAGES
 from cayley.notation.reading import NOTATIONS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -155,7 +156,7 @@ puzzle = argument("puzzle", shell_complete=completion.puzzles)
 notation = option(
     "--notation",
     type=click.Choice(NOTATIONS, case_sensitive=False),
-    help="Of the path. By default cube where the input is in it, and else native.",
+    help="Of the path. By default that of the input, or of a cubers' name, and else native.",
 )
 goal = option("--goal", type=text, metavar="STATE", help="The solved labels, or @file.")
 goals = option(
@@ -199,6 +200,14 @@ problem = _together(
     goals,
     option("--any-orientation", is_flag=True, help="A cube may end up held any way."),
     option("--wildcards", default=0, metavar="N", help="How many cells may be left wrong."),
+    option(
+        "--mask",
+        "--stage",
+        type=text,
+        metavar="cross|f2l|oll|MASK",
+        shell_complete=completion.among(*STAGES),
+        help="Solve only a stage of a cube, or ignore the cells that have an x in MASK.",
+    ),
 )
 settings = _together(
     option(

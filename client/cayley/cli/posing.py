@@ -9,7 +9,7 @@ from cayley.client import Client
 from cayley.deadline import SEARCH_SECONDS, Deadline
 from cayley.errors import BadInput, Exhausted
 from cayley.formats.definitions import resolve
-from cayley.notation import reading
+from cayley.notation import names, reading
 from cayley.notation.metrics import metric_of
 from cayley.puzzles import Definition
 from cayley.reports import JobInfo
@@ -78,12 +78,21 @@ def pose(
     cubing = reading.is_facelets(puzzle, request["state"] or "") or any(
         reading.is_cube_notation(puzzle, moves or "") for moves in (scramble, request.get("moves"))
     )
+    if not cubing and notation is None and is_twisty(puzzle):
+        notation = "cube" if reading.layers_of(puzzle) else "spaced"
     if scramble is not None:
         goal = next(iter(request["goals"]), None)
         request["state"] = _scrambled(client, puzzle, scramble, goal, deadline)
     if not detach:
         request["time"] = deadline.for_search(request["work"])
     return Style(puzzle, notation or ("cube" if cubing else "native"))
+
+
+def is_twisty(puzzle: str | Definition) -> bool:
+    """Whether it goes by a cubers' name, which has no size or is a cube's."""
+    if isinstance(puzzle, Definition):
+        return False
+    return names.is_cubers(puzzle) or names.choice(puzzle).puzzle.strip().isalpha()
 
 
 def _scrambled(

@@ -1,13 +1,9 @@
 """The commands that ask about a puzzle."""
 
-import math
 import sys
-from collections.abc import Generator, Iterator
-from contextlib import closing
 from itertools import groupby
 from pathlib import Path
-from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from click import IntRange, argument, option
 
@@ -22,59 +18,15 @@ from cayley.cli.output import (
     warn,
 )
 from cayley.deadline import SEARCH_SECONDS
-from cayley.errors import BadInput, Exhausted
+from cayley.errors import BadInput
 from cayley.formats.definitions import resolve
 from cayley.formats.text import read_text
-from cayley.notation.cube import to_facelets
 from cayley.notation.metrics import metric_of
 from cayley.notation.names import METRICS
-from cayley.notation.reading import layers_of
-from cayley.notation.states import read_states, write_state
+from cayley.notation.states import read_states
 from cayley.puzzles import Definition
 
-Item = TypeVar("Item")
-
 MOVES_SHOWN = 40
-
-
-@p.command(
-    p.puzzle,
-    option(
-        "--length", type=int, metavar="N", help="Moves in a walk. By default, uniformly random."
-    ),
-    option("--count", default=1, metavar="N", help="How many states."),
-    option("--seed", type=int, metavar="N", help="By default, a fresh one."),
-    option("--facelets", is_flag=True, help="Print a cube as one URFDLB string."),
-    p.goal,
-    p.time("600"),
-    p.server,
-)
-def scramble(facelets: bool, server: str | None, **request: Any) -> None:
-    """Print random states that can be solved, one a line.
-
-    Example: cayley scramble topspin_20/4 --count 5 --seed 1
-    """
-    request["puzzle"] = resolve(request["puzzle"])
-    if facelets and not layers_of(request["puzzle"]):
-        raise BadInput("--facelets needs a cube with the moves of cube_n")
-    request["time"] = p.deadline(request["time"]).left()
-    with p.connect(server) as client:
-        for state in _in_time(client.scramble_stream(**request), request["time"]):
-            say(to_facelets(state) if facelets else write_state(state))
-
-
-def _in_time(items: Generator[Item], seconds: float | None) -> Iterator[Item]:
-    """The daemon may make them faster than they can be printed.
-
-    The time counts from the first, so that a daemon's start is not charged.
-    """
-    with closing(items):
-        end = None
-        for item in items:
-            end = end or monotonic() + (seconds or math.inf)
-            if monotonic() > end:
-                raise Exhausted("the time budget ran out", "REASON_OUT_OF_TIME")
-            yield item
 
 
 @p.command(
@@ -155,7 +107,7 @@ def families(json: bool, server: str | None) -> None:
     if json:
         say_json({"event": "result", "families": [it._asdict() for it in listed]})
     else:
-        say_columns((f"{it.name}_{it.sizes}", it.summary) for it in listed)
+        say_columns((f"{it.name}_{it.sizes}".removesuffix("_"), it.summary) for it in listed)
 
 
 @p.command(p.puzzle, p.time("10"), p.json, p.server)

@@ -15,12 +15,17 @@ from cayley.version import __version__
 MODULES = {
     "searches": ("solve", "shorten"),
     "submissions": ("batch", "verify", "merge"),
-    "questions": ("scramble", "distance", "factor", "info", "families"),
+    "comparison": ("compare",),
+    "scrambles": ("scramble",),
+    "questions": ("distance", "factor", "info", "families"),
     "growth": ("growth",),
     "jobs": ("jobs", "watch", "cancel"),
     "conversion": ("convert",),
     "pictures": ("plot",),
     "daemon": ("methods", "warm", "serve", "status", "doctor", "stop"),
+    "top": ("top",),
+    "web": ("web",),
+    "backups": ("backup", "restore"),
     "tokens": ("token",),
     "completion": ("completion",),
 }

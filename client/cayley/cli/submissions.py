@@ -86,7 +86,7 @@ def batch(
     Example: cayley batch puzzles.csv -o submission.csv --time 300
     """
     deadline = p.deadline(time)
-    with _seldom_collecting(), p.connect(server) as client:
+    with seldom_collecting(), p.connect(server) as client:
         with deadline.excusing():
             client.methods()  # starts a private daemon, if none runs
         problems = read_problems(file, puzzle)
@@ -123,7 +123,7 @@ def watch(
     began = clock.monotonic() - job.spent
     if output and is_sample(output.resolve()):
         raise BadInput(f"cannot write {output}: it is a sample submission. Give -o another name")
-    with _seldom_collecting():
+    with seldom_collecting():
         problems, places, replayable = read_note(job.note, job.id, job.rows)
         keys = (problems.keys[place] for place in places)
         submission = Submission(output, problems, keys, client if replayable else None, warn)
@@ -134,7 +134,7 @@ def watch(
 
 
 @contextmanager
-def _seldom_collecting() -> Iterator[None]:
+def seldom_collecting() -> Iterator[None]:
     """Rows form no cycles, and searching them for some would take a third of the time."""
     usual = gc.get_threshold()
     gc.set_threshold(1_000_000)
@@ -152,6 +152,15 @@ class _Tally:
     failures: dict[int, Result] = field(default_factory=dict)
     work: dict[int, float] = field(default_factory=dict)
     interrupted: bool = False
+    earlier: dict[int, int] = field(default_factory=dict)
+    """The lengths that the submission had."""
+    savings: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def saved(self) -> str:
+        """Empty if there was nothing to beat."""
+        moves, rows = counted(sum(self.savings.values()), "move"), counted(len(self.savings), "row")
+        return f"saved {moves} in {rows}" * bool(self.earlier)
 
 
 def _follow(
@@ -164,7 +173,8 @@ def _follow(
 ) -> _Tally:
     """Saves paths as they come. `places` are those of the job's rows."""
     tally, lengths = _Tally(), dict[int, int]()
-    total, phase = 0, ""
+    total, phase, best, keys = 0, "", saver.submission.best, problems.keys
+    tally.earlier = {it: length for it in places if (length := best[keys[it]].length) is not None}
     try:
         with saver, Live(enabled=not json) as live:
             for event in events:
@@ -176,6 +186,8 @@ def _follow(
                         saver.offer(Entry(problems.keys[place], ".".join(moves)))
                         total += len(moves) - lengths.get(place, 0)
                         lengths[place] = len(moves)
+                        if (saving := tally.earlier.get(place, 0) - len(moves)) > 0:
+                            tally.savings[place] = saving
                     if result.work:
                         tally.work[place] = result.work
                     if result.outcome is Outcome.OPTIMAL:
@@ -187,7 +199,8 @@ def _follow(
                 if json:
                     say_json(_as_json(event, problems, places, saved))
                 elif live.is_due():
-                    live.show(f"{len(lengths):,} of {len(places):,} solved, {total:,} moves", phase)
+                    solved = f"{len(lengths):,} of {len(places):,} solved, {total:,} moves"
+                    live.show(solved, tally.saved, phase)
     except KeyboardInterrupt:
         tally.interrupted = True
     return tally
@@ -222,6 +235,7 @@ def _conclude(
     solved = rows - len(unsolved)
     if json:
         counts = {"rows": rows, "solved": solved, "optimal": optimal, "length": total}
+        counts |= {"saved": sum(tally.savings.values()), "improved": len(tally.savings)}
         spent = {"seconds": seconds, "work": math.fsum(tally.work.values())}
         say_json({"event": "result", **counts, "unsolved": list(unsolved), **spent})
     else:
@@ -229,7 +243,7 @@ def _conclude(
             warn(f"id {id}: " + (f"{result.outcome}: {result.reason}" if result else "no path"))
         if len(unsolved) > UNSOLVED_SHOWN:
             warn(f"and {len(unsolved) - UNSOLVED_SHOWN} more rows are unsolved")
-        moves = counted(total, "move")
+        moves = ", ".join(filter(None, [counted(total, "move"), tally.saved]))
         say(f"{solved} of {rows} solved, {optimal} optimal, {moves}, in {seconds:.1f} s")
     if tally.interrupted:
         return ExitStatus.INTERRUPTED
@@ -242,7 +256,7 @@ def verify(file: Path, submission: Path, puzzle: str | None, server: str | None)
 
     Example: cayley verify test.csv submission.csv --puzzle pancake
     """
-    with _seldom_collecting(), p.connect(server) as client:
+    with seldom_collecting(), p.connect(server) as client:
         problems = read_problems(file, puzzle)
         sheet = read_submission(submission, problems)
         wrong = faults(client, problems, sheet)
@@ -276,7 +290,7 @@ def merge(
 
     Example: cayley merge puzzles.csv monday.csv tuesday.csv -o best.csv
     """
-    with _seldom_collecting(), p.connect(server) as client:
+    with seldom_collecting(), p.connect(server) as client:
         problems = read_problems(file, puzzle)
         merged = Submission(output, problems, problems.keys, client, warn, keeps_strangers=False)
         sheets = [read_submission(path, problems) for path in dict.fromkeys(submissions)]

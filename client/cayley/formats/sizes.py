@@ -33,7 +33,11 @@ def family_of(puzzle: str) -> Family | None:
     if len(name) > names.LONGEST or not (parts := FAMILY.fullmatch(name.strip())):
         return None
     family = Family(re.sub("[ -]", "_", parts[1].lower()), (parts[2] or "") + puzzle[len(name) :])
-    return family if any(it.name == family.name for it in directory().families()) else None
+    return (
+        family
+        if any(it.name == family.name and it.sizes for it in directory().families())
+        else None
+    )
 
 
 def first_size(member: str) -> int:

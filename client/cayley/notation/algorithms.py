@@ -37,7 +37,7 @@ POWER = r"(?:\^[+-]?)?[0-9]{0,9}'?"
 AMOUNT = re.compile(r"(?:\^([+-]?)(?=[0-9])|\^?)([0-9]{0,9})('?)$")
 SIGNS = re.compile(r"(.+?)([0-9]{0,9})(\+\+|--|\+|-)")
 """Of a megaminx's `R++` and a clock's `UR3-`."""
-INDICES = r"(?<=\w)\[[0-9]+,[0-9]+\]"
+INDICES = r"(?<=\w)\[[0-9]+(?:,[0-9]+)+\]"
 TOKEN = re.compile(rf"(?P<words>(?:[^()\[\],:]++|{INDICES})++)|[)\]](?P<power>{POWER})|.")
 PORTION = re.compile(r"(?s).{1,32768}(?:\S{0,999}+(?!\S)|\S*?[A-Z][0-9']?(?=[A-Z])|\S*)")
 """Ends with a word or, where thousands of moves are run together, with one of those."""

@@ -6,9 +6,9 @@ Some notations cannot be read without it, such as a state in cycles.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Protocol
 
-from cayley.errors import BadInput
 from cayley.puzzles import Definition, Row
 from cayley.reports import Family, Outline
 
@@ -40,6 +40,5 @@ def asking(daemon: Directory) -> Iterator[None]:
 
 
 def directory() -> Directory:
-    if (daemon := _ASKED.get(None)) is None:
-        raise BadInput("only a daemon can read this for a built-in puzzle: give it to a Client")
-    return daemon
+    """Outside any call or command, it is that of a `Client()`, which lies above this module."""
+    return _ASKED.get(None) or import_module("cayley.client").Client().directory

@@ -12,6 +12,9 @@ METRICS = {
 }
 SUFFIX = re.compile(rf":({'|'.join(METRICS)})(?::([^:]+))?$", re.IGNORECASE)
 MEMBER = re.compile(r"([a-z][a-z_ -]*?)[_ -]?([0-9]{1,5}(?:[/x_,][0-9]{1,5}){0,3})")
+CUBERS = re.compile(
+    r" *([0-9]{1,3})[x\N{MULTIPLICATION SIGN}]\1(?:[x\N{MULTIPLICATION SIGN}]\1)? *", re.IGNORECASE
+)
 LONGEST = 200
 
 
@@ -29,10 +32,19 @@ class Member(NamedTuple):
 
 
 def choice(name: str) -> Choice:
-    if not (suffix := SUFFIX.search(name)):
-        return Choice(name)
-    moves = re.findall(r"(?:\[[^][]*\]|[^,\s])+", suffix[2] or "")
-    return Choice(name[: suffix.start()], suffix[1].lower(), tuple(moves))
+    """`3x3x3` is `cube_3:htm`."""
+    found = Choice(name)
+    if suffix := SUFFIX.search(name):
+        moves = re.findall(r"(?:\[[^][]*\]|[^,\s])+", suffix[2] or "")
+        found = Choice(name[: suffix.start()], suffix[1].lower(), tuple(moves))
+    if cube := CUBERS.fullmatch(found.puzzle):
+        return Choice(f"cube_{cube[1]}", found.metric or "htm", found.moves)
+    return found
+
+
+def is_cubers(name: str) -> bool:
+    """Whether it is a cube's name as cubers write it."""
+    return CUBERS.fullmatch(name.partition(":")[0]) is not None
 
 
 def member(name: str) -> Member:

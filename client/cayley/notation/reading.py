@@ -10,7 +10,7 @@ from cayley.notation.metrics import Metered, cube_size, metric_of
 from cayley.notation.permutations import check_size
 from cayley.puzzles import Definition, Labels, Moves, names_of
 
-NOTATIONS = "native", "cube", "cayleyr"
+NOTATIONS = "native", "spaced", "cube", "cayleyr"
 CAYLEYR = {"1": "L", "2": "R", "3": "X"}
 RINGS = "topspin", "lrx"
 QUOTED = re.compile(r"""(['"])(.+?)\1""")
@@ -189,4 +189,4 @@ def write_moves(puzzle: str | Definition, moves: Sequence[str], notation: str) -
     if notation == "cayleyr":
         digits = {move: digit for digit, move in CAYLEYR.items()}
         return " ".join(digits.get(move, move) for move in moves)
-    return ".".join(moves)
+    return (" " if notation == "spaced" else ".").join(moves)

@@ -48,8 +48,11 @@ class Picture:
         )
         return file.getvalue()
 
-    def _repr_png_(self) -> bytes:
+    def png(self) -> bytes:
         return self._encoded("png")
+
+    def _repr_png_(self) -> bytes:
+        return self.png()
 
 
 def kind_of(path: Path, moving: bool = False) -> str:

@@ -2,11 +2,13 @@
 
 import cmath
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from cayley.notation.names import member
+from cayley.errors import BadInput
+from cayley.notation.families import directory
+from cayley.notation.names import choice, member
 
 Outline: TypeAlias = list[complex]
 
@@ -26,6 +28,10 @@ class Layout:
     height: float = 1.0
     """Of a cell, which bounds the size of its text."""
     family: str = ""
+    polygons: Sequence[Outline] = field(default_factory=list)
+    """Of each cell about its centre, where the cells differ in shape."""
+    colours: Mapping[str, str] = field(default_factory=dict)
+    """Of the labels that have their own."""
 
 
 def layout(puzzle: str, cells: int) -> Layout:
@@ -49,7 +55,29 @@ def layout(puzzle: str, cells: int) -> Layout:
             return _crossing(a, i, b, j)
         case "rings", (a, 0, b, 0) if a + b - 1 == cells and min(a, b) >= 2:
             return _touching(a, b)
-    return _grid(cells)
+    return _unfolded(puzzle, cells) or _grid(cells)
+
+
+def _unfolded(puzzle: str, cells: int) -> Layout | None:
+    """The net of a built-in puzzle that has one, which only the daemon knows. It has no size."""
+    if not choice(puzzle).puzzle.isalpha():
+        return None
+    try:
+        outline = directory().outline(puzzle)
+    except BadInput:
+        return None
+    if len(outline.net) != cells:
+        return None
+    centres = [sum(it) / len(it) for it in outline.net]
+    around = [
+        [it - centre for it in polygon]
+        for polygon, centre in zip(outline.net, centres, strict=True)
+    ]
+    scale = MARGIN / max(abs(it) for polygon in around for it in polygon)
+    polygons = [[0.94 * scale * it for it in polygon] for polygon in around]
+    return Layout(
+        [scale * it for it in centres], _square, polygons=polygons, colours=outline.colours
+    )
 
 
 def _box(width: float, height: float) -> Outline:

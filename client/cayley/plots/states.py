@@ -38,7 +38,7 @@ class Frame(NamedTuple):
 
 
 def state(puzzle: Puzzle, labels: Labels) -> Picture:
-    """A ring, a stack, a wreath, a cube's net or a globe's map. Other puzzles are a grid."""
+    """A ring, a stack, a wreath, a twisty puzzle's net, a globe's map, or else a grid."""
     found = resolve(puzzle)
     name = found if isinstance(found, str) else found.name
     cells = _with_undersides(name, read_state(found, labels))
@@ -99,7 +99,9 @@ class Painter:
         self._outlines = dict(zip(table, map(self._layout.outline, ranks), strict=True))
         self._colours = dict(zip(table, _colours(self._layout, len(table)), strict=True))
         self._texts = {label: literal(_short(label), LABEL_LETTERS) for label in table}
-        self._plain = self._layout.family == "cube" and len(table) == 6
+        if own := self._layout.colours.keys() >= set(table):
+            self._colours = {label: to_rgb(self._layout.colours[label]) for label in table}
+        self._plain = own or (self._layout.family == "cube" and len(table) == 6)
         widest = max(
             it.real for it in self._outlines[table[-1]] + self._outlines[table[len(table) // 2 - 1]]
         )
@@ -148,10 +150,11 @@ class Painter:
         for track in shape.tracks:
             axes.plot(*_parts(track), color=GREY, lw=min(1.5, points / 8), zorder=0.5)
         placed = list(zip(shape.centres, frame.labels, strict=True))
+        outlines = shape.polygons or [self._outlines[label] for label in frame.labels]
         cells = PolyCollection(
             [
-                [((at + it).real, (at + it).imag) for it in self._outlines[label]]
-                for at, label in placed
+                [((at + it).real, (at + it).imag) for it in outline]
+                for at, outline in zip(shape.centres, outlines, strict=True)
             ],
             facecolors=[self._colours[label] for label in frame.labels],
             edgecolors=INK,

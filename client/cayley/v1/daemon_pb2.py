@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/daemon.proto\x12\tcayley.v1\"\x14\n\x12ListMethodsRequest\"9\n\x13ListMethodsResponse\x12\"\n\x07methods\x18\x01 \x03(\x0b\x32\x11.cayley.v1.Method\"K\n\x06Method\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\"\n\x07options\x18\x03 \x03(\x0b\x32\x11.cayley.v1.Option\"<\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\"\x15\n\x13ListFamiliesRequest\";\n\x14ListFamiliesResponse\x12#\n\x08\x66\x61milies\x18\x01 \x03(\x0b\x32\x11.cayley.v1.Family\"g\n\x06\x46\x61mily\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05sizes\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x65xample\x18\x04 \x01(\t\x12\r\n\x05moves\x18\x05 \x03(\t\x12\x0f\n\x07in_sets\x18\x06 \x01(\t\"\x0f\n\rStatusRequest\"\x8a\x02\n\x0eStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\r\x12\x16\n\x0euptime_seconds\x18\x03 \x01(\x01\x12\x0c\n\x04jobs\x18\x04 \x01(\r\x12\x0f\n\x07threads\x18\x05 \x01(\r\x12\x13\n\x0bmemory_used\x18\x06 \x01(\x04\x12\x14\n\x0cmemory_limit\x18\x07 \x01(\x04\x12 \n\x06tables\x18\x08 \x03(\x0b\x32\x10.cayley.v1.Table\x12\x0f\n\x07\x64\x65vices\x18\t \x03(\t\x12\x14\n\x07workers\x18\n \x01(\rH\x00\x88\x01\x01\x12#\n\tresidents\x18\x0b \x03(\x0b\x32\x10.cayley.v1.TableB\n\n\x08_workers\"*\n\x05Table\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\"\"\n\rDoctorRequest\x12\x11\n\tbenchmark\x18\x01 \x01(\x08\"A\n\x0e\x44octorResponse\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x0e\n\x06passed\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\x1e\n\x0bStopRequest\x12\x0f\n\x07if_idle\x18\x01 \x01(\x08\" \n\x0cStopResponse\x12\x10\n\x08stopping\x18\x01 \x01(\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x63\x61yley/v1/daemon.proto\x12\tcayley.v1\"\x14\n\x12ListMethodsRequest\"9\n\x13ListMethodsResponse\x12\"\n\x07methods\x18\x01 \x03(\x0b\x32\x11.cayley.v1.Method\"K\n\x06Method\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07summary\x18\x02 \x01(\t\x12\"\n\x07options\x18\x03 \x03(\x0b\x32\x11.cayley.v1.Option\"<\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65\x66\x61ult\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\"\x15\n\x13ListFamiliesRequest\";\n\x14ListFamiliesResponse\x12#\n\x08\x66\x61milies\x18\x01 \x03(\x0b\x32\x11.cayley.v1.Family\"g\n\x06\x46\x61mily\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05sizes\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x65xample\x18\x04 \x01(\t\x12\r\n\x05moves\x18\x05 \x03(\t\x12\x0f\n\x07in_sets\x18\x06 \x01(\t\"\x0f\n\rStatusRequest\"\xc0\x02\n\x0eStatusResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\r\x12\x16\n\x0euptime_seconds\x18\x03 \x01(\x01\x12\x0c\n\x04jobs\x18\x04 \x01(\r\x12\x0f\n\x07threads\x18\x05 \x01(\r\x12\x13\n\x0bmemory_used\x18\x06 \x01(\x04\x12\x14\n\x0cmemory_limit\x18\x07 \x01(\x04\x12 \n\x06tables\x18\x08 \x03(\x0b\x32\x10.cayley.v1.Table\x12\x0f\n\x07\x64\x65vices\x18\t \x03(\t\x12\x14\n\x07workers\x18\n \x01(\rH\x00\x88\x01\x01\x12#\n\tresidents\x18\x0b \x03(\x0b\x32\x10.cayley.v1.Table\x12\x1f\n\x05users\x18\x0c \x03(\x0b\x32\x10.cayley.v1.Usage\x12\x13\n\x0b\x63pu_seconds\x18\r \x01(\x01\x42\n\n\x08_workers\"U\n\x05Usage\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0f\n\x07running\x18\x02 \x01(\r\x12\x0e\n\x06queued\x18\x03 \x01(\r\x12\r\n\x05\x63ores\x18\x04 \x01(\x01\x12\x0e\n\x06memory\x18\x05 \x01(\x04\"*\n\x05Table\x12\x13\n\x0b\x64\x65scription\x18\x01 \x01(\t\x12\x0c\n\x04size\x18\x02 \x01(\x04\"\"\n\rDoctorRequest\x12\x11\n\tbenchmark\x18\x01 \x01(\x08\"A\n\x0e\x44octorResponse\x12\x0f\n\x07subject\x18\x01 \x01(\t\x12\x0e\n\x06passed\x18\x02 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x03 \x01(\t\"\x1e\n\x0bStopRequest\x12\x0f\n\x07if_idle\x18\x01 \x01(\x08\" \n\x0cStopResponse\x12\x10\n\x08stopping\x18\x01 \x01(\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,15 +48,17 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STATUSREQUEST']._serialized_start=446
   _globals['_STATUSREQUEST']._serialized_end=461
   _globals['_STATUSRESPONSE']._serialized_start=464
-  _globals['_STATUSRESPONSE']._serialized_end=730
-  _globals['_TABLE']._serialized_start=732
-  _globals['_TABLE']._serialized_end=774
-  _globals['_DOCTORREQUEST']._serialized_start=776
-  _globals['_DOCTORREQUEST']._serialized_end=810
-  _globals['_DOCTORRESPONSE']._serialized_start=812
-  _globals['_DOCTORRESPONSE']._serialized_end=877
-  _globals['_STOPREQUEST']._serialized_start=879
-  _globals['_STOPREQUEST']._serialized_end=909
-  _globals['_STOPRESPONSE']._serialized_start=911
-  _globals['_STOPRESPONSE']._serialized_end=943
+  _globals['_STATUSRESPONSE']._serialized_end=784
+  _globals['_USAGE']._serialized_start=786
+  _globals['_USAGE']._serialized_end=871
+  _globals['_TABLE']._serialized_start=873
+  _globals['_TABLE']._serialized_end=915
+  _globals['_DOCTORREQUEST']._serialized_start=917
+  _globals['_DOCTORREQUEST']._serialized_end=951
+  _globals['_DOCTORRESPONSE']._serialized_start=953
+  _globals['_DOCTORRESPONSE']._serialized_end=1018
+  _globals['_STOPREQUEST']._serialized_start=1020
+  _globals['_STOPREQUEST']._serialized_end=1050
+  _globals['_STOPRESPONSE']._serialized_start=1052
+  _globals['_STOPRESPONSE']._serialized_end=1084
 # @@protoc_insertion_point(module_scope)

@@ -156,7 +156,9 @@ class Family(_message.Message):
     name: _builtins.str
     """Such as `topspin`."""
     sizes: _builtins.str
-    """What follows its `_`, such as `n/k`. Those in square brackets may be left out."""
+    """What follows its `_`, such as `n/k`. Those in square brackets may be left out. Empty: it
+    has one size, and its name is all.
+    """
     summary: _builtins.str
     """What its moves are."""
     example: _builtins.str
@@ -213,6 +215,8 @@ class StatusResponse(_message.Message):
     DEVICES_FIELD_NUMBER: _builtins.int
     WORKERS_FIELD_NUMBER: _builtins.int
     RESIDENTS_FIELD_NUMBER: _builtins.int
+    USERS_FIELD_NUMBER: _builtins.int
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     pid: _builtins.int
     uptime_seconds: _builtins.float
@@ -224,6 +228,8 @@ class StatusResponse(_message.Message):
     memory_limit: _builtins.int
     workers: _builtins.int
     """The workers of its cluster. Unset: it has no cluster."""
+    cpu_seconds: _builtins.float
+    """The processor time that the daemon has taken, on all cores."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___Table]: ...
     @_builtins.property
@@ -233,6 +239,10 @@ class StatusResponse(_message.Message):
     @_builtins.property
     def residents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Table]:
         """What stays on the Vulkan devices between requests."""
+
+    @_builtins.property
+    def users(self) -> _containers.RepeatedCompositeFieldContainer[Global___Usage]:
+        """Those who have work. All but admins see the others as one, with an empty name."""
 
     def __init__(
         self,
@@ -248,16 +258,52 @@ class StatusResponse(_message.Message):
         devices: _abc.Iterable[_builtins.str] | None = ...,
         workers: _builtins.int | None = ...,
         residents: _abc.Iterable[Global___Table] | None = ...,
+        users: _abc.Iterable[Global___Usage] | None = ...,
+        cpu_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_workers", b"_workers", "workers", b"workers"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_workers", b"_workers", "devices", b"devices", "jobs", b"jobs", "memory_limit", b"memory_limit", "memory_used", b"memory_used", "pid", b"pid", "residents", b"residents", "tables", b"tables", "threads", b"threads", "uptime_seconds", b"uptime_seconds", "version", b"version", "workers", b"workers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_workers", b"_workers", "cpu_seconds", b"cpu_seconds", "devices", b"devices", "jobs", b"jobs", "memory_limit", b"memory_limit", "memory_used", b"memory_used", "pid", b"pid", "residents", b"residents", "tables", b"tables", "threads", b"threads", "uptime_seconds", b"uptime_seconds", "users", b"users", "version", b"version", "workers", b"workers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__workers: _TypeAlias = _typing.Literal["workers"]  # noqa: Y015
     _WhichOneofArgType__workers: _TypeAlias = _typing.Literal["_workers", b"_workers"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__workers) -> _WhichOneofReturnType__workers | None: ...
 
 Global___StatusResponse: _TypeAlias = StatusResponse  # noqa: Y015
+
+@_typing.final
+class Usage(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    USER_FIELD_NUMBER: _builtins.int
+    RUNNING_FIELD_NUMBER: _builtins.int
+    QUEUED_FIELD_NUMBER: _builtins.int
+    CORES_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
+    user: _builtins.str
+    running: _builtins.int
+    """Jobs and other calls."""
+    queued: _builtins.int
+    cores: _builtins.float
+    """The most that the user may keep busy now."""
+    memory: _builtins.int
+    """Bytes that the user's searches hold. Zero on a daemon with no tokens."""
+    def __init__(
+        self,
+        *,
+        user: _builtins.str = ...,
+        running: _builtins.int = ...,
+        queued: _builtins.int = ...,
+        cores: _builtins.float = ...,
+        memory: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cores", b"cores", "memory", b"memory", "queued", b"queued", "running", b"running", "user", b"user"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Usage: _TypeAlias = Usage  # noqa: Y015
 
 @_typing.final
 class Table(_message.Message):

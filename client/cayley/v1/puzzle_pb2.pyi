@@ -189,6 +189,7 @@ class Problem(_message.Message):
     WILDCARDS_FIELD_NUMBER: _builtins.int
     OTHER_GOALS_FIELD_NUMBER: _builtins.int
     ANY_ORIENTATION_FIELD_NUMBER: _builtins.int
+    IGNORED_FIELD_NUMBER: _builtins.int
     wildcards: _builtins.int
     """How many cells, anywhere, may differ from the goal at the end."""
     any_orientation: _builtins.bool
@@ -210,6 +211,12 @@ class Problem(_message.Message):
         shorter one, and the start is unreachable if every goal is.
         """
 
+    @_builtins.property
+    def ignored(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bool]:
+        """A mask, with an entry for each cell of the only goal. The stickers that belong in the cells
+        that it marks all count as alike. Empty: none.
+        """
+
     def __init__(
         self,
         *,
@@ -219,10 +226,11 @@ class Problem(_message.Message):
         wildcards: _builtins.int = ...,
         other_goals: _abc.Iterable[Global___State] | None = ...,
         any_orientation: _builtins.bool = ...,
+        ignored: _abc.Iterable[_builtins.bool] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["goal", b"goal", "puzzle", b"puzzle", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_orientation", b"any_orientation", "goal", b"goal", "other_goals", b"other_goals", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_orientation", b"any_orientation", "goal", b"goal", "ignored", b"ignored", "other_goals", b"other_goals", "puzzle", b"puzzle", "start", b"start", "wildcards", b"wildcards"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -143,6 +143,13 @@ LISTED: list[Method[Any]] = [
         modelled=Modelled.IF_EXACT,
         cheapest=portfolio.cheapest,
     ),
+    Method(
+        "bound",
+        "Only the lower bounds that come at once: a family's own, and a glance at near states.",
+        lambda *_: [portfolio.GLANCE, Task("bound", portfolio.first_bounds, Role.ONCE)],
+        Options,
+        modelled=Modelled.IF_EXACT,
+    ),
     SHORTEN,
     stabiliser.METHOD,
     Method(

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice, takewhile
 
 from cayleyd.engine.modelled import Posed, pose
-from cayleyd.events import Event, Progress, Solution, Unreachable
+from cayleyd.events import Bound, Event, Progress, Solution, Unreachable
 from cayleyd.families.cube import CUBES, reduction
 from cayleyd.families.globe import GLOBES
 from cayleyd.families.recognise import UNKNOWN, family_of
@@ -17,7 +18,7 @@ from cayleyd.native.budget import Budget
 from cayleyd.puzzles.pieces import pieces
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.reachability import obstacle
-from cayleyd.schedule.task import Role, Search, Task, retrying
+from cayleyd.schedule.task import PAUSE, Role, Search, Task, retrying
 from cayleyd.search import beam, fitted, insertion, shorten, stabiliser
 from cayleyd.search.beam import patterns
 from cayleyd.search.exact import coset_choice
@@ -132,6 +133,16 @@ def first(name: str, step: Callable[[Search], Iterable[Event]]) -> Task:
 def by_rule(search: Search) -> Iterator[Event]:
     if found := cheapest(search.problem, search.tables, search.budget, pressed=False):
         yield found
+
+
+def first_bounds(search: Search) -> Iterator[Bound]:
+    """That of the family's guide, and the first of its own proof."""
+    family = family_of(search.problem.puzzle)
+    if family.proof is not UNKNOWN.proof:
+        steps = takewhile(lambda it: it is not PAUSE, family.proof(search))
+        yield from islice((it for it in steps if isinstance(it, Bound)), 1)
+    else:
+        yield from (Bound(it.bound) for it in islice(family.guide(search), 1))
 
 
 def _rule_out(search: Search) -> Iterator[Event]:

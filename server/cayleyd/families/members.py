@@ -13,7 +13,7 @@ from cayleyd.errors import BadInput
 from cayleyd.memo import memoised
 from cayleyd.memory import allocating
 from cayleyd.puzzles.implicit import ImplicitPuzzle, Subsets
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Body, Puzzle
 
 MOST_LISTED = 1 << 24
 """Of entries, where moves can also be worked out. The general searches have no use for more."""
@@ -30,6 +30,7 @@ class Moves:
         with allocating(2 * count * cells):
             self.generators = np.tile(np.arange(cells, dtype=np.uint16), (count, 1))
         self.goal: tuple[str, ...] | None = None
+        self.body: Body | None = None
 
     def add(self, name: str) -> Permutation:
         """The next generator, as yet the identity."""
@@ -81,10 +82,10 @@ class Form:
         return (self.build.__doc__ or "").partition("\n")[0]
 
     def __str__(self) -> str:
-        return f"{self.name}_{self.sizes}"
+        return f"{self.name}_{self.sizes}".removesuffix("_")
 
     def spelled(self, sizes: Iterable[int]) -> str:
-        return f"{self.name}_{'/'.join(map(str, sizes))}"
+        return f"{self.name}_{'/'.join(map(str, sizes))}".removesuffix("_")
 
     def member(self, *sizes: int) -> Puzzle:
         require(self.takes(sizes), f"the form is {self}")
@@ -119,7 +120,9 @@ def _member(form: Form, sizes: tuple[int, ...]) -> Puzzle:
     limits.CELLS.check(cells := form.cells(*sizes))
     if isinstance(moves := form.build(*sizes), Moves):
         moves.generators.flags.writeable = False
-        return Puzzle(name, tuple(moves.names), moves.generators, moves.goal, family, sizes)
+        return Puzzle(
+            name, tuple(moves.names), moves.generators, moves.goal, family, sizes, moves.body
+        )
     implicit = ImplicitPuzzle(name, moves, family, cells)
     if implicit.moves * cells > MOST_LISTED:
         return implicit

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 from cayleyd.errors import BadInput
-from cayleyd.families import plain
+from cayleyd.families import plain, twisty
 from cayleyd.families.cube import CUBES
 from cayleyd.families.family import Family
 from cayleyd.families.globe import GLOBES
@@ -25,7 +25,7 @@ from cayleyd.puzzles.puzzle import Puzzle, per_puzzle
 FAMILIES = ONE_WAY_RINGS, RINGS, BELTS, STACKS, TRANSPOSITIONS, CUBES, WREATHS, GLOBES, *SORTS
 """Of two that a user's puzzle is, the first counts."""
 UNKNOWN = Family()
-FORMS = [*(form for family in FAMILIES for form in family.forms), *plain.FORMS]
+FORMS = [*(form for family in FAMILIES for form in family.forms), *plain.FORMS, *twisty.FORMS]
 BY_BUILD = {form.build.__name__: form for form in reversed(FORMS)}
 OWNERS = {form.build.__name__: family for family in FAMILIES for form in family.forms}
 SIZE = "[0-9]{1,30}"
@@ -66,7 +66,13 @@ def _parsed(name: str) -> tuple[Form, list[int], bool] | None:
     for form in (it for it in FORMS if text.startswith(it.name)):
         rest = rf"(?:_?({SIZE})|_{OPEN})((?:[/x_,]{SIZE})*)|"
         if match := re.fullmatch(rest, text.removeprefix(form.name)):
-            found.append((form, list(map(int, re.findall(SIZE, match[0]))), not match[1]))
+            found.append(
+                (
+                    form,
+                    list(map(int, re.findall(SIZE, match[0]))),
+                    bool(form.sizes) and not match[1],
+                )
+            )
     return max(found, key=lambda it: it[0].takes([1] * it[2] + it[1]), default=None)
 
 

@@ -11,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cayleyd import gil
 from cayleyd.engine import Engine
@@ -61,6 +62,13 @@ class _Account:
         return [turn for turn in self.running if turn.queues]
 
 
+class Usage(NamedTuple):
+    running: int
+    queued: int
+    cores: float
+    memory: int
+
+
 class Shares:
     def __init__(self, engine: Engine, quota: Quota, shared: Callable[[], bool]) -> None:
         """`shared` says whether there can be several users, for whom memory is then reserved."""
@@ -75,6 +83,16 @@ class Shares:
         with self._lock:
             accounts = self._accounts.values()
             return sum(len(it.running) for it in accounts), sum(len(it.waiting) for it in accounts)
+
+    def usage(self) -> dict[str, Usage]:
+        """Of each user who has work."""
+        with self._lock:
+            return {
+                user: Usage(
+                    len(it.running), len(it.waiting), it.meter.cores or self._cores, it.memory.used
+                )
+                for user, it in self._accounts.items()
+            }
 
     def join(self, turn: Turn, *, forced: bool = False) -> None:
         """Raises `Busy` if there is no room, unless the job was accepted before."""

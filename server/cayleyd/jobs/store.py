@@ -99,7 +99,8 @@ UPDATE = f"UPDATE jobs SET {', '.join(f'{it} = :{it}' for it in CHANGING)} WHERE
 class JobStore:
     """One process has it open, whose threads share it. Any method may raise `StorageError`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, remedy: str = "give each a --database") -> None:
+        """`remedy` is what to say if a daemon has it."""
         self.failing = True
         """Whether it has failed since it was last opened or probed."""
         self._path, self._lock, self._synced = path, threading.Lock(), False
@@ -107,7 +108,7 @@ class JobStore:
         with ExitStack() as opened, self._using():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not try_lock(opened.enter_context(lock_path(path).open("ab"))):
-                raise StorageError(f"{path} is in use by another daemon: give each a --database")
+                raise StorageError(f"{path} is in use by another daemon: {remedy}")
             if not path.exists():
                 path.touch(mode=0o600)
             self._database = sqlite3.connect(path, timeout=1, check_same_thread=False)
@@ -169,13 +170,23 @@ class JobStore:
     def absorb(self, path: Path) -> None:
         """Takes over the jobs of another database, and then removes it."""
         with closing(JobStore(path)) as other:
-            for entry in other._entries("ORDER BY number"):
-                if self.find(entry.id) is None:
-                    events = [event for page in other.pages(entry, 0) for event in page]
-                    request, note = other.request(entry) or None, other.note(entry)
-                    moved = replace(entry, number=None)
-                    self.save(moved, events, synced=True, request=request, note=note)
+            self.merge(other)
         path.unlink()
+
+    def merge(self, other: "JobStore", renewed: bool = False) -> tuple[int, int]:
+        """Adds the jobs that it lacks, and says how many it added and how many it had.
+
+        If `renewed`, an ended job is kept as long from now as it was to be from its creation.
+        """
+        entries = other._entries("WHERE kind != '' ORDER BY number")
+        for entry in (lacking := [it for it in entries if self.find(it.id) is None]):
+            events = [event for page in other.pages(entry, 0) for event in page]
+            request, note = other.request(entry) or None, other.note(entry)
+            moved = replace(entry, number=None)
+            if renewed and entry.expires is not None:
+                moved.expires = time.time() + entry.expires - entry.created
+            self.save(moved, events, synced=entry is lacking[-1], request=request, note=note)
+        return len(lacking), len(entries) - len(lacking)
 
     def find(self, id: str) -> Entry | None:
         return next(iter(self._entries("WHERE id = ?", id)), None)

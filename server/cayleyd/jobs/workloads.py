@@ -99,7 +99,9 @@ class Workloads:
             else:
                 yield incumbents.results[0]
 
-        restarts = request.method.lower() == "auto" and not (others or request.work)
+        restarts = request.method.lower() == "auto" and not (
+            others or request.work or message.problem.ignored
+        )
         return Workload(
             [problem.puzzle],
             1,

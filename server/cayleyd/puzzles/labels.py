@@ -11,8 +11,9 @@ from cayleyd.arrays import State, Word
 from cayleyd.errors import BadInput
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles import cubes
+from cayleyd.puzzles.pieces import orbit_numbers
 from cayleyd.puzzles.problem import Problem
-from cayleyd.puzzles.puzzle import Puzzle
+from cayleyd.puzzles.puzzle import Body, Puzzle
 from cayleyd.puzzles.ranking import MINUS, Ranking, number, ranking, signed_ranking
 
 WHOLE_NUMBERS = re.compile("-?[0-9]+( -?[0-9]+)*")
@@ -57,6 +58,11 @@ def pose(
         ranks, begin, end = _ranked_alike(start, defined)
         follow = cubes.following if cubes.size_of(member) else cubes.following_centres
         return Problem(puzzle, begin, follow(puzzle, begin, end), wildcards, ranks.table)
+    if member.body and member.goal and sorted(start) == sorted(member.goal):
+        ranks, begin, end = _ranked_alike(start, member.goal)
+        return Problem(
+            puzzle, begin, _as_held(member, member.body, begin, end), wildcards, ranks.table
+        )
     if member.family == "burnt_pancake" and (tops_only or _is_signed_stack(start)):
         return _signed_stack(puzzle, start, wildcards)
     ranks = ranking(start, by_value=True)
@@ -124,7 +130,19 @@ def _ranked_alike(start: Sequence[str], goal: Sequence[str]) -> tuple[Ranking, S
     )
 
 
+def _as_held(member: Puzzle, body: Body, start: State, goal: State) -> State:
+    """The goal in the first orientation in which each orbit has the labels that the start has."""
+    orbits = orbit_numbers(member) * len(goal)
+    held = (
+        it for it in goal[body.rotations] if (np.sort(orbits + it) == np.sort(orbits + start)).all()
+    )
+    return next(held, goal).copy()
+
+
 def _coloured_goal(puzzle: Puzzle, start: State) -> State:
+    if puzzle.body:
+        faces = ", ".join(puzzle.body.colours)
+        raise BadInput(f"{puzzle.name} has the labels {faces}: for others, give a --goal")
     if puzzle.family == "globe":
         raise BadInput(f"a coloured {puzzle.name} has no default goal: give one with --goal")
     if puzzle.family == "wreath":

@@ -2,12 +2,13 @@
 
 import copy
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from cayleyd import limits, memo
@@ -24,6 +25,22 @@ SLICE_CELLS = 1 << 24
 
 
 @dataclass(frozen=True, eq=False)
+class Body:
+    """What a twisty puzzle has from its geometry."""
+
+    layers: tuple[str, ...]
+    """The moves of which the others are powers."""
+    spare: Mapping[str, Permutation]
+    """Moves that a scramble may use and a path may not."""
+    rotations: Permutation
+    """Of the whole, from the identity on."""
+    net: Sequence[NDArray[np.floating[Any]]]
+    """The corners of each cell in a picture."""
+    colours: Mapping[str, str]
+    """Of the goal's labels."""
+
+
+@dataclass(frozen=True, eq=False)
 class Puzzle:
     name: str
     move_names: Sequence[str]
@@ -35,6 +52,7 @@ class Puzzle:
     """Such as `topspin`. Empty for a user's own generators."""
     sizes: tuple[int, ...] = ()
     """The numbers in a family member's name."""
+    body: Body | None = None
 
     listed: ClassVar[bool] = True
     """Whether its moves are few enough for the general searches."""

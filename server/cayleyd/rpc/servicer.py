@@ -5,7 +5,7 @@ import math
 import os
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
@@ -20,11 +20,13 @@ from cayleyd.arrays import State
 from cayleyd.engine import Engine
 from cayleyd.errors import BadInput, PastLimit
 from cayleyd.jobs import Entry, Job, JobManager
+from cayleyd.jobs.shares import Usage
 from cayleyd.jobs.watching import ending, entry_of, watch
 from cayleyd.jobs.workloads import Submission
 from cayleyd.limits import Limit
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.problem import Problem
+from cayleyd.rpc.access import User
 from cayleyd.rpc.gate import Call
 from cayleyd.rpc.privacy import Privacy
 from cayleyd.rpc.scoring import Dialogue
@@ -233,7 +235,8 @@ class Servicer:
                 puzzle, goal, length, count, seed, budget
             )
             if request.HasField("moves"):
-                parts = [played(puzzle, goal, request.moves, budget)]
+                whole = given(request.puzzle).whole
+                parts = [played(whole if whole.body else puzzle, goal, request.moves, budget)]
             for states in parts:
                 packed = states.astype("<u2").tobytes()
                 part = puzzle_pb2.States(cells=puzzle.cells, labels=labels, packed=packed)
@@ -308,6 +311,8 @@ class Servicer:
                 daemon_pb2.Table(description=resident.description, size=resident.nbytes)
                 for resident in status.residents
             ],
+            users=_users(self._manager.shares.usage(), call.user),
+            cpu_seconds=time.process_time(),
             workers=len(self._cluster.workers) if self._cluster else None,
         )
 
@@ -333,6 +338,13 @@ def _puzzles(message: Submission) -> Iterable[puzzle_pb2.Puzzle]:
     if isinstance(message, pb.SolveRequest | pb.ShortenRequest):
         return [message.problem.puzzle]
     return [message.puzzle]
+
+
+def _users(usage: Mapping[str, Usage], asker: User) -> Iterator[daemon_pb2.Usage]:
+    hidden = [it for user, it in usage.items() if not asker.may_see(user)]
+    shown = {user: it for user, it in sorted(usage.items()) if asker.may_see(user)}
+    shown |= {"": Usage(*map(sum, zip(*hidden, strict=True)))} if hidden else {}
+    return (daemon_pb2.Usage(user=user, **it._asdict()) for user, it in shown.items())
 
 
 def _info(entry: Entry, note: bytes = b"") -> jobs_pb2.JobInfo:

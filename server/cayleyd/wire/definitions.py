@@ -39,6 +39,10 @@ class Given:
     member: Puzzle | None = None
     """The family member that a puzzle in another metric is made from. It implies the goals."""
 
+    @property
+    def whole(self) -> Puzzle:
+        return self.member or self.puzzle
+
 
 def given(message: puzzle_pb2.Puzzle, cells: int = 0) -> Given:
     if not message.HasField("definition"):
@@ -70,7 +74,8 @@ def _in_metric(member: Puzzle, chosen: names.Choice) -> Puzzle:
 def _counted(member: Puzzle, chosen: names.Choice) -> dict[str, list[int]]:
     check_size(member.cells, member.moves)
     moves = dict(zip(member.move_names, member.generators.tolist(), strict=True))
-    counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves).generators
+    layers = member.body.layers if member.body and chosen.metric != "given" else ()
+    counted = in_metric(cayley.Definition(moves), chosen.metric, chosen.moves or layers).generators
     return {move: list(row) for move, row in counted.items()}
 
 
@@ -85,7 +90,12 @@ def described(request: requests_pb2.DescribeRequest) -> Iterator[requests_pb2.De
     part = puzzle_pb2.Definition(
         name=puzzle.name, goal=puzzle_pb2.State(labels=goal) if goal else None
     )
-    yield requests_pb2.DescribeResponse(definition=part, cells=puzzle.cells)
+    first = requests_pb2.DescribeResponse(definition=part, cells=puzzle.cells)
+    if body := chosen.whole.body:
+        first.colours.update(body.colours)
+        for polygon in body.net:
+            first.net.add(coordinates=polygon.ravel().tolist())
+    yield first
     for at in range(0, len(moves), step := max(1, PART_ENTRIES // max(puzzle.cells, 64))):
         reply, some = requests_pb2.DescribeResponse(cells=puzzle.cells), moves[at : at + step]
         rows = [[]] * len(some) if request.names_only else puzzle.rows(some).tolist()

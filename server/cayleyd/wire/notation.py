@@ -23,8 +23,11 @@ BRACKETED = re.compile(r"[A-Z]\[[0-9,]+\]")
 """The name of a move that is worked out."""
 
 
-def played(puzzle: Puzzle, state: State, text: str, budget: Budget) -> State:
+def played(chosen: Puzzle, state: State, text: str, budget: Budget) -> State:
     """Where a sequence leads. Its powers are found by squaring."""
+    if body := (puzzle := chosen).body:
+        rows = np.vstack([puzzle.generators, *body.spare.values()])
+        puzzle = Puzzle(puzzle.name, (*puzzle.move_names, *body.spare), rows)
     if not puzzle.listed:
         names = tuple(dict.fromkeys(BRACKETED.findall(algorithms.plain(text))))
         puzzle = Puzzle(puzzle.name, names, puzzle.rows(puzzle.word(names)))

@@ -20,6 +20,7 @@ from cayleyd.puzzles.labels import (
     ranked,
     solved_labels,
 )
+from cayleyd.puzzles.masks import masked
 from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.ranking import natural_order
@@ -46,6 +47,10 @@ def problems(message: puzzle_pb2.Problem) -> list[Problem]:
     """One for each goal."""
     limits.GOALS.check((1 + len(message.other_goals)) * (24 if message.any_orientation else 1))
     posed = [_posed(chosen := given(message.puzzle), message)]
+    if message.ignored:
+        if message.other_goals or message.any_orientation:
+            raise BadInput("a mask goes with one goal, in one orientation")
+        return [masked(posed[0], np.array(message.ignored), chosen.whole)]
     start = labels(message.start) if message.other_goals else []
     for number, goal in enumerate(message.other_goals, 2):
         with _naming(f"goal {number}"):
@@ -78,7 +83,7 @@ def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:
     """The puzzle, and its solved state as a table of labels and each cell's index into it."""
     chosen = given(message.puzzle)
     goal = labels(message.goal) if message.HasField("goal") else chosen.goal
-    return chosen.puzzle, *ranked(solved_labels(chosen.member or chosen.puzzle, goal))
+    return chosen.puzzle, *ranked(solved_labels(chosen.whole, goal))
 
 
 def origins(message: requests_pb2.GrowRequest) -> tuple[Puzzle, list[str], State]:
@@ -109,8 +114,8 @@ def scored_rows(
         tables = {problem: _table(problem, row.start) for problem, row in posed}
         return [Row(problem, known(problem, row)) for problem, row in posed], tables
     problem, *others = problems(message.problem)
-    if others or message.HasField("rows"):
-        raise BadInput("a scorer steers to one goal: give one problem with one goal, or rows")
+    if others or message.problem.ignored or message.HasField("rows"):
+        raise BadInput("a scorer steers to one goal: give rows, or one problem with no mask")
     return [Row(problem)], {problem: _table(problem, message.problem.start)}
 
 
@@ -171,7 +176,7 @@ def comparison(message: requests_pb2.MeasureRequest) -> Comparison:
         raise BadInput("packed distances go with neither csv nor nearest")
     chosen = given(message.puzzle)
     puzzle = chosen.puzzle
-    if (chosen.member or puzzle).family == "burnt_pancake":
+    if chosen.whole.family == "burnt_pancake":
         for part in (*message.a, *message.b):
             _spell_out_sides(part, puzzle.cells // 2)
     table = natural_order({label for part in (*message.a, *message.b) for label in part.labels})

@@ -26,7 +26,8 @@ install stubs check-stubs check-protos lint format test sanitize: $(INSTALLED)
 # The install is editable, so only what CMake builds or copies can go stale.
 .venv/built: pyproject.toml CMakeLists.txt $(wildcard cext/*/* shaders/*.spv)
 	python3 -m venv .venv
-	$(PYTHON) -m pip install --no-compile -e .
+	$(PYTHON) -m pip install -e .
+	$(PYTHON) -m compileall -q client/cayley server/cayleyd
 	touch $@
 
 # pip takes the project as it is installed, and adds only the tools.

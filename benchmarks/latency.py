@@ -32,7 +32,7 @@ def main() -> None:
             [
                 ("library, starting the daemon", 1, cold, ""),
                 timed("library, warm", 1000, lambda: client.solve(PUZZLE, STATE)),
-                timed("command line, warm", 20, lambda: subprocess.check_output(command)),
+                timed("command line, warm", 100, lambda: subprocess.check_output(command)),
             ],
         )
 

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Generator
 from contextlib import aclosing, closing, suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar
 
 import grpc
@@ -236,11 +236,14 @@ def _async_detaching(
 
 def _named_after(describe: Callable[..., Any], method: Value) -> Value:
     """Lets `help` show an operation's own parameters and description."""
-    signature = inspect.signature(describe)
-    receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
-    vars(method)["__signature__"] = inspect.Signature([receiver, *signature.parameters.values()])
-    method.__doc__ = describe.__doc__
+    vars(method)["__signature__"], method.__doc__ = _as_method(describe), describe.__doc__
     return method
+
+
+@cache
+def _as_method(describe: Callable[..., Any]) -> inspect.Signature:
+    receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    return inspect.Signature([receiver, *inspect.signature(describe).parameters.values()])
 
 
 class Client(_Connection[grpc.Channel]):

@@ -14,9 +14,9 @@ ORDERS = {
     "megaminx": factorial(20) * 3**19 * factorial(30) * 2**27,
     "pyraminx": 75_582_720,
     "skewb": 3_149_280,
-    "fto": 11_520 * (factorial(12) // 2) ** 3,
+    "fto": 31_408_133_379_194_880_000_000 * 12 * (6**4 // 2) ** 2,
 }
-"""The last counts the FTO's 24 centres apart, and every way to hold it that its turns give."""
+"""The FTO's states, the 12 ways to hold it, and the even swaps among its like centres."""
 
 SCRAMBLES = {
     "2x2x2": "R' U2 F R2 U' F' R U2 F2 U R'",

@@ -63,10 +63,11 @@ def page(browser, url):
     return opened
 
 
-def test_a_pasted_state_is_solved_and_stepped_through(page):
-    page.pose("3x3x3", "R U F2", moves=True)
+@pytest.mark.parametrize("puzzle", ["3x3x3", "megaminx"])
+def test_a_pasted_state_is_solved_and_stepped_through(page, puzzle):
+    page.pose(puzzle, "R U F2", moves=True)
     page.shows("place", "0 of 3 · optimal")
-    assert page.moves.text == "F2 U' R'"
+    assert page.moves.text.endswith("U' R'")
     page.on.click()
     page.shows("place", "1 of 3")
     drawn = "picture.src.includes('step=1') && picture.complete && picture.naturalWidth"

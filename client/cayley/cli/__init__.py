@@ -15,6 +15,7 @@ INTERRUPTED = 130
 
 def main() -> None:
     began = time.monotonic()
+    gc.disable()  # imports leave no garbage
     try:
         # An exception within an import may be printed, swallowed or turned into another.
         _on_interrupts(lambda *_: os._exit(INTERRUPTED))
@@ -24,13 +25,24 @@ def main() -> None:
         _on_interrupts(lambda *_: os._exit(INTERRUPTED))
     except KeyboardInterrupt:
         status = INTERRUPTED
-    sys.exit(status)
+    _leave(status)
+
+
+def _leave(status: int) -> None:
+    """Every file is closed by now, and Python's own ending is a tenth of a quick command."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, ValueError, AttributeError):  # a stream that is closed, full or missing
+        sys.exit(status)
+    os._exit(status)
 
 
 def _loaded() -> None:
     from signal import default_int_handler
 
-    gc.freeze()  # or the exit spends a sixth of a quick command on collecting the modules
+    gc.freeze()  # or the first collection would go through all the modules
+    gc.enable()
     _on_interrupts(default_int_handler)  # from here on, the best so far is kept
 
 

@@ -6,6 +6,7 @@ from click import IntRange, option
 
 from cayley.cli import parsing as p
 from cayley.errors import BadInput
+from cayley.notation.families import asking
 
 NEEDED = "starlette", "uvicorn", "matplotlib"
 
@@ -25,5 +26,5 @@ def web(port: int, server: str | None) -> None:
         raise BadInput(f"the page needs the extra [web]: pip install {' '.join(missing)}")
     from cayley.web import serve
 
-    with p.connect(server) as client:
+    with p.connect(server) as client, asking(client.directory):
         serve(client, port, lambda url: print(url, flush=True))

@@ -48,7 +48,7 @@ function fill(body, rows, chosen, choose) {
 }
 
 function best(job) {
-  const moves = `${number(job.length)} moves`;
+  const moves = `${number(job.length)} move${job.length === 1 ? "" : "s"}`;
   if (job.kind === "batch") return `${number(job.solved)} of ${number(job.rows)} solved, ${moves}`;
   return job.solved ? moves : "";
 }

@@ -82,7 +82,8 @@ test:
 # preloaded, and leaks are not reported. -S keeps an editable install from answering the imports.
 # One test is left out: Python ends its thread by an unwinding that the sanitizer misreads.
 SANITIZED := build/sanitized
-SANITIZED_TESTS := tests/native tests/search/test_bounds.py tests/engine/test_signature.py -k "not lets_the_process_end"
+SANITIZED_TESTS := tests/native tests/search/test_bounds.py tests/engine/test_signature.py \
+  tests/families/test_sorting.py -k "not lets_the_process_end"
 
 sanitize:
 	$(PYTHON) -m pip install -q --no-deps --upgrade --target $(SANITIZED)/packages . \

@@ -7,7 +7,6 @@ import sys
 import click
 import pytest
 
-from cayley.cli import completion
 from cayley.cli.root import cayley as root
 
 

@@ -4,8 +4,10 @@ import importlib
 import os
 import re
 import shlex
+import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import click
@@ -19,6 +21,7 @@ from helpers import scrambled, solve
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ANY_PORT = "127.0.0.1", 0
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -79,6 +82,31 @@ def test_recipes_use_real_commands_and_flags(page):
                 command = command.commands[words.pop(0)]
             flags = {flag for parameter in command.params for flag in parameter.opts}
             assert {word for word in words if word.startswith("-")} <= flags, line
+
+
+def test_the_server_is_set_up_used_and_moved_as_written(tmp_path):
+    setting_up, using, copying, _ = (it for _, it in blocks(ROOT / "docs/team.md", "bash"))
+    backup, restore = copying.splitlines()
+    script = f"""
+        cayley() {{ {shlex.quote(sys.executable)} -m cayley "$@"; }}
+        listening() {{ until [ -S "$CAYLEY_HOME/server.sock" ]; do sleep 0.05; done; }}
+        trap 'CAYLEY_SERVER= cayley stop' EXIT\n{setting_up}
+        listening; secret=$(cayley token create cy)
+        printf 'id,permutation\\n0,"1,0,2"\\n' > test.csv
+        ({using.replace("cayley_...", "$secret")})
+        cayley verify test.csv submission.csv --puzzle pancake
+        {backup}; cayley stop; export CAYLEY_HOME=$PWD/moved
+        {restore}; cp *.pem moved; cayley serve & listening; cayley jobs
+    """
+    with socket.create_server(ANY_PORT) as one, socket.create_server(ANY_PORT) as other:
+        for port, free in ("7311", one), ("7312", other):
+            script = script.replace(f":{port}", f":{free.getsockname()[1]}")
+    with tempfile.TemporaryDirectory(prefix="cayley-") as home:
+        command = ["bash", "-ec", script.replace("/var/lib/cayley", home)]
+        variables = {**os.environ, "CAYLEY_SERVER": ""}
+        output = subprocess.check_output(command, cwd=tmp_path, env=variables, text=True)
+    assert "1 of 1 solved, 0 wrong" in output
+    assert re.search(r"cy +batch +pancake_3 +done", output.partition("jobs added")[2])
 
 
 def anchors(page):

@@ -54,6 +54,8 @@ def back_up(places: Places, output: Path) -> Iterator[str]:
         raise BadInput(f"there are no jobs, tokens or settings in {Home().state}")
     if output.exists() and not _is_backup(output):
         raise BadInput(f"{output} is there already, and is no backup: give -o another name")
+    if not output.parent.is_dir():
+        raise BadInput(f"cannot write {output}: there is no folder {output.parent}")
     jobs = 0
     with tempfile.TemporaryDirectory(prefix=".cayley-", dir=output.parent) as scratch:
         (draft := Path(scratch, "draft")).touch(mode=0o600)

@@ -93,6 +93,22 @@ def test_a_wide_turn_of_the_megaminx_is_one_turn_of_the_face_that_stays(cayley):
         assert (found["outcome"], found["length"]) == ("optimal", 1)
 
 
+@pytest.mark.parametrize(
+    ("name", "scramble", "path"),
+    [
+        ("megaminx", "R++ D-- U", "U' D++ F F' R--"),
+        ("skewb", "R x U", "U' x' y y' R'"),
+        ("pyraminx", "U l y R", "R R y' l' U'"),
+        ("fto", "R U", "Fw Fw' U' R'"),
+    ],
+)
+def test_a_path_to_shorten_may_have_the_moves_of_a_scramble(client, name, scramble, path):
+    state = client.play(name, scramble)
+    assert client.shorten(name, state, path, options={"depth": 0}).length <= 3
+    with pytest.raises(BadInput, match="Q"):
+        client.shorten(name, state, f"{path} Q")
+
+
 @pytest.mark.parametrize("name", ["2x2x2", "pyraminx", "skewb", "lx_6", "a=(1,2,3); b=(3,4)"])
 def test_a_printed_sequence_leads_to_the_uniform_state(cayley, client, name):
     states = cayley("scramble", name, "--seed", 5, "--count", 2).stdout.splitlines()

@@ -92,7 +92,7 @@ def is_twisty(puzzle: str | Definition) -> bool:
     """Whether it goes by a cubers' name, which has no size or is a cube's."""
     if isinstance(puzzle, Definition):
         return False
-    return names.is_cubers(puzzle) or names.choice(puzzle).puzzle.strip().isalpha()
+    return names.is_cubers(puzzle) or names.is_sizeless(puzzle)
 
 
 def _scrambled(

@@ -47,6 +47,11 @@ def is_cubers(name: str) -> bool:
     return CUBERS.fullmatch(name.partition(":")[0]) is not None
 
 
+def is_sizeless(name: str) -> bool:
+    """As those of the twisty puzzles that are no cubes are."""
+    return choice(name).puzzle.strip().isalpha()
+
+
 def member(name: str) -> Member:
     """The family that a name claims, or an empty one. Only the daemon knows whether it exists."""
     return _member(name if len(name) <= LONGEST else choice(name).puzzle.strip()[: LONGEST + 1])

@@ -113,7 +113,8 @@ def read_moves(puzzle: str | Definition, moves: Moves) -> list[str]:
         return _cube_moves(puzzle, text, size)
     if isinstance(puzzle, Definition):
         return _defined_moves(puzzle, text)
-    if any(mark in text for mark in "(^*':") and not names.choice(puzzle).metric:
+    marks = "(^*:" if names.is_sizeless(puzzle) else "(^*':"  # the daemon reads the WCA's moves
+    if any(mark in text for mark in marks) and not names.choice(puzzle).metric:
         return _family_moves(text, families.directory().inverses(puzzle))
     return text.replace(",", " ").split() if _is_ring(puzzle) else names_of(text)
 

@@ -111,7 +111,7 @@ class Workloads:
 
     def _shorten(self, message: pb.ShortenRequest, _: str) -> Workload:
         problem, *others = requests.problems(message.problem)
-        path = requests.word(problem.puzzle, message.path)
+        path = requests.path_to_shorten(problem.puzzle, message.path)
         request, replayed = requests.request(message.settings), threading.Event()
 
         def begin(best: Word, budget: Budget) -> Iterable[Report]:

@@ -1,8 +1,9 @@
 """Plays the moves that a client writes, in the notations that it knows."""
 
+import math
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
 from itertools import chain, groupby
 
 import numpy as np
@@ -12,9 +13,10 @@ from cayley.notation import algorithms, cube, cube_metrics
 from cayley.notation.algorithms import Turn
 from cayley.notation.metrics import cube_size
 from cayleyd import limits
-from cayleyd.arrays import Permutation, State
+from cayleyd.arrays import Permutation, State, Word
 from cayleyd.errors import BadInput
 from cayleyd.families.runs import MemberAxes
+from cayleyd.memory import Memory
 from cayleyd.native.budget import Budget
 from cayleyd.puzzles.puzzle import Puzzle
 
@@ -25,10 +27,7 @@ BRACKETED = re.compile(r"[A-Z]\[[0-9,]+\]")
 
 def played(chosen: Puzzle, state: State, text: str, budget: Budget) -> State:
     """Where a sequence leads. Its powers are found by squaring."""
-    if body := (puzzle := chosen).body:
-        rows = np.vstack([puzzle.generators, *body.spare.values()])
-        puzzle = Puzzle(puzzle.name, (*puzzle.move_names, *body.spare), rows)
-    if not puzzle.listed:
+    if not (puzzle := _with_spare_moves(chosen)).listed:
         names = tuple(dict.fromkeys(BRACKETED.findall(algorithms.plain(text))))
         puzzle = Puzzle(puzzle.name, names, puzzle.rows(puzzle.word(names)))
     try:
@@ -37,6 +36,37 @@ def played(chosen: Puzzle, state: State, text: str, budget: Budget) -> State:
     except cayley.BadInput as refusal:
         raise BadInput(f"{puzzle.name}: {refusal}") from None
     return state[moves]
+
+
+def unrotated(puzzle: Puzzle, words: Iterable[str], rotations: Permutation) -> Word:
+    """A twisty puzzle's path in its own moves. Rotations are dropped, and later moves renamed."""
+    group = _Permutations(_with_spare_moves(puzzle), "", Budget(math.inf, 1, Memory(0)))
+    moves = {row.tobytes(): [move] for move, row in enumerate(puzzle.generators)}
+    moves[rotations[0].tobytes()] = []
+
+    @cache
+    def step(held: int, word: str) -> tuple[int, list[int]]:
+        effect = rotations[held][group.of([word])[0]]
+        for after in held, *range(len(rotations)):
+            if (found := moves.get(effect[rotations[after].argsort()].tobytes())) is not None:
+                return after, found
+        raise BadInput(f"{puzzle.name} has no move that does what {word!r} does")
+
+    held, path = 0, list[int]()
+    try:
+        for word in words:
+            held, found = step(held, word)
+            path += found
+    except cayley.BadInput as refusal:
+        raise BadInput(f"{puzzle.name}: {refusal}") from None
+    return np.array(path, np.int32)
+
+
+def _with_spare_moves(puzzle: Puzzle) -> Puzzle:
+    if not (body := puzzle.body):
+        return puzzle
+    rows = np.vstack([puzzle.generators, *body.spare.values()])
+    return Puzzle(puzzle.name, (*puzzle.move_names, *body.spare), rows)
 
 
 def cube_moves(member: Puzzle, metric: str, only: tuple[str, ...]) -> dict[str, Permutation] | None:

@@ -25,6 +25,7 @@ from cayleyd.puzzles.problem import Problem
 from cayleyd.puzzles.puzzle import Puzzle
 from cayleyd.puzzles.ranking import natural_order
 from cayleyd.wire.definitions import Given, given, indices, labels, unpacked
+from cayleyd.wire.notation import unrotated
 
 HasGoal = (
     requests_pb2.ScrambleRequest
@@ -77,6 +78,14 @@ def word(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
     if (most := (indices := np.frombuffer(packed, "<u4")).max()) >= len(table):
         raise BadInput(f"a packed path holds {most}, but has {len(table):,} names")
     return table.take(indices)
+
+
+def path_to_shorten(puzzle: Puzzle, path: puzzle_pb2.Path) -> Word:
+    """That of a twisty puzzle may have the wide turns and the rotations of its scrambles."""
+    if puzzle.body and not path.packed:
+        limits.PATH_MOVES.check(len(path.moves))
+        return unrotated(puzzle, path.moves, puzzle.body.rotations)
+    return word(puzzle, path)
 
 
 def origin(message: HasGoal) -> tuple[Puzzle, list[str], State]:

@@ -25,11 +25,11 @@ class Home:
         self.client = Client(home=folder)
         self._processes = []
 
-    def start(self, *arguments, **variables):
+    def start(self, *arguments, output=subprocess.PIPE, **variables):
         process = subprocess.Popen(
             [sys.executable, "-m", "cayley", *map(str, arguments)],
             env={**os.environ, "CAYLEY_HOME": str(self.folder), "CAYLEY_SERVER": "", **variables},
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=subprocess.PIPE,
             text=True,
         )

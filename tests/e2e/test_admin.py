@@ -5,8 +5,6 @@ import os
 import pty
 import signal
 import stat
-import subprocess
-import sys
 from zipfile import ZipFile
 
 import pytest
@@ -36,22 +34,15 @@ def test_top_shows_a_name_as_text(cayley, client):
 
 def test_top_redraws_a_terminal_until_it_is_interrupted(home):
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "cayley", "top", "--every", "0.1"]
-    variables = {
-        **os.environ,
-        "CAYLEY_HOME": str(home.folder),
-        "CAYLEY_SERVER": "",
-        "TERM": "xterm",
-    }
-    with subprocess.Popen(command, stdout=theirs, env=variables) as process:
-        shown = b""
+    process, shown = home.start("top", "--every", 0.1, output=theirs, TERM="xterm"), b""
+    os.close(theirs)
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         while shown.count(b"memory") < 3:
-            shown += os.read(ours, 1 << 16)
-        process.send_signal(signal.SIGINT)
+            shown += terminal.read(1 << 16)
+        process.terminate()  # a shell's background job would ignore SIGINT
         while b"\x1b[?1049l" not in shown:  # which leaves the alternate screen
-            shown += os.read(ours, 1 << 16)
-    assert process.returncode == 130
-    os.close(ours), os.close(theirs)
+            shown += terminal.read(1 << 16)
+        assert process.wait() == 130
 
 
 def test_only_an_admin_sees_who_else_works(empty_home, serve):

@@ -108,7 +108,7 @@ def test_a_wrong_name_says_what_is_wrong(name, cause):
         ("cube_105", "65,535"),
         (f"globe_{10**25}/{10**25}", "65,535"),
         ("pancake_60000", "134,217,728"),
-        ("reversals_60000", "134,217,728"),
+        ("reversals_60000", "30,000"),
     ],
 )
 def test_a_size_past_a_limit_is_refused_before_it_is_built(name, limit):

@@ -96,7 +96,8 @@ class _Sequences:
         if isinstance(puzzle, str):
             self._inverses = client.directory.inverses(puzzle)
         else:
-            moves = {all_moves(puzzle)[name]: name for name in puzzle.generators}
+            known = all_moves(puzzle)
+            moves = {known[name]: name for name in puzzle.generators}
             self._inverses = {name: moves.get(power(it, -1), "") for it, name in moves.items()}
 
     def leading_to(self, state: list[str], most: float | None) -> str:

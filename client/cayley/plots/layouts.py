@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from cayley.errors import BadInput
 from cayley.notation.families import directory
-from cayley.notation.names import choice, member
+from cayley.notation.names import is_sizeless, member
 
 Outline: TypeAlias = list[complex]
 
@@ -60,7 +60,7 @@ def layout(puzzle: str, cells: int) -> Layout:
 
 def _unfolded(puzzle: str, cells: int) -> Layout | None:
     """The net of a built-in puzzle that has one, which only the daemon knows. It has no size."""
-    if not choice(puzzle).puzzle.isalpha():
+    if not is_sizeless(puzzle):
         return None
     try:
         outline = directory().outline(puzzle)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 
+from cayley.notation.names import LONGEST
 from cayleyd.errors import BadInput
 from cayleyd.families import plain, twisty
 from cayleyd.families.cube import CUBES
@@ -31,7 +32,6 @@ OWNERS = {form.build.__name__: family for family in FAMILIES for form in family.
 SIZE = "[0-9]{1,30}"
 OPEN = "n(?:/n)*"
 """In place of the first size, it leaves that to a state."""
-LONGEST_NAME = 200
 LEAST_CELLS = 5
 """A smaller puzzle is a member of many families at once, and gains by none."""
 MOST_GUESSES = 8
@@ -61,7 +61,7 @@ def is_named(name: str) -> bool:
 
 def _parsed(name: str) -> tuple[Form, list[int], bool] | None:
     """The form, the sizes that are given, and whether the first is left open."""
-    text = re.sub("[ -]", "_", name.strip().lower()) if len(name) < LONGEST_NAME else ""
+    text = re.sub("[ -]", "_", name.strip().lower()) if len(name) < LONGEST else ""
     found = []
     for form in (it for it in FORMS if text.startswith(it.name)):
         rest = rf"(?:_?({SIZE})|_{OPEN})((?:[/x_,]{SIZE})*)|"

@@ -8,7 +8,20 @@ import matplotlib
 import pytest
 from PIL import Image
 
-from cayley import Bound, Growth, Intersection, Outcome, Result, Round, Side, Solution, plots
+from cayley import (
+    Bound,
+    Client,
+    Definition,
+    Growth,
+    Intersection,
+    Outcome,
+    Result,
+    Round,
+    Side,
+    Solution,
+    plots,
+)
+from cayley.notation.families import asking
 from cayley.plots.layouts import layout
 
 HOSTILE = "$\\bad{$", "<i>&", "\x1b[31m", "a\\$b$"
@@ -140,3 +153,9 @@ def test_numbers_are_drawn_by_their_value(puzzle, labels, ranks):
         return drawn.get_facecolor().tolist(), [it.vertices.tolist() for it in drawn.get_paths()]
 
     assert cells(labels) == cells(ranks)
+
+
+def test_a_puzzle_of_ones_own_is_drawn_where_no_daemon_answers(tmp_path):
+    with asking(Client(f"unix:{tmp_path}/none.sock").directory):
+        picture = plots.state(Definition({"a": [1, 2, 0]}, name="wheels"), [2, 0, 1])
+    assert sum(len(it.get_paths()) for it in picture.figure.axes[0].collections) == 3

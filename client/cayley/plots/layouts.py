@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from cayley.errors import BadInput
+from cayley.errors import CayleyError
 from cayley.notation.families import directory
 from cayley.notation.names import is_sizeless, member
 
@@ -64,7 +64,7 @@ def _unfolded(puzzle: str, cells: int) -> Layout | None:
         return None
     try:
         outline = directory().outline(puzzle)
-    except BadInput:
+    except CayleyError:  # a user's own puzzle must be drawn with no daemon too
         return None
     if len(outline.net) != cells:
         return None

@@ -178,7 +178,7 @@ class JobStore:
 
         If `renewed`, an ended job is kept as long from now as it was to be from its creation.
         """
-        entries = other._entries("WHERE kind != '' ORDER BY number")
+        entries = other._entries("ORDER BY number")
         for entry in (lacking := [it for it in entries if self.find(it.id) is None]):
             events = [event for page in other.pages(entry, 0) for event in page]
             request, note = other.request(entry) or None, other.note(entry)
@@ -186,7 +186,8 @@ class JobStore:
             if renewed and entry.expires is not None:
                 moved.expires = time.time() + entry.expires - entry.created
             self.save(moved, events, synced=entry is lacking[-1], request=request, note=note)
-        return len(lacking), len(entries) - len(lacking)
+        added, jobs = (sum(bool(it.kind) for it in some) for some in (lacking, entries))
+        return added, jobs - added
 
     def find(self, id: str) -> Entry | None:
         return next(iter(self._entries("WHERE id = ?", id)), None)
